@@ -1,0 +1,1 @@
+"""Controlled-rearing studies of language models."""

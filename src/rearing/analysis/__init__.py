@@ -1,0 +1,1 @@
+"""Intervals, contrasts, alignment and regression, over tidy tables."""

@@ -1,0 +1,1 @@
+"""Natural text: reading it, finding constructions in it, editing it and tokenizing it."""

@@ -1,0 +1,1 @@
+"""Categorial grammars with word-order switches, and the languages they generate."""

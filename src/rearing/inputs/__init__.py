@@ -1,0 +1,1 @@
+"""The one place where users' YAML files and tables are read."""

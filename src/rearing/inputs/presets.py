@@ -1,0 +1,24 @@
+"""The YAML files that ship with the package."""
+
+from pathlib import Path
+
+from rearing.errors import InputError, choices
+
+_FOLDER = Path(__file__).parent.parent / "presets"
+_KINDS = {"study": "studies", "construction": "constructions", "grammar": "grammars"}
+
+
+def presets(kind: str) -> dict[str, Path]:
+    """The presets of one kind (study, construction or grammar), by name."""
+    return {path.stem: path for path in sorted((_FOLDER / _KINDS[kind]).glob("*.yaml"), key=lambda p: p.stem)}
+
+
+def locate(kind: str, name: str | Path, base: Path = Path()) -> Path:
+    """The file that `name` means: a path relative to `base`, or else a preset."""
+    path = base / Path(name).expanduser()
+    if path.is_file():
+        return path
+    known = presets(kind)
+    if str(name) in known:
+        return known[str(name)]
+    raise InputError(f"'{name}' is neither a {kind} file nor a preset. {choices(str(name), known)}")

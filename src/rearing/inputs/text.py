@@ -1,0 +1,23 @@
+"""Small text files, read whole."""
+
+from pathlib import Path
+
+from rearing.errors import InputError
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """The file as text. It must be UTF-8, with or without a BOM."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise InputError(f"the file is over the limit of {max_bytes:,} bytes.", path)
+        text = data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read the file ({error.strerror}). Check the path.", path) from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("this is not UTF-8 text. Save the file as UTF-8.", path, line) from None
+    if "\0" in text:
+        raise InputError("this is not UTF-8 text: it holds NUL bytes. Save the file as UTF-8.", path)
+    return text

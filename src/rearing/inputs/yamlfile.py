@@ -1,0 +1,174 @@
+"""Strict YAML with line numbers.
+
+Every scalar is read as the text that was typed, and the schema converts it where it wants a number or a
+truth value. So the language `00101` and the words `no` and `null` stay what they are.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from rearing.errors import InputError, choices
+from rearing.inputs.text import read_text
+
+MAX_BYTES = 2_000_000
+MAX_DEPTH = 32
+MAX_VALUES = 300_000
+
+Place = tuple[str | int, ...]
+Model = TypeVar("Model", bound=BaseModel)
+Value = TypeVar("Value")
+# A list in which a single value needs no brackets.
+OneOrMore = Annotated[list[Value], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
+
+
+class Strict(BaseModel):
+    """The base of every schema: frozen, and unknown keys are refused with the valid ones."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        known = [info.alias or name for name, info in cls.model_fields.items()]
+        for key in data if isinstance(data, dict) else ():
+            if key not in known:
+                context = {"key": key, "help": choices(str(key), known)}
+                raise PydanticCustomError("unknown_key", "unknown key '{key}'. {help}", context)
+        return data
+
+
+@dataclass
+class Document:
+    """A YAML file's values, and the line of each."""
+
+    source: str
+    data: Any = None
+    lines: dict[Place, int] = field(default_factory=dict)
+    overridden: set[Place] = field(default_factory=set)
+
+    def error(self, place: Sequence[str | int], message: str) -> InputError:
+        """An error at a place such as ("conditions", "original", 0), or the nearest one that was written."""
+        found: Place = ()
+        value = self.data
+        for part in place:
+            # Pydantic's places also hold the tags of unions, which the file does not.
+            in_list = isinstance(value, list) and isinstance(part, int) and part < len(value)
+            if in_list or (isinstance(value, dict) and part in value):
+                found, value = (*found, part), value[part]
+        keys = ".".join(part for part in found if isinstance(part, str))
+        text = f"{keys}: {message}" if keys else message
+        if any(found[:size] in self.overridden for size in range(1, len(found) + 1)):
+            return InputError(text, "--set")
+        while found and found not in self.lines:
+            found = found[:-1]
+        return InputError(text, self.source, self.lines.get(found))
+
+    def validate(self, schema: type[Model]) -> Model:
+        """The values as `schema`. The most specific fault is the one reported."""
+        if not isinstance(self.data, dict):
+            raise self.error((), "expected lines of `key: value`, but the file has none.")
+        try:
+            return schema.model_validate(self.data)
+        except ValidationError as error:
+            fault = max(error.errors(), key=lambda e: (e["type"] == "unknown_key", len(e["loc"])))
+            key = (fault["ctx"]["key"],) if fault["type"] == "unknown_key" else ()
+            raise self.error((*fault["loc"], *key), _explain(fault)) from None
+
+
+def _explain(fault: ErrorDetails) -> str:
+    if fault["type"] == "missing":
+        return f"the key '{fault['loc'][-1]}' is missing. Add it."
+    if fault["type"] in ("unknown_key", "value_error"):
+        return fault["msg"].removeprefix("Value error, ")
+    if fault["input"] is None:
+        return "the value is empty. Give one."
+    if fault["type"] in ("model_type", "dict_type", "model_attributes_type"):
+        return f"expected `key: value` pairs, but found {str(fault['input'])[:80]!r}."
+    found = f", but found {fault['input'][:80]!r}" if isinstance(fault["input"], str) else ""
+    return f"{fault['msg'][0].lower()}{fault['msg'][1:]}{found}."
+
+
+def read_yaml(path: Path) -> Document:
+    return parse_yaml(read_text(path, MAX_BYTES), str(path))
+
+
+def parse_yaml(text: str, source: str) -> Document:
+    builder = _Builder(Document(source), yaml.parse(text, Loader=yaml.BaseLoader))
+    try:
+        return builder.build()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else None
+        tab = "\\t" in str(error.problem)
+        fix = "Use spaces, not tabs." if tab else "Check the indentation, the brackets and the quotes."
+        raise InputError(f"this is not valid YAML ({error.problem}). {fix}", source, line) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InputError("the line holds a control character. Delete it.", source, line) from None
+
+
+class _Builder:
+    """Builds values from the parser's events, so that the limits hold before anything large exists."""
+
+    def __init__(self, document: Document, events: Iterator[Any]):
+        self.document = document
+        self.events = events
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.values = 0
+
+    def build(self) -> Document:
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                value = self._value(event, ())
+                if value is not None and self.document.data is not None:
+                    raise self._error(event, "a second document starts here. Remove the `---` line.")
+                self.document.data = self.document.data if value is None else value
+        return self.document
+
+    def _error(self, event: Any, message: str) -> InputError:
+        return InputError(message, self.document.source, event.start_mark.line + 1)
+
+    def _value(self, event: Any, place: Place) -> Any:
+        if len(place) > MAX_DEPTH:
+            raise self._error(event, f"values are nested over the limit of {MAX_DEPTH} levels.")
+        self.document.lines.setdefault(place, event.start_mark.line + 1)
+        before = self.values
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise self._error(event, f"'*{event.anchor}' names no earlier anchor. Put it in quotes.")
+            value, size = self.anchors[event.anchor]
+            self.values += size
+        elif isinstance(event, yaml.ScalarEvent):
+            value = event.value if event.value or event.style else None
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._value(child, (*place, index)) for index, child in enumerate(self._children())]
+        else:
+            value = self._mapping(place)
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise self._error(event, f"the file holds more than the limit of {MAX_VALUES:,} values.")
+        if event.anchor and not isinstance(event, yaml.AliasEvent):
+            self.anchors[event.anchor] = (value, self.values - before)
+        return value
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+    def _mapping(self, place: Place) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key in self._children():
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self._error(key, "a key must be plain text.")
+            if key.value in mapping:
+                raise self._error(key, f"the key '{key.value}' appears twice. Keep one.")
+            self.document.lines[*place, key.value] = key.start_mark.line + 1
+            mapping[key.value] = self._value(next(self.events), (*place, key.value))
+        return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping

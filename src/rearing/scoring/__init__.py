@@ -1,0 +1,1 @@
+"""Test items, token log-probabilities, SLOR and perplexity."""

@@ -1,0 +1,1 @@
+"""Batches, the one training loop, checkpoints and tuning."""
