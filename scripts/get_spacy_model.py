@@ -47,8 +47,10 @@ def from_conda(program: str) -> bool:
         channel = ["--override-channels", "--channel", "conda-forge"]
         if not attempt([*create, *channel, f"{CONDA_PACKAGE}=3.8"], seconds=300):
             return False
-        for folder in prefix.glob(f"**/site-packages/{PIPELINE}*"):
-            shutil.copytree(folder, Path(sysconfig.get_path("purelib")) / folder.name, dirs_exist_ok=True)
+        # With no Python in the environment, the installers differ in where they put a package.
+        for module in prefix.glob(f"**/{PIPELINE}/__init__.py"):
+            for folder in module.parent.parent.glob(f"{PIPELINE}*"):
+                shutil.copytree(folder, Path(sysconfig.get_path("purelib"), folder.name), dirs_exist_ok=True)
     return installed()
 
 
