@@ -2,7 +2,8 @@
 
 from torch import Tensor
 
-from rearing.stacks import plain
+from rearing.stacks import compiled, plain
+from rearing.stacks.compiling import kernels_take
 from rearing.stacks.memory import move_count
 
 
@@ -14,6 +15,8 @@ def superposition(actions: Tensor, pushed: Tensor) -> Tensor:
     Returns the readings [batch, steps + 1, width]. Index 0 is the reading before any step.
     """
     _check_steps("actions", actions, 3, pushed)
+    if kernels_take(actions, pushed):
+        return compiled.Superposition.apply(actions, pushed)
     return plain.superposition(actions, pushed)
 
 
@@ -34,6 +37,9 @@ def nondeterministic(
         raise ValueError(
             f"bottom must be [{pushed.shape[2]}], like a pushed vector, not {list(bottom.shape)}"
         )
+    if kernels_take(logits, pushed, bottom):
+        readings = compiled.Nondeterministic.apply(logits, pushed, bottom, states, symbols)
+        return readings.unflatten(2, (states, symbols, -1))
     return plain.nondeterministic(logits, pushed, bottom, states=states, symbols=symbols)
 
 

@@ -1,6 +1,6 @@
 """Sizes of the nondeterministic stack, as arithmetic that needs neither torch nor Numba."""
 
-LANES = 8  # The kernel works on this many sequences at once, so it rounds a batch up to a multiple.
+LANES = 4  # The kernel works on this many sequences at once, so it rounds a batch up to a multiple.
 
 
 def move_count(states: int, symbols: int) -> int:

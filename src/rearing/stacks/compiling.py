@@ -1,0 +1,47 @@
+"""How every Numba kernel is compiled and cached.
+
+Numba notices edits only to a kernel's own file. After editing what it calls in another, delete `*.nb[ic]`.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock
+from numba import njit
+from torch import Tensor
+
+# Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc"}, "error_model": "numpy"}
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """For a function that only kernels call, and that is cached as part of them."""
+    return njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compiled at the first call, for the processor at hand, and cached on disk."""
+    try:
+        dispatcher = njit(function, cache=True, no_cfunc_wrapper=True, **_OPTIONS)
+    except RuntimeError:  # No folder for the cache can be written.
+        return njit(function, **_OPTIONS)
+    compile_or_load = dispatcher.compile
+
+    # Numba updates its index without a lock, so workers with different dtypes or processors could file
+    # one's code under the other's key. With the lock, one worker compiles and the others load.
+    def locked(signature: Any) -> Any:
+        with FileLock(Path(dispatcher.stats.cache_path) / f"{function.__module__}.{function.__name__}.lock"):
+            return compile_or_load(signature)
+
+    dispatcher.compile = locked
+    return dispatcher
+
+
+def kernels_take(*tensors: Tensor) -> bool:
+    """Whether the tensors are on the CPU, not empty, and all float32 or all float64."""
+    dtype = tensors[0].dtype
+    return dtype in (torch.float32, torch.float64) and all(
+        tensor.is_cpu and tensor.dtype == dtype and tensor.numel() for tensor in tensors
+    )
