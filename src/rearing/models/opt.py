@@ -21,7 +21,7 @@ class Opt(Network):
             dropout=settings.dropout,
             bos_token_id=BOUNDARY,
             eos_token_id=BOUNDARY,
-            pad_token_id=None,  # A padding token's embedding would start at zero and learn nothing as an input.
+            pad_token_id=None,  # A padding token's embedding would start at zero, and inputs not train it.
         )
         self.causal_lm = OPTForCausalLM(config).train()
 

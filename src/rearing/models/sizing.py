@@ -20,7 +20,7 @@ def width(settings: NetworkSettings, vocabulary: int) -> int:
     unit = settings.heads if isinstance(settings, TransformerSettings) else 1
     if round(root / unit) < 1:
         raise InputError(
-            f"a budget of {settings.parameters:,} parameters is too small for a vocabulary of {vocabulary:,}. "
+            f"a budget of {settings.parameters:,} parameters is too small for {vocabulary:,} token types. "
             f"Set `parameters` to at least {_count(settings, vocabulary, unit):,}, or give a `width`."
         )
     return unit * round(root / unit)

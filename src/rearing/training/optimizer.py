@@ -2,6 +2,10 @@
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
+
+# One float32 sum over millions of squares loses digits, so the norm is taken over blocks first.
+BLOCK = 1024
 
 
 class Optimizer:
@@ -12,17 +16,18 @@ class Optimizer:
     """
 
     def __init__(self, network: nn.Module, weight_decay: float = 0.0, clip: float = 1.0):
-        self._clip = clip
+        self._weight_decay, self._clip = weight_decay, clip
         parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        sizes = [parameter.numel() for parameter in parameters]
-        self._values = torch.cat([parameter.detach().flatten() for parameter in parameters])
-        self._gradient = self._values.grad = torch.zeros_like(self._values)
-        parts = zip(parameters, self._values.split(sizes), self._gradient.split(sizes), strict=True)
-        for parameter, values, gradient in parts:
-            parameter.data = values.view_as(parameter)
-            parameter.grad = gradient.view_as(parameter)
-        self._adam = torch.optim.AdamW([self._values], weight_decay=weight_decay, fused=True)
-        self._state = self._adam.state[self._values] = {
+        size = sum(parameter.numel() for parameter in parameters)
+        self._values = parameters[0].new_zeros(size + -size % BLOCK)
+        self._gradient = torch.zeros_like(self._values)
+        start = 0
+        for parameter in parameters:
+            part = slice(start, start + parameter.numel())
+            parameter.data = self._values[part].view_as(parameter).copy_(parameter.detach())
+            parameter.grad = self._gradient[part].view_as(parameter)
+            start = part.stop
+        self._state = {
             "step": self._values.new_zeros((), dtype=torch.float32),
             "exp_avg": torch.zeros_like(self._values),
             "exp_avg_sq": torch.zeros_like(self._values),
@@ -30,11 +35,26 @@ class Optimizer:
 
     def step(self, learning_rate: float) -> float:
         """Clips, updates and zeroes the gradients. Returns their norm before clipping."""
-        norm = float(torch.linalg.vector_norm(self._gradient))
+        blocks = torch.linalg.vector_norm(self._gradient.view(-1, BLOCK), dim=1)
+        norm = float(torch.linalg.vector_norm(blocks))
         if norm > self._clip:
             self._gradient.mul_(self._clip / (norm + 1e-6))
-        self._adam.param_groups[0]["lr"] = learning_rate
-        self._adam.step()
+        adamw(
+            params=[self._values],
+            grads=[self._gradient],
+            exp_avgs=[self._state["exp_avg"]],
+            exp_avg_sqs=[self._state["exp_avg_sq"]],
+            max_exp_avg_sqs=[],
+            state_steps=[self._state["step"]],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=learning_rate,
+            weight_decay=self._weight_decay,
+            eps=1e-8,
+            maximize=False,
+        )
         self._gradient.zero_()
         return norm
 

@@ -1,0 +1,138 @@
+"""The pre-norm Transformer, in which a stack may take the place of attention in some layers.
+
+Inside, a token is a column: activations are [width, time * batch], with the batch running fastest. These
+networks are narrow and their sentences short, so only the batch is long enough to fill a CPU's vector lanes.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from rearing import stacks
+from rearing.models.dropout import dropout, dropout_mask
+from rearing.models.kernels.attention import attend
+from rearing.models.kernels.norm import layer_norm
+from rearing.models.network import Network
+from rearing.models.settings import TransformerSettings
+
+SPREAD = 0.1  # Parameters start uniform on [-SPREAD, SPREAD] unless they say otherwise.
+
+
+class Transformer(Network):
+    own_start = True
+
+    def __init__(self, settings: TransformerSettings, vocabulary: int, width: int):
+        super().__init__()
+        self.dropout = settings.dropout
+        self.embedding = _uniform(vocabulary + 1, width)  # The last row starts every sequence.
+        self.layers = nn.ModuleList(
+            _Layer(settings, width, settings.has_stack(n + 1)) for n in range(settings.layers)
+        )
+        self.norm = _Norm(width)
+
+    def features(self, inputs: Tensor) -> Tensor:
+        (batch, time), width = inputs.shape, self.embedding.shape[1]
+        tokens = inputs.T.clone(memory_format=torch.contiguous_format)
+        tokens[0] = len(self.embedding) - 1
+        x = nn.functional.embedding(tokens, self.embedding)
+        x = torch.add(_positions(time, width).to(x)[:, None], x, alpha=math.sqrt(width))
+        x = dropout(x.flatten(0, 1).T.contiguous(), self.dropout, self.training)
+        for layer in self.layers:
+            x = layer(x, time)
+        return self.norm(x).T.reshape(time, batch, width).transpose(0, 1)
+
+    def output_weight(self) -> Tensor:
+        return self.embedding[:-1]
+
+
+class _Layer(nn.Module):
+    def __init__(self, settings: TransformerSettings, width: int, has_stack: bool):
+        super().__init__()
+        self.dropout = settings.dropout
+        self.mix_norm = _Norm(width)
+        self.mix = _StackAttention(settings, width) if has_stack else _Attention(settings, width)
+        self.feed_norm = _Norm(width)
+        self.widen = _Affine(2 * width, width, xavier_gain=math.sqrt(2) if has_stack else None)
+        self.narrow = _Affine(width, 2 * width, xavier_gain=1 if has_stack else None)
+
+    def forward(self, x: Tensor, time: int) -> Tensor:
+        x = self._add(x, self.mix(self.mix_norm(x), time))
+        inner = dropout(self.widen(self.feed_norm(x)).relu_(), self.dropout, self.training)
+        return self._add(x, self.narrow(inner))
+
+    def _add(self, x: Tensor, change: Tensor) -> Tensor:
+        if self.training and self.dropout:
+            return torch.addcmul(x, change, dropout_mask(x.shape, self.dropout, x))
+        return x + change
+
+
+class _Attention(nn.Module):
+    def __init__(self, settings: TransformerSettings, width: int):
+        super().__init__()
+        self.heads, self.dropout = settings.heads, settings.dropout
+        self.qkv = _Affine(3 * width, width)
+        self.out = _Affine(width, width)
+
+    def forward(self, x: Tensor, time: int) -> Tensor:
+        qkv = self.qkv(x).view(3, self.heads, len(x) // self.heads, time, -1)
+        return self.out(attend(qkv, self.dropout if self.training else 0.0).reshape(x.shape))
+
+
+class _StackAttention(nn.Module):
+    """Each position makes one step of the stack, and then reads it."""
+
+    def __init__(self, settings: TransformerSettings, width: int):
+        super().__init__()
+        self.states, self.symbols = settings.states, settings.symbols
+        self.actions = _xavier(settings.action_count, width)
+        self.pushed = _xavier(settings.stack_width, width)
+        self.out = _xavier(width, settings.reading_width)
+        self.bottom = _uniform(settings.stack_width) if settings.stack == "nondeterministic" else None
+
+    def forward(self, x: Tensor, time: int) -> Tensor:
+        logits, pushed = (
+            (w @ x).view(len(w), time, -1).permute(2, 1, 0) for w in (self.actions, self.pushed)
+        )
+        if self.bottom is None:
+            readings = stacks.superposition(logits.softmax(-1), pushed)
+        else:
+            readings = stacks.nondeterministic(
+                logits, pushed.exp(), self.bottom.sigmoid(), states=self.states, symbols=self.symbols
+            )
+        return self.out @ readings[:, 1:].flatten(2).transpose(0, 1).flatten(0, 1).T
+
+
+class _Affine(nn.Module):
+    def __init__(self, outputs: int, inputs: int, xavier_gain: float | None = None):
+        super().__init__()
+        self.weight = _xavier(outputs, inputs, xavier_gain) if xavier_gain else _uniform(outputs, inputs)
+        self.bias = nn.Parameter(torch.zeros(outputs, 1)) if xavier_gain else _uniform(outputs, 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.addmm(self.bias, self.weight, x)
+
+
+class _Norm(nn.Module):
+    def __init__(self, width: int):
+        super().__init__()
+        self.gain = nn.Parameter(torch.ones(width))
+        self.bias = nn.Parameter(torch.zeros(width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return layer_norm(x, self.gain, self.bias)
+
+
+def _positions(time: int, width: int) -> Tensor:
+    """[time, width]: sines in the even features, cosines in the odd."""
+    rates = 10000 ** -(torch.arange(0, width, 2, dtype=torch.float64) / width)
+    angles = torch.arange(time)[:, None] * rates
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
+
+
+def _uniform(*shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.empty(shape).uniform_(-SPREAD, SPREAD))
+
+
+def _xavier(outputs: int, inputs: int, gain: float = 1) -> nn.Parameter:
+    return nn.Parameter(nn.init.xavier_uniform_(torch.empty(outputs, inputs), gain))
