@@ -1,0 +1,100 @@
+"""A cache of one record for each line of text, as a folder of Arrow files.
+
+A shard is written under another name and renamed, and never changed. So any number of processes can share
+the folder without locks: at worst two of them annotate the same line. Memory holds 16 bytes for each line.
+"""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rearing.errors import InputError
+
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
+
+
+def _keys(texts: Iterable[str]) -> np.ndarray:
+    digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts)
+    return np.frombuffer(digests, "<u8")
+
+
+class Shards:
+    def __init__(self, folder: Path):
+        self.folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise self._unwritable(error) from None
+        self._files: list[Path] = []
+        self._keys = np.empty(0, np.uint64)  # sorted
+        self._places = np.empty(0, np.uint64)  # for each key, the number of its file << 32 | its row
+
+    def get(self, texts: list[str]) -> dict[str, Any]:
+        """The records of those texts that have one."""
+        self._index_new_files()
+        if not len(self._keys):
+            return {}
+        keys = _keys(texts)
+        nearest = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        places = self._places[nearest[self._keys[nearest] == keys]]
+        found: dict[str, Any] = {}
+        for number in np.unique(places >> 32):
+            rows = places[places >> 32 == number] & 0xFFFFFFFF
+            try:
+                with pa.memory_map(str(self._files[number])) as source:
+                    records = pa.ipc.open_file(source).read_all()["record"]
+                    records.validate()
+                    # A record holds its text, so two texts with one key cannot be taken for each other.
+                    found.update(dict(json.loads(records[row].as_py()) for row in rows.tolist()))
+            except _DAMAGE:
+                self._discard(int(number))
+        return found
+
+    def put(self, records: dict[str, Any]) -> None:
+        rows = [json.dumps(pair, ensure_ascii=False, separators=(",", ":")) for pair in records.items()]
+        table = pa.table({"key": _keys(records), "record": rows})
+        draft = self.folder / f"{uuid.uuid4().hex}.draft"
+        try:
+            with draft.open("wb") as file, pa.ipc.new_file(file, table.schema) as writer:
+                writer.write_table(table)
+            draft.replace(draft.with_suffix(".arrow"))
+        except OSError as error:
+            raise self._unwritable(error) from None
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _index_new_files(self) -> None:
+        keys, places = [], []
+        for file in sorted(set(self.folder.glob("*.arrow")).difference(self._files)):
+            number = len(self._files)
+            self._files.append(file)
+            try:
+                with pa.memory_map(str(file)) as source:
+                    keys.append(np.array(pa.ipc.open_file(source).read_all()["key"], np.uint64))
+                places.append(np.arange(len(keys[-1]), dtype=np.uint64) + (number << 32))
+            except _DAMAGE:
+                self._discard(number)
+        if keys:
+            self._keys = np.concatenate([self._keys, *keys])
+            self._places = np.concatenate([self._places, *places])
+            del keys, places
+            order = np.argsort(self._keys, kind="stable")
+            self._keys = self._keys[order]
+            self._places = self._places[order]
+
+    def _discard(self, number: int) -> None:
+        """Forget a damaged shard, so that its lines are annotated again."""
+        sound = self._places >> 32 != number
+        self._keys, self._places = self._keys[sound], self._places[sound]
+        with suppress(OSError):
+            self._files[number].unlink()
+
+    def _unwritable(self, error: OSError) -> InputError:
+        return InputError(f"cannot write the cache ({error.strerror}). Choose another folder.", self.folder)
