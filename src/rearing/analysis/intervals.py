@@ -1,0 +1,136 @@
+"""A t interval for a mean that counts seeds and items as random, as Clark's quasi-F does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import hypot, nan, sqrt
+
+import numpy as np
+from scipy import special
+
+from rearing.analysis.design import ALPHA, FEWEST_SEEDS
+
+TINY = 1e-12  # a standard error below this is rounding noise
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval and its p-value against zero. `note` says why either is absent."""
+
+    estimate: float = nan
+    low: float = nan
+    high: float = nan
+    se: float = nan
+    df: float = nan
+    p: float = nan
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Outcomes between -1 and 1 on one set of items."""
+
+    values: np.ndarray  # (seeds, items); one row where there are no seeds
+    clusters: np.ndarray  # (items,) labels
+    weight: float = 1.0
+
+
+def t_interval(estimate: float, se: float, df: float, note: str = "") -> Estimate:
+    half = se * float(special.stdtrit(df, 1 - ALPHA / 2))
+    p = 2 * float(special.stdtr(df, -abs(estimate) / se))
+    return Estimate(estimate, estimate - half, estimate + half, se, df, p, note)
+
+
+def too_few_seeds(seeds: int) -> str:
+    return f"{seeds} seed{'' if seeds == 1 else 's'}; it takes {FEWEST_SEEDS}"
+
+
+def over_seeds(values: np.ndarray, seeded: bool = True) -> Estimate:
+    """The mean of one value for each seed."""
+    if not np.isfinite(values).all():
+        return Estimate(note="a run's score is not finite")
+    mean = float(values.mean())
+    if not seeded:
+        return Estimate(mean, note="no seeds to vary")
+    if len(values) < FEWEST_SEEDS:
+        return Estimate(mean, note=too_few_seeds(len(values)))
+    se = float(values.std(ddof=1)) / sqrt(len(values))
+    if se < TINY:
+        return Estimate(mean, note="every seed gave the same value")
+    return t_interval(mean, se, len(values) - 1)
+
+
+def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True) -> Estimate:
+    """The weighted sum of the samples' means. The samples share their seeds, row by row, but no items."""
+    by_seed = np.sum([sample.weight * sample.values.mean(axis=1) for sample in samples], axis=0)
+    mean, seeds = float(by_seed.mean()), len(by_seed)
+    if seeded and seeds < FEWEST_SEEDS:
+        return Estimate(mean, note=too_few_seeds(seeds))
+    clusters = [len(np.unique(sample.clusters)) for sample in samples]
+    if min(clusters) < 2:
+        return Estimate(mean, note="the items form a single cluster")
+
+    seed_part = float(by_seed.var(ddof=1)) / seeds if seeded else 0.0
+    parts = [_item_part(sample) for sample in samples]
+    item_part = sum(variance for variance, _, _ in parts)
+    se = sqrt(seed_part + item_part)
+    note = "" if seeded else "items alone"
+
+    if se < TINY:
+        return t_interval(
+            mean, _floor(samples, clusters), min(clusters) - 1, note or "no variation, so a bound"
+        )
+    items = [sample.values.shape[1] for sample in samples]
+    least = t_interval(mean, _floor(samples, items), sum(items) - len(items), note)
+
+    spread = sum(spread for _, spread, _ in parts)
+    fewest = min(df for _, _, df in parts)
+    if seeded:
+        # Satterthwaite's formula rewards a seed variance that came out small by luck with more degrees of
+        # freedom (92% coverage with three seeds), so it is given that variance's upper 75% limit.
+        seed_part *= (seeds - 1) / float(special.chdtri(seeds - 1, 0.75))
+        spread += seed_part**2 / (seeds - 1)
+        fewest = min(fewest, seeds - 1)
+    found = t_interval(mean, se, max((seed_part + item_part) ** 2 / spread, fewest), note)
+    return replace(max(found, least, key=lambda one: one.high), p=max(found.p, least.p))
+
+
+def _floor(samples: Sequence[Sample], counts: Sequence[int]) -> float:
+    """The least standard error. Outcomes that hardly vary are no proof that they cannot.
+
+    2/n gives about what the sign test gives when all n agree, and the rule of three when none differs.
+    """
+    return 2 * hypot(*(sample.weight / n for sample, n in zip(samples, counts, strict=True)))
+
+
+def _item_part(sample: Sample) -> tuple[float, float, float]:
+    """What the clusters add to the variance, its term in Satterthwaite's denominator, and their df.
+
+    With clusters of one size the variance is (MS clusters - MS residual) / (seeds x clusters).
+    """
+    seeds, items = sample.values.shape
+    _, cluster, sizes = np.unique(sample.clusters, return_inverse=True, return_counts=True)
+    share = sizes / items
+    totals = np.stack([np.bincount(cluster, row - row.mean()) for row in sample.values])  # (seeds, clusters)
+    totals *= sample.weight / items / np.sqrt(1 - share)  # a large cluster pulls the mean towards itself
+    between = float((totals.mean(axis=0) ** 2).sum())
+    residual = float(totals.var(axis=0, ddof=1).sum()) / seeds if seeds > 1 else 0.0
+    df = max(1 / float((share**2).sum()) - 1, 1.0)  # Kish's effective number of clusters
+    if between <= residual:
+        return 0.0, 0.0, df
+    return between - residual, (between**2 + residual**2 / max(seeds - 1, 1)) / df, df
+
+
+def holm(p: np.ndarray) -> np.ndarray:
+    """Holm's correction over the p-values that exist."""
+    order = np.argsort(p)[: np.isfinite(p).sum()]
+    corrected = np.full(len(p), nan)
+    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return corrected
+
+
+def verdict(estimate: float, p: float, corrected: float) -> str:
+    if np.isnan(p):
+        return "no verdict"
+    if corrected <= ALPHA:
+        return "higher" if estimate > 0 else "lower"
+    return "unclear after correction" if p <= ALPHA else "unclear"

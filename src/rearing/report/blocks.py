@@ -1,0 +1,72 @@
+"""What a page is made of. The template has one rule for each kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+MOST_ROWS = 600
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    kind: str = "text"  # or "heading"
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    heads: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    left_out: int
+    folded: bool
+    kind: str = "table"
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    source: str
+    width: int  # pixels
+    kind: str = "picture"
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """Utterances, each as the text before a match, the match, the text after it, and the reason."""
+
+    caption: str
+    quotes: list[tuple[str, str, str, str]]
+    folded: bool
+    kind: str = "quotes"
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that stay hidden until the reader opens them."""
+
+    caption: str
+    blocks: Sequence["Block"]
+    kind: str = "fold"
+
+
+Block = Text | Table | Picture | Quotes | Fold
+
+
+def heading(text: str) -> Text:
+    return Text(text, "heading")
+
+
+def grid(caption: str, frame: pd.DataFrame, folded: bool = False) -> Table:
+    """A table of strings. A long one is folded away, and a very long one cut short."""
+    rows = frame.head(MOST_ROWS).to_numpy().tolist()
+    heads = [str(head) for head in frame.columns]
+    names = ("condition", "model", "test", "set", "item", "text", "note", "error", "term", "contrast")
+    numeric = [
+        head not in names and all(row[index][:1] in "0123456789+−–<≤" for row in rows)
+        for index, head in enumerate(heads)
+    ]
+    return Table(caption, heads, rows, numeric, len(frame) - len(rows), folded or len(frame) > 26)

@@ -1,0 +1,145 @@
+"""The look of every figure, and how one gets onto the page and into a PDF."""
+
+import io
+import textwrap
+import warnings
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from math import ceil
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from rearing.report.blocks import Picture
+
+# Okabe and Ito's colours without the yellow, then a wine and a grey. Shapes and dashes repeat what they say.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999999"]
+MARKERS = "os^DvPX<>"
+DASHES = ["-", "--", ":"]
+INK, GREY = "#222222", "#6b6b6b"
+# DejaVu comes with matplotlib. The others fill its gaps where they are installed.
+FONTS = [
+    "DejaVu Sans",
+    "Noto Sans CJK JP",
+    "Hiragino Sans",
+    "Yu Gothic",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Arial Unicode MS",
+    "Nirmala UI",
+    "Noto Sans Devanagari",
+]
+STYLE = {
+    "text.parse_math": False,  # a name such as $x_1$ stays as typed
+    "svg.fonttype": "none",  # the browser sets the text, in any script
+    "svg.hashsalt": "rearing",
+    "pdf.fonttype": 42,
+    "font.size": 8.5,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.formatter.useoffset": False,
+    "axes.axisbelow": True,
+    "figure.labelsize": 8.5,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "lines.markersize": 5,
+    "xtick.labelsize": 8,
+}
+
+
+@dataclass
+class Gallery:
+    """Draws figures into a folder."""
+
+    folder: Path
+    written: set[str] = field(default_factory=set)
+    missing_glyphs: bool = False
+
+    def add(self, name: str, caption: str, draw: Callable[..., Figure], *data: object) -> Picture:
+        svg, pdf = io.BytesIO(), io.BytesIO()
+        style = ["default", {**STYLE, "font.family": _fonts()}]
+        with matplotlib.style.context(style), warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", "Glyph|Matplotlib currently does not support")
+            figure = draw(*data)
+            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+            figure.set_layout_engine(None)  # laying out is most of the work, and once is enough
+            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        for warning in caught:
+            if str(warning.message).startswith(("Glyph", "Matplotlib currently")):
+                self.missing_glyphs = True
+            else:
+                warnings.warn(warning.message, stacklevel=1)
+        replace(self.folder / f"{name}.pdf", pdf.getvalue())
+        self.written.add(name)
+        source = "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
+        return Picture(name, caption, source, round(figure.get_figwidth() * 108))
+
+
+def replace(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return [*(name for name in FONTS if name in installed), "sans-serif"]
+
+
+def wrap(label: object, width: int = 30) -> str:
+    """Control characters would break the SVG, and long names the layout."""
+    return textwrap.fill("".join(c if c.isprintable() else " " for c in str(label)), width)
+
+
+def panels(
+    titles: Sequence[str], height: float, margin: float = 0.5, most: int = 4, **shared: bool
+) -> tuple[Figure, list[Axes]]:
+    """A grid with a titled panel for each title. Sizes are in inches; the margin is for the labels."""
+    rows = ceil(len(titles) / most)
+    columns = ceil(len(titles) / rows)
+    width = min(8.2, margin + {1: 3.6, 2: 5.6}.get(columns, 8.2))
+    headings = [wrap(title, int((width - margin) / columns * 11)) for title in titles]
+    height += 0.35 + 0.15 * max(heading.count("\n") + 1 for heading in headings)
+    figure = Figure(figsize=(width, rows * height + 0.45), layout="constrained")
+    axes: list[Axes] = []
+    for index, heading in enumerate(headings):
+        like = {name: axes[0] for name, wanted in shared.items() if wanted and axes}
+        ax = figure.add_subplot(rows, columns, index + 1, **like)
+        ax.set_title(heading, y=1)  # a fixed place spares matplotlib a costly search
+        ax.xaxis.set_major_locator(MaxNLocator(5 if columns < 3 else 3, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.append(ax)
+    return figure, axes
+
+
+def first_in_row(ax: Axes) -> bool:
+    place = ax.get_subplotspec()
+    return place is None or place.is_first_col()
+
+
+def key(figure: Figure, entries: Sequence[tuple[str, dict]]) -> None:
+    """A legend above the panels, from labels and the styles of their lines."""
+    labels = [wrap(label) for label, _ in entries]
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    columns = max(1, min(len(labels), int(figure.get_figwidth() / (0.6 + 0.07 * longest))))
+    handles = [Line2D([], [], **style) for _, style in entries]
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+    lines = max(label.count("\n") + 1 for label in labels)
+    figure.set_figheight(figure.get_figheight() + 0.18 * lines * ceil(len(labels) / columns))
+
+
+def line_style(index: int) -> dict:
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[(index + index // 9) % len(DASHES)]}

@@ -1,0 +1,71 @@
+"""The report: one HTML file that works offline, and its figures as PDFs."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rearing.analysis.design import Design
+from rearing.analysis.tables import Tables, table
+from rearing.report import answers, controls
+from rearing.report.canvas import Gallery, replace
+from rearing.report.findings import cautions, findings
+from rearing.report.words import count
+
+SECTIONS = {
+    "Accuracy": answers.accuracy,
+    "Perplexity": answers.perplexity,
+    "Alignment": answers.alignment,
+    "Regression": answers.regression,
+    "Training": controls.training,
+    "Corpora": controls.corpora,
+    "Tests": controls.tests,
+}
+
+
+def write_report(folder: Path, name: str, tables: Tables, design: Design, notes: Sequence[str] = ()) -> Path:
+    """Write report.html and figures/*.pdf from the raw and derived tables, and return the page's path."""
+    path = folder / "report.html"
+    gallery = Gallery(folder / "figures")
+    order = list(SECTIONS)
+    if table(tables, "perplexity")["floor"].notna().any():  # for generated languages it is the main measure
+        order.insert(0, order.pop(order.index("Perplexity")))
+    sections = {title: list(SECTIONS[title](tables, design, gallery)) for title in order}
+    notes = list(notes)
+    if gallery.missing_glyphs:
+        notes.append(
+            "The PDF figures lack some characters of this study's names, because no font for them was found."
+            " For Chinese, Japanese and Korean, install Noto Sans CJK JP and delete matplotlib's font cache."
+        )
+    runs = table(tables, "runs")
+    size = [count(len(design.conditions), "condition"), count(len(design.models), "model")]
+    size += [count(len(design.seeds), "seed")] if runs["seed"].notna().any() else []
+    size.append(f"{runs['status'].eq('done').sum():,} of {count(len(runs), 'run')} finished")
+
+    templates = Environment(
+        loader=PackageLoader("rearing.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("report.html").render(
+        name=name,
+        size=size,
+        findings=findings(tables, design),
+        cautions=cautions(tables, design),
+        sections={title: blocks for title, blocks in sections.items() if blocks},
+        notes=notes,
+    )
+    stale = _figures_of(path) - gallery.written
+    replace(path, page.encode())
+    for figure in stale:
+        (gallery.folder / f"{figure}.pdf").unlink(missing_ok=True)
+    return path
+
+
+def _figures_of(page: Path) -> set[str]:
+    """The figures of an earlier report. One left behind would show old numbers; users' own files stay."""
+    text = page.read_text("utf-8", errors="replace") if page.exists() else ""
+    return set(re.findall(r'<figure id="figure-([a-z0-9-]+)">', text))

@@ -1,0 +1,63 @@
+"""Numbers and lists as they are shown."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+ABSENT = "–"
+Format = Callable[[Any], str]
+
+
+def number(pattern: str, factor: float = 1, unit: str = "") -> Format:
+    def show(value: Any) -> str:
+        return ABSENT if pd.isna(value) else format(float(value) * factor, pattern).replace("-", "−") + unit
+
+    return show
+
+
+whole, two, three, short = number(",.0f"), number("z,.2f"), number("z.3f"), number(".3g")
+percent, points, signed = number(".1f", 100, "%"), number("+z.1f", 100), number("+z.3f")
+
+
+def change(log_ratio: float) -> str:
+    """A difference of logarithms as a percentage."""
+    with np.errstate(over="ignore"):
+        return number("+z,.2f", 100, "%")(np.expm1(log_ratio))
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else three(p)
+
+
+def interval(low: float, high: float, show: Format) -> str:
+    return ABSENT if pd.isna(low) else f"{show(low)} to {show(high)}"
+
+
+def span(values: pd.Series, show: Format) -> str:
+    """The value, or the range of values if they differ."""
+    low, high = (show(value) for value in (values.min(), values.max()))
+    return low if low == high else f"{low} to {high}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    shown = [str(name) for name in names]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def text(value: object) -> str:
+    return "" if pd.isna(value) else str(value)
+
+
+def columns(frame: pd.DataFrame, shown: dict[str, tuple[str, Format]]) -> pd.DataFrame:
+    """A table of strings, from heading: (column, format). A column with nothing to show is left out."""
+    found = pd.DataFrame(
+        {head: [show(v) for v in frame[name]] for head, (name, show) in shown.items() if name in frame}
+    )
+    return found.loc[:, ~found.isin(["", ABSENT]).all()]

@@ -1,0 +1,130 @@
+"""Simulated studies, in the shape in which a real one hands over its results."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rearing.analysis.design import Design
+from rearing.analysis.regression import default_formula
+
+SWITCHES = ["base order", "complementizer", "adposition", "adjective", "relative"]
+SETS = ["short", "medium", "long", "rel", "conj1", "conj2", "nested"]
+
+
+def _runs(cells):
+    runs = pd.DataFrame(cells, columns=["condition", "model", "seed"]).astype({"seed": "Int64"})
+    return runs.assign(
+        status="done",
+        error="",
+        parameters=250_000,
+        learning_rate=0.003,
+        batch_tokens=1024,
+        updates=800,
+        tokens_trained=819_200,
+        validation_loss=3.9,
+        stopped="early",
+        still_improving=False,
+        seconds=41.0,
+        threads=1,
+    )
+
+
+def _cross(runs, **columns):
+    found = runs[["condition", "model", "seed"]]
+    for name, values in columns.items():
+        found = found.merge(pd.DataFrame({name: values}), how="cross")
+    return found
+
+
+def _training(runs, tests, count, rate, paired, rng):
+    items = _cross(runs, test=tests, item=[f"{i:03}" for i in range(count)])
+    items = items.assign(cluster=items["item"], tie=0, identical=0)
+    items["correct"] = (rng.random(len(items)) < rate(items)).astype(int)
+    curves = _cross(runs[runs["seed"].notna()], update=range(50, 801, 50))
+    loss = 3.8 + 60 / curves["update"] + rng.normal(0, 0.02, len(curves))
+    curves = curves.assign(tokens=curves["update"] * 1024, train_loss=loss, validation_loss=loss)
+    described = pd.DataFrame({"test": tests}).assign(
+        metric="logprob", alternatives=2, chance=0.5, cluster="", paired_items=paired
+    )
+    return {"runs": runs, "items": items, "curves": curves, "tests": described}
+
+
+def text_study(conditions=("original", "removed", "enriched"), model="opt", test="pairs", seeds=(1, 2, 3)):
+    rng = np.random.default_rng(0)
+    runs = _runs(product(conditions, [model], seeds))
+    tables = _training(runs, [test], 200, lambda i: 0.6 + 0.3 * i["condition"].eq(conditions[-1]), True, rng)
+    tables["accounting"] = pd.DataFrame({"condition": conditions}).assign(
+        utterances=90_000,
+        tokens_original=1_000_000,
+        tokens_removed=4321,
+        tokens_displaced=0,
+        tokens_injected=0,
+    )
+    tables["accounting"] = tables["accounting"].assign(tokens_copied=4321, tokens_final=1_000_000)
+    tables["instances"] = _cross(runs, construction=[test]).assign(
+        in_corpus=24, seen=range(70, 70 + len(runs))
+    )
+    tables["changes"] = pd.DataFrame(
+        [(conditions[0], "removed", test, f"We had a fine five days {model}.", 7, 23)],
+        columns=["condition", "action", "reason", "text", "start", "end"],
+    )
+    tables["set_aside"] = pd.DataFrame(
+        [{"test": test, "item": "007", "text": model, "condition": conditions[0]}]
+    )
+    contrasts = [[other, conditions[0]] for other in conditions[1:]]
+    return tables, Design(list(conditions), [model], list(seeds), contrasts)
+
+
+def language_study(digits=1, architectures=("rnn",), stacks=("none", "sup"), seeds=(1, 2, 3), sets=2):
+    rng = np.random.default_rng(0)
+    codes = ["".join(code).ljust(5, "0") for code in product("01", repeat=digits)]
+    models = pd.DataFrame(product(architectures, stacks), columns=["architecture", "stack"])
+    models["model"] = (models["architecture"] + "-" + models["stack"]).str.removesuffix("-none")
+    runs = _runs(product(codes, models["model"], seeds))
+    tables = _training(runs, ["crossing", "case"], 40, lambda i: 0.5 + 0.4 * i["test"].eq("case"), False, rng)
+    covariates = pd.DataFrame([[int(digit) for digit in code] for code in codes], columns=SWITCHES)
+    covariates["frequency"] = np.exp(3.5 - 4 * covariates["base order"] + rng.normal(0, 0.7, len(codes)))
+    covariates["condition"] = codes
+
+    found = _cross(runs, set=SETS[:sets])
+    hard = 1 + found["set"].map(SETS.index)
+    excess = 0.1 - 0.04 * found["model"].str.endswith("sup") + 0.02 * found["condition"].str.count("1")
+    excess = hard * (excess + rng.normal(0, 0.005, len(found)))
+    found = found.assign(sentences=100, tokens=700, floor=43.15, floor_exact=found["set"].ne("long"))
+    loss = np.log(43.15) + excess
+    found = found.assign(perplexity=np.exp(loss), nats=700 * loss, bits_per_byte=loss / 3, word=2.9)
+    found["ending"], found["class"] = 0.2 + excess / 2, loss - 3.1 - excess / 2
+    lengths = found[["condition", "model", "seed", "set", "nats"]].merge(
+        pd.DataFrame({"length": range(3, 9)}), how="cross"
+    )
+    lengths = lengths.assign(sentences=100, tokens=700, nats=lengths["nats"] + 30 * lengths["length"])
+    trials = pd.DataFrame(product(codes, models["model"], range(4)), columns=["condition", "model", "trial"])
+    trials = trials.assign(
+        status="done", learning_rate=10 ** rng.uniform(-4, -2, len(trials)), batch_tokens=512
+    )
+    trials["validation_loss"] = 3.9 + 0.1 * (np.log10(trials["learning_rate"]) + 2.7) ** 2
+    best = trials.groupby(["condition", "model"])["validation_loss"].transform("min")
+    tables |= {
+        "perplexity": found,
+        "lengths": lengths.assign(floor_nats=2600 + 30 * lengths["length"]),
+        "trials": trials.assign(chosen=trials["validation_loss"].eq(best)),
+        "models": models,
+        "covariates": covariates,
+        "accounting": pd.DataFrame({"condition": codes, "utterances": 70_000, "tokens_final": 455_000}),
+    }
+    asked = {"alignment": "frequency", "within": SWITCHES[0], "regression": default_formula(SWITCHES)}
+    names = list(models["model"])
+    design = Design(codes, names, list(seeds), [], [names[1::-1]], SWITCHES, **(asked if digits > 1 else {}))
+    return tables, design
+
+
+@pytest.fixture(name="text_study")
+def _text_study():
+    return text_study
+
+
+@pytest.fixture(name="language_study")
+def _language_study():
+    return language_study
