@@ -1,6 +1,5 @@
 """From settings to a network. Torch is imported only when one is built."""
 
-from bisect import bisect_right
 from typing import TYPE_CHECKING
 
 from rearing.errors import InputError
@@ -38,17 +37,14 @@ def check_length(settings: NetworkSettings, length: int, batch_tokens: int) -> N
                 "positions. Raise `positions`, or use shorter sequences."
             )
     elif settings.stack == "nondeterministic":
-        needed = _stack_bytes(settings, length, batch_tokens)
-        if needed > MAX_STACK_BYTES:
-            sizes = range(1, length)
-            limit = bisect_right(
-                sizes, MAX_STACK_BYTES, key=lambda n: _stack_bytes(settings, n, batch_tokens)
-            )
-            raise InputError(
-                f"with sequences of {length:,} tokens in batches of {batch_tokens:,}, the nondeterministic "
-                f"stack needs {needed / 2**30:,.1f} GB, and may have {MAX_STACK_BYTES / 2**30:g} GB. At this "
-                f"batch size the limit is {limit:,} tokens. Use shorter sequences or smaller batches."
-            )
+        # Batches are rounded, so a shorter sequence can need more than a longer one. All must fit.
+        for size in range(1, length + 1):
+            if _stack_bytes(settings, size, batch_tokens) > MAX_STACK_BYTES:
+                raise InputError(
+                    f"sequences of {length:,} tokens need more than the {MAX_STACK_BYTES / 2**30:g} GB that "
+                    f"the nondeterministic stack may have. In batches of {batch_tokens:,} tokens the limit "
+                    f"is {size - 1:,} tokens a sequence. Use shorter sequences or smaller batches."
+                )
 
 
 def _stack_bytes(settings: RecurrentSettings | TransformerSettings, length: int, batch_tokens: int) -> int:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from rearing import stacks
-from rearing.models.dropout import dropout, dropout_mask
+from rearing.models.dropout import add_dropout, dropout, relu_dropout
 from rearing.models.kernels.attention import attend
 from rearing.models.kernels.norm import layer_norm
 from rearing.models.network import Network
@@ -57,14 +57,9 @@ class _Layer(nn.Module):
         self.narrow = _Affine(width, 2 * width, xavier_gain=1 if has_stack else None)
 
     def forward(self, x: Tensor, time: int) -> Tensor:
-        x = self._add(x, self.mix(self.mix_norm(x), time))
-        inner = dropout(self.widen(self.feed_norm(x)).relu_(), self.dropout, self.training)
-        return self._add(x, self.narrow(inner))
-
-    def _add(self, x: Tensor, change: Tensor) -> Tensor:
-        if self.training and self.dropout:
-            return torch.addcmul(x, change, dropout_mask(x.shape, self.dropout, x))
-        return x + change
+        x = add_dropout(x, self.mix(self.mix_norm(x), time), self.dropout, self.training)
+        inner = relu_dropout(self.widen(self.feed_norm(x)), self.dropout, self.training)
+        return add_dropout(x, self.narrow(inner), self.dropout, self.training)
 
 
 class _Attention(nn.Module):
@@ -91,9 +86,8 @@ class _StackAttention(nn.Module):
         self.bottom = _uniform(settings.stack_width) if settings.stack == "nondeterministic" else None
 
     def forward(self, x: Tensor, time: int) -> Tensor:
-        logits, pushed = (
-            (w @ x).view(len(w), time, -1).permute(2, 1, 0) for w in (self.actions, self.pushed)
-        )
+        logits = (x.T @ self.actions.T).unflatten(0, (time, -1)).transpose(0, 1)  # [batch, time, actions]
+        pushed = (x.T @ self.pushed.T).unflatten(0, (time, -1)).transpose(0, 1)
         if self.bottom is None:
             readings = stacks.superposition(logits.softmax(-1), pushed)
         else:

@@ -27,6 +27,7 @@ class Optimizer:
             parameter.data = self._values[part].view_as(parameter).copy_(parameter.detach())
             parameter.grad = self._gradient[part].view_as(parameter)
             start = part.stop
+        self._views = [(parameter, parameter.grad) for parameter in parameters]
         self._state = {
             "step": self._values.new_zeros((), dtype=torch.float32),
             "exp_avg": torch.zeros_like(self._values),
@@ -35,6 +36,8 @@ class Optimizer:
 
     def step(self, learning_rate: float) -> float:
         """Clips, updates and zeroes the gradients. Returns their norm before clipping."""
+        if any(parameter.grad is not view for parameter, view in self._views):
+            raise RuntimeError("A gradient has left the optimizer's buffer. Do not call zero_grad().")
         blocks = torch.linalg.vector_norm(self._gradient.view(-1, BLOCK), dim=1)
         norm = float(torch.linalg.vector_norm(blocks))
         if norm > self._clip:

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from rearing.models.dropout import dropout_mask
-from rearing.models.kernels.common import kernel, suits_kernels
+from rearing.models.kernels.common import suits_kernels
 from rearing.models.kernels.softmax import exp
+from rearing.stacks.compiling import kernel, subroutine
 
 # Past these, torch's matrix products for each sequence are faster.
 MAX_TIME = 32
@@ -30,7 +31,7 @@ def attend(qkv: Tensor, dropout: float) -> Tensor:
 
 
 class _Attention(torch.autograd.Function):
-    """The mask and the weights are [heads, pairs, batch]: pair i (i + 1) / 2 + j is query i with key j <= i."""
+    """Mask and weights are [heads, pairs, batch]: pair i (i + 1) / 2 + j is query i with key j <= i."""
 
     @staticmethod
     def forward(ctx: Any, qkv: Tensor, mask: Tensor) -> Tensor:
@@ -49,7 +50,7 @@ class _Attention(torch.autograd.Function):
 
 @kernel
 def _forward(qkv: np.ndarray, mask: np.ndarray, weights: np.ndarray, mixed: np.ndarray) -> None:
-    _, heads, size, time, batch = qkv.shape
+    _, heads, size, time, _ = qkv.shape
     for h in range(heads):
         _match(qkv[0, h], qkv[1, h], weights[h])
         _softmax(weights[h], time, f32(1 / math.sqrt(size)))
@@ -60,7 +61,7 @@ def _forward(qkv: np.ndarray, mask: np.ndarray, weights: np.ndarray, mixed: np.n
 def _backward(
     qkv: np.ndarray, mask: np.ndarray, weights: np.ndarray, d_mixed: np.ndarray, d_qkv: np.ndarray
 ) -> None:
-    _, heads, size, time, batch = qkv.shape
+    _, heads, size, time, _ = qkv.shape
     for h in range(heads):
         _scatter(weights[h] * mask[h], d_mixed[h], d_qkv[2, h])
         d_scores = np.zeros_like(weights[h])
@@ -70,7 +71,7 @@ def _backward(
         _scatter(d_scores, qkv[0, h], d_qkv[1, h])
 
 
-@kernel
+@subroutine
 def _match(late: np.ndarray, early: np.ndarray, pairs: np.ndarray) -> None:
     """pairs[i, j] += late[i] . early[j]"""
     size, time, batch = late.shape
@@ -82,7 +83,7 @@ def _match(late: np.ndarray, early: np.ndarray, pairs: np.ndarray) -> None:
                     pairs[pair, b] += late[d, i, b] * early[d, j, b]
 
 
-@kernel
+@subroutine
 def _gather(pairs: np.ndarray, early: np.ndarray, late: np.ndarray) -> None:
     """late[i] += pairs[i, j] early[j]"""
     size, time, batch = late.shape
@@ -94,7 +95,7 @@ def _gather(pairs: np.ndarray, early: np.ndarray, late: np.ndarray) -> None:
                     late[d, i, b] += pairs[pair, b] * early[d, j, b]
 
 
-@kernel
+@subroutine
 def _scatter(pairs: np.ndarray, late: np.ndarray, early: np.ndarray) -> None:
     """early[j] += pairs[i, j] late[i]"""
     size, time, batch = late.shape
@@ -106,7 +107,7 @@ def _scatter(pairs: np.ndarray, late: np.ndarray, early: np.ndarray) -> None:
                     early[d, j, b] += pairs[pair, b] * late[d, i, b]
 
 
-@kernel
+@subroutine
 def _softmax(scores: np.ndarray, time: int, scale: np.float32) -> None:
     batch = scores.shape[1]
     for i in range(time):
@@ -124,7 +125,7 @@ def _softmax(scores: np.ndarray, time: int, scale: np.float32) -> None:
                 row[j, b] /= total[b]
 
 
-@kernel
+@subroutine
 def _softmax_backward(
     weights: np.ndarray, mask: np.ndarray, d: np.ndarray, time: int, scale: np.float32
 ) -> None:

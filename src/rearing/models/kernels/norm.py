@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rearing.models.kernels.common import kernel, suits_kernels
+from rearing.models.kernels.common import suits_kernels
+from rearing.stacks.compiling import kernel
 
 EPSILON = 1e-5
 f32 = np.float32

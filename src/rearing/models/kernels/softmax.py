@@ -5,7 +5,7 @@ import math
 import numba
 import numpy as np
 
-from rearing.models.kernels.common import kernel
+from rearing.stacks.compiling import kernel
 
 f32 = np.float32
 

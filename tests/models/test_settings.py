@@ -1,0 +1,124 @@
+import subprocess
+import sys
+
+import pytest
+import torch
+from pydantic import ValidationError
+
+from rearing.errors import InputError
+from rearing.models.build import build, check_length
+from rearing.models.sizing import parameter_count, width
+
+# DuSell and Cotterell's widths, for 200,000 parameters and 1,400 token types.
+WIDTHS = {"rnn": (100, 66, 66), "lstm": (66, 44, 45), "transformer": (56, 56, 56)}
+STACKS = ("none", "superposition", "nondeterministic")
+
+
+def published_count(kind, stack, size, v=1400):
+    if kind == "transformer":
+        mix = {
+            "none": 4 * size**2 + 4 * size,
+            "superposition": 103 * size,
+            "nondeterministic": 239 * size + 5,
+        }
+        return (v + 3) * size + 5 * (7 * size + 4 * size**2) + 3 * mix["none"] + 2 * mix[stack]
+    g = 4 if kind == "lstm" else 1
+    rho, extra = {
+        "none": (0, 0),
+        "superposition": (50, 53 * (size + 1)),
+        "nondeterministic": (45, 194 * (size + 1) + 5),
+    }[stack]
+    layers = g * size * (2 * size + 2 * rho + 1) + 2 * g * size * (2 * size + 1)
+    return v * (size + rho) + 3 * size + layers + extra
+
+
+def size_of(network):
+    return sum(parameter.numel() for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("kind", WIDTHS)
+@pytest.mark.parametrize("stack", STACKS)
+def test_default_widths_and_counts_are_the_published_ones(network_settings, kind, stack):
+    settings = network_settings(type=kind, stack=stack)
+    size = WIDTHS[kind][STACKS.index(stack)]
+    assert width(settings, 1400) == size
+    assert parameter_count(settings, 1400) == published_count(kind, stack, size)
+    assert size_of(build(settings, 1400)) == published_count(kind, stack, size)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"type": "rnn", "layers": "1", "width": "7"},
+        {
+            "type": "lstm",
+            "stack": "superposition",
+            "short_circuit": "false",
+            "stack_width": "3",
+            "layers": "2",
+        },
+        {"type": "rnn", "stack": "nondeterministic", "states": "2", "symbols": "4", "parameters": "9000"},
+        {"type": "transformer", "stack": "superposition", "stack_layers": "3", "heads": "3"},
+        {"type": "transformer", "stack": "nondeterministic", "symbols": "2", "width": "9", "heads": "1"},
+        {"type": "transformer", "layers": "1"},
+        {"type": "opt", "layers": "3", "width": "12", "feed_forward": "20", "positions": "17"},
+    ],
+)
+def test_other_settings_are_counted_exactly_and_survive_saving(network_settings, keys):
+    settings = network_settings(**keys)
+    network = build(settings, 31)
+    assert size_of(network) == parameter_count(settings, 31)
+    assert (network.features(torch.ones(2, 3).long()) @ network.output_weight().T).shape == (2, 3, 31)
+    assert network_settings(**settings.model_dump(mode="json")) == settings
+
+
+def test_the_full_size_opt_has_97_million_parameters(network_settings):
+    settings = network_settings(type="opt", layers=12, width=768, heads=12)
+    assert parameter_count(settings, 16384) // 10**6 == 97
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"type": "transformer", "stack": "superposition", "layers": 3}, "layers 1 to 3"),
+        ({"type": "transformer", "stack": "superposition", "stack_layers": [2, 2]}, "each once"),
+        ({"type": "transformer", "stack": "superposition", "stack_layers": []}, "one or more"),
+        ({"type": "transformer", "width": 30}, "multiple of heads"),
+        ({"type": "opt", "width": 30}, "multiple of heads"),
+        ({"type": "opt", "stack": "superposition"}, "unknown key 'stack'"),
+        ({"type": "rnn", "dropout": 1}, "less than or equal"),
+    ],
+)
+def test_impossible_settings_are_refused(network_settings, keys, message):
+    with pytest.raises(ValidationError, match=message):
+        network_settings(**keys)
+
+
+@pytest.mark.parametrize("kind", WIDTHS)
+def test_a_budget_too_small_is_refused_with_one_that_works(network_settings, kind):
+    with pytest.raises(InputError, match="too small") as refusal:
+        width(network_settings(type=kind, stack="superposition", parameters=1000), 50_000)
+    enough = str(refusal.value).split("at least ")[1].split()[0].replace(",", "")
+    assert width(network_settings(type=kind, stack="superposition", parameters=enough), 50_000) >= 1
+
+
+@pytest.mark.parametrize("kind", ["lstm", "transformer", "opt"])
+@pytest.mark.parametrize("batch_tokens", [512, 2048, 16384])
+def test_a_sequence_too_long_is_refused_with_the_true_limit(network_settings, kind, batch_tokens):
+    settings = network_settings(type=kind, **({} if kind == "opt" else {"stack": "nondeterministic"}))
+    with pytest.raises(InputError, match="limit") as refusal:
+        check_length(settings, 5000, batch_tokens)
+    limit = int(str(refusal.value).split("limit ")[1].split()[1].replace(",", ""))
+    for length in range(1, limit + 1):
+        check_length(settings, length, batch_tokens)
+    with pytest.raises(InputError):
+        check_length(settings, limit + 1, batch_tokens)
+
+
+def test_planning_needs_no_torch():
+    script = (
+        "import sys; from rearing.models import build, settings;"
+        "build.check_length(settings.RecurrentSettings(type='rnn', stack='nondeterministic'), 9, 512);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
