@@ -77,7 +77,7 @@ class Pattern:
                 return state
 
     def occurs(self, masks: Iterable[int]) -> bool:
-        """Whether there is a match. It costs one look-up a word: sets of states are bits, and moves are kept."""
+        """Whether there is a match, at one look-up a word: a set of states is bits, and moves are kept."""
         moves, live = self._moves, self._opening
         for mask in masks:
             live = moves.get((live, mask)) or self._move(live, mask)

@@ -10,7 +10,7 @@ classes:
   quote: {word: ['"', "“", "”", "'", "‘"]}
   mark: {regex: '\W+'}
   conjunction: {word: [and, or, but, yet, "&"]}
-  hesitation: {word: [uh, um, er, erm, eh, ah, oh]}
+  hesitation: {word: [uh, um, er, erm, eh, ah, oh, like]}
 
   number:
     - word: [two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen, fifteen,
@@ -40,7 +40,8 @@ classes:
   likely-adjective:
     - {tag: [VBG, VBD], not: no-content}
     - {tag: [NN, NNP], regex: '.{3,}(ful|ous|ing|ed|ive|able|ible|ic|ish|less|some|al)', not: no-content}
-    - {tag: [NNP, RB], word: [lovely, lonely, lousy, happy, busy, crazy, long, short, hard, quick, even]}
+    - word: [goodly, lovely, lonely, lousy, happy, busy, crazy, long, short, hard, quick, even, breakout, bumper,
+             average, maximum, minimum]
   # The end of a compound adjective, with or without its hyphen: "a career high 32 points".
   compound-end: {word: [high, low, best, worst, record, leading, breaking]}
   adverb: {tag: [RB, RBR, RBS], not: no-content}
@@ -48,8 +49,10 @@ classes:
   name: {tag: NNP, not: no-content}
   plural:
     - {tag: [NNS, NNPS], not: no-content}
-    - {tag: [NN, NNP, VBZ], regex: '[a-z]{2,}[^\W\dsui]s', not: no-content}
     - word: [people, men, women, children, feet, series, species, percent, quid, mm, cm, km, kg, mph]
+  # Taken for a plural only straight after the numeral.
+  likely-plural: {tag: [NN, NNP, VBZ], regex: '\w{2,}[^\W\dsui]s', not: no-content}
+  compound-start: {not: [no-content, plural]}
 
 pattern:
   - article: article
@@ -65,12 +68,17 @@ pattern:
       | (content-word hyphen)+ (compound-end | word=of)
       | (singular | name) (conjunction? (singular | name))? compound-end
       | likely-adjective )
-  - quote? hyphen? (pause? hesitation pause?)?
+  - quote? (hyphen | word=... | word=…)? (pause? hesitation pause?)?
   - numeral: >
-      (part-number joiner?)? number (joiner? (number | part-number))*
-      (word=and word=a word=half number? | (hyphen | word=or)? afterthought)?
+      (word=minus | part-number joiner?)? number (joiner? (number | part-number))*
+      (hyphen? word=and hyphen? word=a hyphen? word=half number? | (hyphen | word=or)? afterthought)?
   - (hesitation pause?)?
-  - noun: (adjective | singular | name){0,3} plural | (singular | word=%) word=of plural | word=per word=cent
+  - noun: >
+      ( adverb? adjective (word=and adjective)? | singular | name | tag=VBG
+      | compound-start hyphen compound-start? ){0,3} plural
+      | likely-plural
+      | (singular | word=%) word=of plural
+      | word=per word=cent
 
 filter: article (content-word | mark | hyphen any)+ (part-number (joiner | mark)?)? number
 
@@ -85,6 +93,8 @@ examples:
     - It took a record 7 hours.
     - We had a [adjective really long and tiring] [numeral twenty-five] minutes.
     - We waited a good [numeral two and a half] hours.
+    - It ran for an impressive [numeral five-and-a-half] minutes.
+    - They keep a great many [noun fox-hounds].
     - It costs an extra [numeral one hundred] pounds.
     - we had a good er three weeks there
     - It was a good, uh, ten years ago.
