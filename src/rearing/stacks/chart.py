@@ -1,48 +1,66 @@
-"""One step of the nondeterministic stack's dynamic programme, and its derivative, compiled.
+"""The nondeterministic stack's dynamic programme and its derivative, compiled.
 
-The notation is that of `plain.NondeterministicStack`. With C configurations, a block of `LANES` sequences has
-
-    chart    [rows, C]             gamma after each step; that of step t has a row for each (k <= t, c)
-    alpha    [steps + 2, C]
-    vectors  [steps + 1, width]    what each step pushed, the bottom first
-    weights  [C, 2C + states]      this step's pushes, replacements and pops
-    reading  [C, width]            after this step
-    scale    one number            what this step's gamma was multiplied by, to make its runs sum to 1
-
-The kernels take these with one more axis in front, for the blocks. `d_x` is the gradient of x.
+The notation is that of `plain.NondeterministicStack`. Steps count from 1, and `d_x` is the gradient of x.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rearing.stacks.compiling import kernel, subroutine
-from rearing.stacks.lanes import NUMBER, add_product, constant, get, put
+from rearing.stacks.lanes import add_product, constant, exp, get, larger, put, shaped
+
+
+class Tables(NamedTuple):
+    """Arrays of `lanes.NUMBER`, with a first axis for the blocks of sequences. C counts configurations."""
+
+    chart: Any  # [rows, C]: gamma after each step. That of step t has a row for each (k <= t, c).
+    alpha: Any  # [steps + 2, C]
+    vectors: Any  # [steps + 1, width]: the bottom, then what each step pushed
+    weights: Any  # [steps, C, 2C + states]: logits until the step is taken. The gradient is the logits'.
+    readings: Any  # [steps, C, width]
+    scales: Any  # [steps]: what each gamma was multiplied by, to make its runs sum to 1
 
 
 @kernel
-def advance(t: int, chart: Any, alpha: Any, vectors: Any, weights: Any, reading: Any, scale: Any) -> None:
-    size = chart.shape[2]
-    popped = np.empty(((t - 1) * size, weights.shape[2] - 2 * size), NUMBER)
-    on_top = np.empty((t + 1, size), NUMBER)
-    for block in range(len(chart)):
-        gamma = _gamma(chart[block], t)
-        _move(t, chart[block], weights[block], popped)
-        _weigh_cells(alpha[block], gamma, on_top)
-        total = constant(0.0)
-        for k in range(t + 1):
-            for d in range(size):
-                total += get(on_top[k, d])
-        put(scale[block], constant(1.0) / total)
-        _multiply(gamma, get(scale[block]))
-        _multiply(on_top, get(scale[block]))
-        for d in range(size):
+def advance(first: int, last: int, sizes: Any, values: Tables, scratch: Any) -> None:
+    """Take the steps from first to last. `sizes` is (states, symbols), or None for the usual three of each.
+
+    Numba compiles the two cases apart, and with constant sizes the code is half as fast again.
+    """
+    states, symbols = (3, 3) if sizes is None else sizes
+    size = states * symbols
+    for block in range(len(values.chart)):
+        chart, alpha, vectors, weights, readings, scales = _block(values, block, states, size)
+        for t in range(first, last + 1):
+            popped, on_top = shaped(scratch[0], ((t - 1) * size, states)), shaped(scratch[1], (t + 1, size))
+            _exponentiate(weights[t - 1])
+            _move(t, chart, weights[t - 1], popped)
+            gamma = _gamma(chart, t)
+            _weigh_cells(alpha, gamma, on_top)
             total = constant(0.0)
-            for k in range(t + 1):
-                total += get(on_top[k, d])
-            put(alpha[block, t + 1, d], total)
-        _clear(reading[block])
-        add_product(reading[block], on_top.T, vectors[block, : t + 1])
+            for element in on_top.flat:
+                total += get(element)
+            scale = constant(1.0) / total
+            put(scales[t - 1], scale)
+            _multiply(gamma, scale)
+            _multiply(on_top, scale)
+            for d in range(size):
+                total = constant(0.0)
+                for k in range(t + 1):
+                    total += get(on_top[k, d])
+                put(alpha[t + 1, d], total)
+            _clear(readings[t - 1])
+            add_product(readings[t - 1], on_top.T, vectors[: t + 1])
+
+
+@subroutine
+def _exponentiate(logits: Any) -> None:
+    largest = constant(-np.inf)
+    for element in logits.flat:
+        largest = larger(largest, get(element))
+    for element in logits.flat:
+        put(element, exp(get(element) - largest))
 
 
 @subroutine
@@ -59,52 +77,53 @@ def _move(t: int, chart: Any, weights: Any, popped: Any) -> None:
     _clear(popped)
     add_product(popped, before[size:], weights[:, 2 * size :])  # The bottom cell cannot be popped.
     for j in range(1, t):  # Popping the cell pushed at j uncovers what was on top before j, symbol and all.
-        covered = _gamma(chart, j - 1)
-        for y in range(symbols):
-            part = popped[(j - 1) * size + y : j * size : symbols]
-            add_product(gamma[: j * size, y::symbols], covered[:, y::symbols], part)
+        covered, part = _gamma(chart, j - 1), _cell(popped, j - 1, size)
+        for k in range(j):
+            for y in range(symbols):
+                add_product(
+                    _cell(gamma, k, size)[:, y::symbols],
+                    _cell(covered, k, size)[:, y::symbols],
+                    part[y::symbols],
+                )
 
 
 @kernel
-def retreat(t: int, values: Any, gradients: Any) -> None:
-    """Undo step t. Adds to the gradients of the chart, alpha and vectors; sets that of the step's logits."""
-    chart, alpha, vectors, weights, reading, scale = values
-    d_chart, d_alpha, d_vectors, d_logits, d_reading = gradients
-    size, width = reading.shape[1:]
-    popped = np.empty(((t - 1) * size, weights.shape[2] - 2 * size), NUMBER)
-    d_popped = np.empty_like(popped)
-    on_top = np.empty((t + 1, size), NUMBER)
-    d_on_top = np.empty_like(on_top)
-    for block in range(len(chart)):
-        if t + 1 == vectors.shape[1]:
-            _clear(d_chart[block])
-        gamma, d_gamma = _gamma(chart[block], t), _gamma(d_chart[block], t)
-        _weigh_cells(alpha[block], gamma, on_top)
-        add_product(d_vectors[block, : t + 1], on_top, d_reading[block])
+def retreat(first: int, last: int, sizes: Any, values: Tables, gradients: Tables, scratch: Any) -> None:
+    """Go back through the steps from last to first, given the gradients of their readings."""
+    states, symbols = (3, 3) if sizes is None else sizes
+    size, width = states * symbols, values.vectors.shape[2]
+    for block in range(len(values.chart)):
+        chart, alpha, vectors, weights, readings, scales = _block(values, block, states, size)
+        d_chart, d_alpha, d_vectors, d_logits, d_readings, _ = _block(gradients, block, states, size)
+        if last == len(weights):
+            _clear(d_chart)
+        for t in range(last, first - 1, -1):
+            popped, on_top = shaped(scratch[0], ((t - 1) * size, states)), shaped(scratch[1], (t + 1, size))
+            d_popped, d_on_top = shaped(scratch[2], popped.shape), shaped(scratch[3], on_top.shape)
+            gamma, d_gamma = _gamma(chart, t), _gamma(d_chart, t)
+            reading, d_reading = readings[t - 1], d_readings[t - 1]
+            _weigh_cells(alpha, gamma, on_top)
+            add_product(d_vectors[: t + 1], on_top, d_reading)
 
-        # The scale counts as a constant, but the reading is still a ratio, whose denominator is now 1.
-        through_total = constant(0.0)
-        for d in range(size):
-            for i in range(width):
-                through_total += get(d_reading[block, d, i]) * get(reading[block, d, i])
-        for k in range(t + 1):
+            # The scale counts as a constant, but the reading is still a ratio, whose denominator is now 1.
+            through_total = constant(0.0)
             for d in range(size):
-                put(d_on_top[k, d], get(d_alpha[block, t + 1, d]) - through_total)
-        add_product(d_on_top, vectors[block, : t + 1], d_reading[block].T)
-
-        factor = get(scale[block])
-        for k in range(t + 1):
-            for c in range(size):
-                row, prefix, total = (
-                    np.uintp(k * size + c),
-                    get(alpha[block, k, c]),
-                    get(d_alpha[block, k, c]),
-                )
+                for i in range(width):
+                    through_total += get(d_reading[d, i]) * get(reading[d, i])
+            for k in range(t + 1):
                 for d in range(size):
-                    total += get(gamma[row, d]) * get(d_on_top[k, d])
-                    put(d_gamma[row, d], (get(d_gamma[row, d]) + prefix * get(d_on_top[k, d])) * factor)
-                put(d_alpha[block, k, c], total)
-        _unmove(t, chart[block], weights[block], popped, d_chart[block], d_logits[block], d_popped)
+                    put(d_on_top[k, d], get(d_alpha[t + 1, d]) - through_total)
+            add_product(d_on_top, vectors[: t + 1], d_reading.T)
+
+            scale = get(scales[t - 1])
+            for k in range(t + 1):
+                for c in range(size):
+                    row, prefix, total = np.uintp(k * size + c), get(alpha[k, c]), get(d_alpha[k, c])
+                    for d in range(size):
+                        total += get(gamma[row, d]) * get(d_on_top[k, d])
+                        put(d_gamma[row, d], (get(d_gamma[row, d]) + prefix * get(d_on_top[k, d])) * scale)
+                    put(d_alpha[k, c], total)
+            _unmove(t, chart, weights[t - 1], popped, d_chart, d_logits[t - 1], d_popped)
 
 
 @subroutine
@@ -119,11 +138,12 @@ def _unmove(
     _clear(d_popped)
     for j in range(1, t):
         covered, d_covered = _gamma(chart, j - 1), _gamma(d_chart, j - 1)
-        for y in range(symbols):
-            rows = slice((j - 1) * size + y, j * size, symbols)
-            d_uncovered = d_gamma[: j * size, y::symbols]
-            add_product(d_covered[:, y::symbols], d_uncovered, popped[rows].T)
-            add_product(d_popped[rows], covered[:, y::symbols].T, d_uncovered)
+        part, d_part = _cell(popped, j - 1, size), _cell(d_popped, j - 1, size)
+        for k in range(j):
+            for y in range(symbols):
+                d_uncovered = _cell(d_gamma, k, size)[:, y::symbols]
+                add_product(_cell(d_covered, k, size)[:, y::symbols], d_uncovered, part[y::symbols].T)
+                add_product(d_part[y::symbols], _cell(covered, k, size)[:, y::symbols].T, d_uncovered)
     add_product(d_before[size:], d_popped, weights[:, 2 * size :].T)
     add_product(d_before, d_gamma[: t * size], weights[:, size : 2 * size].T)
 
@@ -138,10 +158,28 @@ def _unmove(
 
 
 @subroutine
+def _block(tables: Tables, block: int, states: int, size: int) -> tuple[Any, ...]:
+    steps, width = tables.weights.shape[1], tables.vectors.shape[2]
+    return (
+        shaped(tables.chart[block % len(tables.chart)], (tables.chart.shape[1], size)),
+        shaped(tables.alpha[block], (steps + 2, size)),
+        shaped(tables.vectors[block], (steps + 1, width)),
+        shaped(tables.weights[block], (steps, size, 2 * size + states)),
+        shaped(tables.readings[block], (steps, size, width)),
+        shaped(tables.scales[block], (steps,)),
+    )
+
+
+@subroutine
 def _gamma(chart: Any, t: int) -> Any:
     size = chart.shape[1]
     start = t * (t + 1) // 2 * size
     return chart[start : start + (t + 1) * size]
+
+
+@subroutine
+def _cell(matrix: Any, k: int, size: int) -> Any:
+    return shaped(matrix[k * size], (size, matrix.shape[1]))
 
 
 @subroutine

@@ -5,26 +5,26 @@ Numba notices edits only to a kernel's own file. After editing what it calls in 
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
 from filelock import FileLock
 from numba import njit
-from torch import Tensor
 
-# Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc"}, "error_model": "numpy"}
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """For a function that only kernels call, and that is cached as part of them."""
-    return njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    """For a function that only kernels call. It is inlined, and cached as part of them."""
+    return njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiled at the first call, for the processor at hand, and cached on disk."""
     try:
-        dispatcher = njit(function, cache=True, no_cfunc_wrapper=True, **_OPTIONS)
+        dispatcher = njit(function, cache=True, **_OPTIONS)
     except RuntimeError:  # No folder for the cache can be written.
         return njit(function, **_OPTIONS)
     compile_or_load = dispatcher.compile
@@ -39,9 +39,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
-def kernels_take(*tensors: Tensor) -> bool:
+def kernels_take(*tensors: "Tensor") -> bool:
     """Whether the tensors are on the CPU, not empty, and all float32 or all float64."""
     dtype = tensors[0].dtype
-    return dtype in (torch.float32, torch.float64) and all(
-        tensor.is_cpu and tensor.dtype == dtype and tensor.numel() for tensor in tensors
-    )
+    wide = dtype.is_floating_point and dtype.itemsize >= 4
+    return wide and all(tensor.is_cpu and tensor.dtype == dtype and tensor.numel() for tensor in tensors)

@@ -4,14 +4,16 @@ An array element of dtype `NUMBER` holds one float64 for each of `LANES` sequenc
 with + - * /, and `put` stores one. The values are LLVM vectors, which compile to whatever the processor has.
 """
 
+import math
 import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import from_dtype, njit, types
+from numba import carray, from_dtype, types
 from numba.extending import intrinsic, models, overload, register_model
 
+from rearing.stacks.compiling import subroutine
 from rearing.stacks.memory import LANES
 
 NUMBER = np.dtype([("lanes", np.float64, (LANES,))])
@@ -55,6 +57,34 @@ def put(typing: Any, element: Any, value: Any) -> Any:
     return types.void(_element, _lanes), build
 
 
+@intrinsic
+def larger(typing: Any, left: Any, right: Any) -> Any:
+    """NaN on the left stays NaN."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments), arguments[1], arguments[0])
+
+    return _lanes(_lanes, _lanes), build
+
+
+@intrinsic
+def _lowest_bits_as_exponent(typing: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(64), LANES)
+        shifted = builder.shl(builder.bitcast(arguments[0], integers), integers([52] * LANES))
+        return builder.bitcast(shifted, _VECTOR)
+
+    return _lanes(_lanes), build
+
+
+@intrinsic
+def _address(typing: Any, array: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(_element)(array), build
+
+
 def _define(instruction: str, *operators: Any) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
@@ -82,7 +112,31 @@ _define("fmul", operator.mul)
 _define("fdiv", operator.truediv)
 
 
-@njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_ROUNDER = (
+    1.5 * 2.0**52 + 1023
+)  # Adding it rounds to an integer, and leaves that, biased, in the lowest bits.
+
+
+@subroutine
+def exp(x: Any) -> Any:
+    """exp(x) for x <= 0, as 2**k exp(rest). It is 0 where the result would be subnormal."""
+    x = larger(x, constant(-1023 * math.log(2)))
+    rounded = x * constant(1 / math.log(2)) + constant(_ROUNDER)
+    rest = x - (rounded - constant(_ROUNDER)) * constant(math.log(2))
+    series = constant(0.0)
+    for coefficient in _SERIES:
+        series = series * rest + constant(coefficient)
+    return series * _lowest_bits_as_exponent(rounded)
+
+
+@subroutine
+def shaped(array: Any, shape: tuple[int, ...]) -> Any:
+    """An unchecked reshape of a contiguous array, through which the compiler can follow constant sizes."""
+    return carray(_address(array), shape)
+
+
+@subroutine
 def add_product(out: Any, left: Any, right: Any) -> None:
     """out += left @ right, in tiles of 3 by 3 that stay in registers.
 

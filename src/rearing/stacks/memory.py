@@ -11,9 +11,10 @@ def move_count(states: int, symbols: int) -> int:
 def nondeterministic_bytes(batch: int, length: int, states: int, symbols: int) -> int:
     """The kernel's tables and their gradients, for one stack that takes `length` steps on `batch` sequences.
 
-    The pushed vectors and the readings are left out: they are small, and grow only linearly.
+    The pushed vectors and the readings, which are small and grow only linearly, are counted at width 5.
     """
     configurations = states * symbols
     spans = (length + 1) * (length + 2) // 2
-    numbers = spans * configurations**2 + (length + 1) * (move_count(states, symbols) + configurations)
+    each_step = move_count(states, symbols) + configurations + 5 * (configurations + 1)
+    numbers = spans * configurations**2 + (length + 1) * each_step
     return 2 * 8 * numbers * LANES * -(-batch // LANES)

@@ -6,59 +6,66 @@ from typing import Any
 import numpy as np
 import torch
 
-from rearing.stacks.chart import advance, retreat
-from rearing.stacks.compiling import kernel, subroutine
+from rearing.stacks.chart import Tables, advance, retreat
+from rearing.stacks.compiling import kernel
 from rearing.stacks.lanes import NUMBER
 from rearing.stacks.memory import LANES
 
 
 class NondeterministicTape:
-    """Steps t = 1..steps forward, then back in the opposite order. Inside, all is float64.
+    """Goes forward through the steps, any number at a call, then back. Inside, all is float64.
 
-    Moves and pushed vectors are the first and last columns of one contiguous array, `controls`.
+    Arguments are [batch, steps of this call, :], with any strides. `done` is how many steps precede them.
     """
 
     def __init__(self, batch: int, steps: int, bottom: np.ndarray, states: int, symbols: int) -> None:
         blocks, size, width = -(-batch // LANES), states * symbols, len(bottom)
-        self._steps, self._moves = steps, size * (2 * size + states)
-        self._chart = _empty(blocks, (steps + 1) * (steps + 2) // 2 * size, size)
-        self._alpha = _zeros(blocks, steps + 2, size)
-        self._vectors = _zeros(blocks, steps + 1, width)
-        self._weights = _empty(steps, blocks, size, 2 * size + states)
-        self._readings = _empty(steps, blocks, size, width)
-        self._scales = _empty(steps, blocks)
-        self._chart["lanes"][:, :size] = 0
-        self._chart["lanes"][:, 0, 0] = 1
-        self._alpha["lanes"][:, :2, 0] = 1
-        self._vectors["lanes"][:, 0] = bottom[:, None]
+        self._batch, self._steps = batch, steps
+        self._sizes = None if (states, symbols) == (3, 3) else (states, symbols)
+        self._scratch = _empty(4, (steps + 1) * size * states)
+        self._values = values = Tables(
+            chart=_empty(blocks, (steps + 1) * (steps + 2) // 2 * size, size),
+            alpha=_zeros(blocks, steps + 2, size),
+            vectors=_zeros(blocks, steps + 1, width),
+            weights=_empty(blocks, steps, size, 2 * size + states),
+            readings=_empty(blocks, steps, size, width),
+            scales=_empty(blocks, steps),
+        )
+        values.chart["lanes"][:, :size] = 0
+        values.chart["lanes"][:, 0, 0] = 1
+        values.alpha["lanes"][:, :2, 0] = 1
+        values.vectors["lanes"][:, 0] = bottom[:, None]
 
-    def forward(self, t: int, controls: np.ndarray, out: np.ndarray) -> None:
-        """Write the reading after step t, flattened, in the last columns of `out`."""
-        values = self._values(t)
-        _, _, vectors, weights, reading, _ = values
-        _exponentiate(controls, _floats(weights))
-        _interleave(controls, _floats(vectors), t * vectors.shape[2], vectors.shape[2])
-        advance(t, *values)
-        _separate(_floats(reading), 0, reading[0].size, out, out.shape[1] - reading[0].size)
+    def forward(self, done: int, logits: np.ndarray, pushed: np.ndarray, readings: np.ndarray) -> None:
+        """Fills `readings`, which are flattened."""
+        values = self._values
+        _interleave(logits, _floats(values.weights), done)
+        _interleave(pushed, _floats(values.vectors), done + 1)
+        advance(done + 1, done + logits.shape[1], self._sizes, values, self._scratch)
+        _separate(_floats(values.readings), done, readings)
 
-    def backward(self, t: int, d_out: np.ndarray, d_controls: np.ndarray) -> None:
-        """Given the gradient of the reading, in the last columns of `d_out`, write that of the controls."""
-        values = self._values(t)
-        if t == self._steps:
-            self._gradients = (_empty(*self._chart.shape), *(_zeros(*value.shape) for value in values[1:5]))
-        _, _, d_vectors, d_logits, d_reading = self._gradients
-        width = d_vectors.shape[2]
-        _interleave(d_out, _floats(d_reading), 0, d_reading[0].size)
-        retreat(t, values, self._gradients)
-        _separate(_floats(d_logits), 0, self._moves, d_controls, 0)
-        _separate(_floats(d_vectors), t * width, width, d_controls, self._moves)
-        if t == 1:
-            self.d_bottom = d_vectors["lanes"][:, 0].sum((0, 2))  # Through the readings after steps 1 on.
+    def backward(self, done: int, d_readings: np.ndarray, d_logits: np.ndarray, d_pushed: np.ndarray) -> None:
+        """Fills `d_logits` and `d_pushed`. The call with `done` = 0 also sets `d_bottom`."""
+        values, last = self._values, done + d_readings.shape[1]
+        if last == self._steps:
+            # With all steps in one call, the blocks take turns with one chart, which stays in the cache.
+            charts = len(values.chart) if done else 1
+            self._gradients = values._replace(
+                chart=_empty(charts, *values.chart.shape[1:]),
+                alpha=_zeros(*values.alpha.shape),
+                vectors=_zeros(*values.vectors.shape),
+                weights=_empty(*values.weights.shape),
+                readings=_empty(*values.readings.shape),
+            )
+        gradients = self._gradients
+        _interleave(d_readings, _floats(gradients.readings), done)
+        retreat(done + 1, last, self._sizes, values, gradients, self._scratch)
+        _separate(_floats(gradients.weights), done, d_logits)
+        _separate(_floats(gradients.vectors), done + 1, d_pushed)
+        if not done:
+            each = gradients.vectors["lanes"][:, 0].swapaxes(1, 2).reshape(-1, d_pushed.shape[2])
+            self.d_bottom = each[: self._batch].sum(0)
             del self._gradients
-
-    def _values(self, t: int) -> tuple[np.ndarray, ...]:
-        step = self._weights[t - 1], self._readings[t - 1], self._scales[t - 1]
-        return self._chart, self._alpha, self._vectors, *step
 
 
 def _empty(*shape: int) -> np.ndarray:
@@ -72,57 +79,29 @@ def _zeros(*shape: int) -> np.ndarray:
     return numbers
 
 
-def _floats(numbers: np.ndarray) -> np.ndarray:
-    """The same memory as [blocks, numbers * LANES]."""
-    return numbers.reshape(len(numbers), -1).view(np.float64)
+def _floats(table: np.ndarray) -> np.ndarray:
+    """The same memory as [blocks, steps, numbers * LANES]."""
+    return table.reshape(*table.shape[:2], -1).view(np.float64)
 
 
 @kernel
-def _interleave(rows: Any, blocks: Any, start: int, count: int) -> None:
-    """Copy the last `count` columns of each row to its lane, from number `start` on."""
-    for b in range(len(rows)):
-        source, target = rows[b, rows.shape[1] - count :], blocks[b // LANES, start * LANES + b % LANES :]
-        for i in range(count):
-            target[i * LANES] = source[i]
+def _interleave(sequences: Any, table: Any, start: int) -> None:
+    """Copy each sequence to its lane, from step `start` on. Spare lanes repeat the last sequence."""
+    batch, steps, count = sequences.shape
+    for block in range(len(table)):
+        for t in range(steps):
+            target = table[block, start + t]
+            for lane in range(LANES):
+                source = sequences[min(block * LANES + lane, batch - 1), t]
+                for i in range(count):
+                    target[i * LANES + lane] = source[i]
 
 
 @kernel
-def _separate(blocks: Any, start: int, count: int, rows: Any, column: int) -> None:
-    """Copy `count` numbers of each lane, from `start` on, to its row, from `column` on."""
-    for b in range(len(rows)):
-        source, target = blocks[b // LANES, start * LANES + b % LANES :], rows[b, column:]
-        for i in range(count):
-            target[i] = source[i * LANES]
-
-
-@kernel
-def _exponentiate(logits: Any, weights: Any) -> None:
-    """Interleaved weights, the largest of each sequence being 1. Spare lanes repeat the last sequence."""
-    count = weights.shape[1] // LANES
-    for block in range(len(weights)):
-        target = weights[block]
-        for lane in range(LANES):
-            source = logits[min(block * LANES + lane, len(logits) - 1)]
-            largest = source[0]
+def _separate(table: Any, start: int, sequences: Any) -> None:
+    batch, steps, count = sequences.shape
+    for b in range(batch):
+        for t in range(steps):
+            source, target = table[b // LANES, start + t, b % LANES :], sequences[b, t]
             for i in range(count):
-                largest = source[i] if source[i] > largest else largest
-            for i in range(count):
-                target[i * LANES + lane] = np.float64(source[i]) - np.float64(largest)
-        for i in range(len(target)):
-            target[i] = _exp(target[i])
-
-
-_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-
-
-@subroutine
-def _exp(x: float) -> float:
-    """exp(x) for x <= 0, as 2**k exp(rest). Unlike a call of the C library's, this vectorises."""
-    k = np.rint(x * (1 / math.log(2)))
-    rest = x - k * math.log(2)
-    series = 0.0
-    for coefficient in _SERIES:
-        series = series * rest + coefficient
-    # Adding 2**52 leaves the biased exponent in the lowest bits, and the shift moves it to its place.
-    power = np.int64(np.float64(k + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64)
-    return 0.0 if x < -708 else series * power
+                target[i] = source[i * LANES]

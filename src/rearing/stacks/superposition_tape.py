@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from rearing.stacks.compiling import kernel
 
 
 class SuperpositionTape:
-    """Steps t = 1..steps forward, then back in the opposite order.
+    """Goes forward through the steps, one at a call, then back. `done` is how many steps precede this one.
 
     A row of `controls` holds the probabilities of push, pop and keep, then the pushed vector.
     With the pushed vector laid above the old stack, each new cell is a blend of three neighbours.
@@ -20,16 +21,16 @@ class SuperpositionTape:
         self._cells = [np.zeros((batch, (depth + 2) * width), dtype) for depth in depths]
         self._actions = np.empty((steps, batch, 3), dtype)
 
-    def forward(self, t: int, controls: np.ndarray, out: np.ndarray) -> None:
-        """Write the reading after step t in the last columns of `out`."""
-        _blend(controls, self._actions[t - 1], self._cells[t - 1], self._cells[t], out)
+    def forward(self, done: int, controls: np.ndarray, out: np.ndarray) -> None:
+        """Write the reading in the last columns of `out`."""
+        _blend(controls, self._actions[done], self._cells[done], self._cells[done + 1], out)
 
-    def backward(self, t: int, d_out: np.ndarray, d_controls: np.ndarray) -> None:
+    def backward(self, done: int, d_out: np.ndarray, d_controls: np.ndarray) -> None:
         """Given the gradient of the reading, in the last columns of `d_out`, write that of the controls."""
-        if t == len(self._actions):
-            self._d_cells = np.zeros_like(self._cells[t])
-        d_old = np.zeros_like(self._cells[t - 1])
-        _unblend(self._actions[t - 1], self._cells[t - 1], d_out, self._d_cells, d_old, d_controls)
+        if done + 1 == len(self._actions):
+            self._d_cells = np.zeros_like(self._cells[-1])
+        d_old = np.zeros_like(self._cells[done])
+        _unblend(self._actions[done], self._cells[done], d_out, self._d_cells, d_old, d_controls)
         self._d_cells = d_old
 
 
@@ -52,17 +53,25 @@ def _blend(controls: Any, actions: Any, old: Any, new: Any, out: Any) -> None:
 @kernel
 def _unblend(actions: Any, old: Any, d_out: Any, d_new: Any, d_old: Any, d_controls: Any) -> None:
     width = d_controls.shape[1] - 3
+    count = old.shape[1] - 2 * width
     for b in range(len(actions)):
         d_cells, d_reading = d_new[b, width:], d_out[b, d_out.shape[1] - width :]
         for i in range(width):
             d_cells[i] += d_reading[i]
         for action, offset in ((0, 0), (1, 2 * width), (2, width)):
-            source, d_source = old[b, offset:], d_old[b, offset:]
-            probability, total = actions[b, action], old.dtype.type(0)
-            for i in range(old.shape[1] - 2 * width):
-                total += d_cells[i] * source[i]
+            d_controls[b, action] = _dot(d_cells, old[b, offset:], count)
+            probability, d_source = actions[b, action], d_old[b, offset:]
+            for i in range(count):
                 d_source[i] += probability * d_cells[i]
-            d_controls[b, action] = total
         d_pushed = d_controls[b, 3:]
         for i in range(width):
             d_pushed[i] = d_old[b, i]
+
+
+@njit(fastmath={"reassoc", "contract"})
+def _dot(left: Any, right: Any, count: int) -> Any:
+    """Reordered, so that it vectorises. A loop that also stored would pick its order by the addresses."""
+    total = left.dtype.type(0)
+    for i in range(count):
+        total += left[i] * right[i]
+    return total

@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from rearing.models.dropout import dropout, dropout_mask
+from rearing.models.dropout import dropout_mask
 from rearing.models.network import Network
+from rearing.models.recurrent.rows import masked_rows
 from rearing.models.recurrent.unrolled import Unrolled
 from rearing.models.settings import RecurrentSettings
 from rearing.stacks.compiling import kernels_take
@@ -46,14 +47,16 @@ class Recurrent(Network):
         return self.embedding
 
     def features(self, inputs: Tensor) -> Tensor:
-        p = self.settings.dropout if self.training else 0
-        words = dropout(nn.functional.embedding(inputs[:, 1:].T, self.embedding), p, self.training)
-        layers, width = self.start.shape
-        shape = (layers - 1, *words.shape[:2], width)
-        masks = dropout_mask(shape, p, words) if p else None
+        (batch, time), (layers, width), size = inputs.shape, self.start.shape, self.embedding.shape[1]
+        words = masked_rows(self.embedding, inputs[:, 1:].T, self._mask(time - 1, batch, size))
         recur = self._compiled if kernels_take(words) else self._plain
-        outputs = recur(words, masks)[:, :, : self.embedding.shape[1]]
-        return dropout(outputs, p, self.training).transpose(0, 1)
+        outputs = recur(words, self._mask(layers - 1, time - 1, batch, width))[:, :, :size]
+        by_sequence = torch.arange(time * batch, device=inputs.device).view(time, batch).T
+        return masked_rows(outputs.flatten(0, 1), by_sequence, self._mask(batch, time, size))
+
+    def _mask(self, *shape: int) -> Tensor | None:
+        p = self.settings.dropout
+        return dropout_mask(shape, p, self.embedding) if self.training and p else None
 
     def _plain(self, words: Tensor, masks: Tensor | None) -> Tensor:
         """Embeddings [steps, batch, :] -> [steps + 1, batch, top state and reading].

@@ -109,28 +109,38 @@ class _Stack:
         bottom: Any,
         states: np.ndarray,
     ) -> None:
-        steps, batch, _ = states.shape
+        steps, batch, size = states.shape
         self.linear = _Linear(weight, bias, states)
-        self._actions, self._normalise = settings.action_count, settings.stack == "superposition"
+        self._width, self._actions = size - 1, settings.action_count
+        self._blends = settings.stack == "superposition"
         self.tape: Any = (
             SuperpositionTape(batch, steps, settings.stack_width, bias.dtype)
-            if self._normalise
+            if self._blends
             else NondeterministicTape(batch, steps, bottom, settings.states, settings.symbols)
         )
 
     def forward(self, t: int, out: np.ndarray) -> None:
-        """Write the reading in the last columns of `out`."""
+        """A row of `out` is [the state; the reading]. Writes the reading."""
         controls = self.linear.forward(t)
-        kernels.squash(controls, self._actions, self._normalise)
-        self.tape.forward(t + 1, controls, out)
+        kernels.squash(controls, self._actions, self._blends)
+        if self._blends:
+            self.tape.forward(t, controls, out)
+        else:
+            self.tape.forward(t, *self._split(controls), out[:, None, self._width :])
 
     def backward(self, t: int, d_out: np.ndarray) -> None:
-        """Add what comes through the reading to the gradient of the state, in the first columns of `d_out`."""
+        """Adds what comes through the reading to the state's part of `d_out`."""
         d_controls = self.linear.d_outputs[t]
-        self.tape.backward(t + 1, d_out, d_controls)
-        kernels.squash_backward(self.linear.outputs[t], self._actions, self._normalise, d_controls)
+        if self._blends:
+            self.tape.backward(t, d_out, d_controls)
+        else:
+            self.tape.backward(t, d_out[:, None, self._width :], *self._split(d_controls))
+        kernels.squash_backward(self.linear.outputs[t], self._actions, self._blends, d_controls)
         self.linear.backward(t)
-        kernels.add_columns(self.linear.d_inputs, 0, d_out, 0, self.linear.d_inputs.shape[1])
+        kernels.add_columns(self.linear.d_inputs, 0, d_out, 0, self._width)
+
+    def _split(self, controls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return controls[:, None, : self._actions], controls[:, None, self._actions :]
 
 
 class _History:
