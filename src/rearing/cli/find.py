@@ -3,6 +3,7 @@
 import json
 import sys
 from enum import StrEnum
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,7 +37,8 @@ def find(
     """Print every instance of a construction, with its slots marked."""
     from dataclasses import replace
 
-    from tqdm import tqdm
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
     from rearing.corpus.construction import load_construction
     from rearing.corpus.detect import Detector
@@ -50,9 +52,17 @@ def find(
 
     show = _json_line if output is Format.jsonl else _concordance_line
     instances = holders = 0
-    with tqdm(utterances, unit=" utterances", unit_scale=True, leave=False, disable=None) as progress:
-        for utterance, matches in detector.search(progress, lambda utterance: utterance.text):
-            progress.clear()
+    progress = Progress(
+        SpinnerColumn(),
+        "{task.completed:,.0f} utterances read",
+        TimeElapsedColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not sys.stderr.isatty(),
+    )
+    with progress:
+        for utterance, matches in detector.search(progress.track(utterances), attrgetter("text")):
             for match in matches:
                 print(show(utterance, match))
             instances, holders = instances + len(matches), holders + 1

@@ -50,7 +50,7 @@ classes:
   plural:
     - {tag: [NNS, NNPS], not: no-content}
     - word: [people, men, women, children, feet, series, species, percent, quid, mm, cm, km, kg, mph]
-  # Taken for a plural only straight after the numeral.
+  # Taken for a plural only straight after the numeral, or at the end of a compound there.
   likely-plural: {tag: [NN, NNP, VBZ], regex: '\w{2,}[^\W\dsui]s', not: no-content}
   compound-start: {not: [no-content, plural]}
 
@@ -76,7 +76,7 @@ pattern:
   - noun: >
       ( adverb? adjective (word=and adjective)? | singular | name | tag=VBG
       | compound-start hyphen compound-start? ){0,3} plural
-      | likely-plural
+      | (compound-start hyphen)? likely-plural
       | (singular | word=%) word=of plural
       | word=per word=cent
 
