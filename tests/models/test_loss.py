@@ -20,10 +20,11 @@ class Bigram(Network):
         return self.table
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (5, 3), (97, 9)])
+@pytest.mark.parametrize("shape", [(1, 1), (5, 3), (149, 9)])
 @pytest.mark.parametrize(("vocabulary", "spread"), [(2, 1), (77, 1), (77, 9), (1400, 0.1)])
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["fused", "plain"])
-def test_loss_and_gradient_are_the_cross_entropys(shape, vocabulary, spread, dtype):
+@pytest.mark.parametrize(("dtype", "threads"), [(torch.float32, 1), (torch.float32, 2), (torch.float64, 1)])
+def test_loss_and_gradient_are_the_cross_entropys(shape, vocabulary, spread, dtype, threads):
+    torch.set_num_threads(threads)
     network = Bigram(vocabulary, spread).to(dtype)
     inputs, targets = torch.randint(vocabulary, (2, *shape))
     targets[::2, 2:] = NO_TARGET

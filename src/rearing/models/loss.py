@@ -1,7 +1,9 @@
-"""The output layer and the cross-entropy, fused on a CPU so that the logits never leave the cache."""
+"""The output layer and the cross-entropy, fused on a CPU, a chunk of rows at a time."""
 
+import math
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -9,7 +11,7 @@ from rearing.models.kernels import softmax
 from rearing.models.kernels.common import suits_kernels
 from rearing.models.network import NO_TARGET, Network
 
-CHUNK_ROWS = 256
+CHUNK_ROWS = 384
 PLAIN_CHUNK_LOGITS = 2**26
 
 
@@ -35,24 +37,35 @@ class _FusedLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, targets: Tensor, learning: bool) -> Tensor:
+        features, weight = features.detach(), weight.detach()
         if learning:
-            d_features, d_weight = features.new_empty(features.shape), torch.zeros_like(weight)
+            d_features, d_weight, part = (x.new_empty(x.shape) for x in (features, weight, weight))
             ctx.save_for_backward(d_features, d_weight)
-        chunks = -(-len(features) // CHUNK_ROWS)
-        size = -(-len(features) // chunks)
+        size = math.ceil(len(features) / math.ceil(len(features) / CHUNK_ROWS))  # Chunks of even size.
         space = features.new_empty(size, len(weight))
         loss = 0.0
         for start in range(0, len(features), size):
             rows = slice(start, start + size)
             chunk = features[rows]
-            logits = torch.mm(chunk, weight.T, out=space[: len(chunk)])
+            logits = _product(chunk, weight.T, space[: len(chunk)])
             loss += softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), targets[rows].numpy())
             if learning:
-                torch.mm(logits, weight, out=d_features[rows])
-                d_weight.addmm_(logits.T, chunk)
+                _product(logits, weight, d_features[rows])
+                _product(logits.T, chunk, part if start else d_weight)
+                if start:
+                    d_weight += part
         return features.new_tensor(loss)
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor, Tensor, None, None]:
         d_features, d_weight = ctx.saved_tensors
         return d_features * d_loss, d_weight * d_loss, None, None
+
+
+def _product(left: Tensor, right: Tensor, out: Tensor) -> Tensor:
+    """NumPy's OpenBLAS beats torch's MKL on AMD cores. With several threads their two pools would fight."""
+    if torch.get_num_threads() > 1:
+        return torch.mm(left, right, out=out)
+    with np.errstate(all="ignore"):  # The caller sees a loss that is not finite.
+        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
+    return out
