@@ -152,5 +152,5 @@ def _sample(terms: Sequence[tuple[Outcomes, float]], seeds: Seeds) -> Sample:
     values = np.zeros((len(seeds or [None]), len(items)))
     for outcomes, weight in terms:
         columns = np.searchsorted(outcomes.items, items)
-        values += weight / scale * outcomes.correct[np.ix_(rows_for(outcomes.seeds, seeds), columns)]
+        values += weight / scale * outcomes.correct[rows_for(outcomes.seeds, seeds)][:, columns]
     return Sample(values, outcomes.clusters[columns], scale)

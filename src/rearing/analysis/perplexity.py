@@ -75,7 +75,10 @@ def read_perplexity(tables: Tables) -> list[Measured]:
         # Conditions of text share their test text, so unequal counts mean unequal tokenizers. Generated
         # languages, whose loss is split into parts or has a floor, share their words but not their sentences.
         generated = part["ending"].notna().any() or part["floor"].notna().any()
-        sets.append(Measured(str(name), cells, bool(generated or part["tokens"].nunique() <= 1)))
+        counts = (
+            part.groupby("condition")["tokens"].nunique().max() if generated else part["tokens"].nunique()
+        )
+        sets.append(Measured(str(name), cells, bool(counts <= 1)))
     return sets
 
 

@@ -1,7 +1,7 @@
-"""Least squares for each test set, with clustered errors (CR2, on Bell and McCaffrey's degrees of freedom)."""
+"""Least squares for each test set, with clustered errors (CR2, Bell and McCaffrey's df)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -192,7 +192,7 @@ def _values(variable: Variable, data: pd.DataFrame) -> np.ndarray | pd.Categoric
             raise CannotFit(f"{variable} needs numbers")
         levels = sorted(column.astype(str).unique(), key=lambda level: level not in ("", "none"))
         return pd.Categorical(column.astype(str), categories=levels)
-    functions = {
+    functions: dict[str, Callable[[np.ndarray], np.ndarray]] = {
         "log": np.log,
         "log1p": np.log1p,
         "sqrt": np.sqrt,

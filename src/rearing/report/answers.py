@@ -16,7 +16,7 @@ from rearing.report.words import count
 
 MOST_LABELS = 80  # a figure with more rows than this is left to its table
 CLEAR = ["higher", "lower", "aligned"]
-FILLED = "A filled mark has a verdict that survives correction."
+FILLED = "A mark is filled if it passes its test after correction."
 
 
 def accuracy(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
@@ -142,6 +142,8 @@ def _contrasts(tables: Tables, design: Design, gallery: Gallery, kind: str) -> I
             drawn = drawn.assign(value=found["estimate"], clear=found["verdict"].isin(CLEAR))
             if between == "conditions" and len(design.models) > 1:
                 drawn["label"] += " · " + found["model"]
+            if drawn["panel"].nunique() > drawn["label"].nunique():  # few tall panels read better than many
+                drawn = drawn.assign(panel=drawn["label"], label=drawn["panel"])
             ends, axis = ["value", "low", "high"], f"difference in {name}"
             if measure == "accuracy":
                 drawn[ends], axis = drawn[ends] * 100, f"{axis}, points"
@@ -156,9 +158,7 @@ def _contrasts(tables: Tables, design: Design, gallery: Gallery, kind: str) -> I
             yield grid(caption, results.contrast_table(found, design))
             if "floor_difference" in found and found["floor_difference"].abs().gt(1e-9).any():
                 floors = words.span(found["floor_difference"], words.change)
-                yield Text(
-                    f"These conditions have their own test sentences, whose floors differ by {floors}."
-                )
+                yield Text(f"The conditions' own floors differ by {floors}.")
     for _, found in of_kind(within):
         yield grid(
             "Contrasts between models within each condition", results.contrast_table(found, design), True
@@ -170,8 +170,9 @@ def alignment(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Bloc
     if found.empty:
         return
     yield Text(
-        f"Spearman's ρ between a model's loss in each condition and {design.alignment}. Below zero is aligned:"
-        f" the loss falls as {design.alignment} rises. Intervals are over seeds, for these conditions."
+        f"Spearman's ρ between a model's loss in each condition and {design.alignment}."
+        f" Below zero is aligned: the loss falls as {design.alignment} rises."
+        " Intervals are over seeds, for these conditions."
         " Conditions that share switches are not independent, so the usual p-value is only descriptive."
         " The test flips whole switches, and is one-sided."
     )
@@ -227,11 +228,12 @@ def regression(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Blo
     found = table(tables, "coefficients")
     if found.empty:
         return
+    yield Text(str(design.regression), "code")
     yield Text(
-        f"{design.regression}, fitted to each test set: {words.span(found['runs'], words.whole)} runs, with errors"
-        f" clustered by {design.cluster} ({words.span(found['clusters'], words.whole)} clusters). A term such as"
-        " column[level] is that level against the one that is not listed. Where terms interact, each one alone is"
-        " its effect at the other's unlisted level."
+        f"Fitted to each test set: {words.span(found['runs'], words.whole)} runs, with errors clustered by"
+        f" {design.cluster} ({words.span(found['clusters'], words.whole)} clusters). A term such as"
+        " column[level] is that level against the one that is not listed. Where terms interact, each one"
+        " alone is its effect at the other's unlisted level."
     )
     if found["left_out"].any():
         yield Text(f"Up to {count(found['left_out'].max(), 'run')} of a set lack a value and are left out.")

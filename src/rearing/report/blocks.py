@@ -11,7 +11,7 @@ MOST_ROWS = 600
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: str = "text"  # or "heading"
+    kind: str = "text"  # or "heading", or "code"
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ STYLE = {
     "axes.edgecolor": GREY,
     "axes.formatter.useoffset": False,
     "axes.axisbelow": True,
+    "figure.constrained_layout.wspace": 0.07,
+    "figure.constrained_layout.hspace": 0.06,
     "figure.labelsize": 8.5,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
@@ -67,7 +69,7 @@ class Gallery:
 
     def add(self, name: str, caption: str, draw: Callable[..., Figure], *data: object) -> Picture:
         svg, pdf = io.BytesIO(), io.BytesIO()
-        style = ["default", {**STYLE, "font.family": _fonts()}]
+        style: list[str | dict] = ["default", {**STYLE, "font.family": _fonts()}]
         with matplotlib.style.context(style), warnings.catch_warnings(record=True) as caught:
             warnings.filterwarnings("always", "Glyph|Matplotlib currently does not support")
             figure = draw(*data)
@@ -119,7 +121,7 @@ def panels(
         like = {name: axes[0] for name, wanted in shared.items() if wanted and axes}
         ax = figure.add_subplot(rows, columns, index + 1, **like)
         ax.set_title(heading, y=1)  # a fixed place spares matplotlib a costly search
-        ax.xaxis.set_major_locator(MaxNLocator(5 if columns < 3 else 3, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(MaxNLocator({1: 7, 2: 5}.get(columns, 3), steps=[1, 2, 5, 10]))
         ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.append(ax)
     return figure, axes
@@ -142,4 +144,4 @@ def key(figure: Figure, entries: Sequence[tuple[str, dict]]) -> None:
 
 
 def line_style(index: int) -> dict:
-    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[(index + index // 9) % len(DASHES)]}
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}

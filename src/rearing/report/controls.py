@@ -172,8 +172,8 @@ def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
         counts = {name: (name, whole) for name in ("items", "ties", "identical")}
         described = described.merge(_spans(runs, ["test"], counts), on="test", how="left")
     yield Text(
-        "An item is correct when its good variant scores above every bad one. A tie earns nothing, and neither"
-        " does an item whose good variant is identical to a bad one. Counts are for one run."
+        "An item is correct when its good variant scores above every bad one. A tie earns nothing, and"
+        " neither does an item whose good variant is identical to a bad one. Counts are for one run."
     )
     shown = {name: (name, text) for name in ("test", "metric", "items")}
     shown |= {"alternatives": ("alternatives", words.short), "chance": ("chance", words.percent)}

@@ -30,7 +30,9 @@ def _rows(found: pd.DataFrame, step: float, shared: bool) -> tuple[Figure, list,
     figure, axes = panels(list(parts), height, margin, most=4 if margin < 2.2 else 3, sharex=shared)
     for ax in axes:
         ax.set_ylim(len(labels) - 0.5, -0.5)
-        ax.set_yticks(*((range(len(labels)), ticks) if first_in_row(ax) else ([],)))
+        ax.set_yticks([])
+        if first_in_row(ax):
+            ax.set_yticks(range(len(labels)), ticks)
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)
     return figure, list(zip(axes, parts.values(), strict=True)), labels
@@ -55,7 +57,8 @@ def estimates(
             ax.plot(part["floor"], y, **FLOOR)
         if dots is not None:
             mine = dots[dots["panel"].eq(part["panel"].iloc[0])]
-            below = labels.get_indexer(mine["label"]) + 0.27
+            repeats = mine.groupby(["label", "value"]).cumcount().clip(upper=2)  # equal seeds stay visible
+            below = labels.get_indexer(mine["label"]) + 0.24 + 0.11 * repeats
             ax.plot(mine["value"], below, "o", color=INK, alpha=0.55, markersize=3.2, markeredgewidth=0)
         bars = part["low"].notna().to_numpy()
         ax.hlines(y[bars], part["low"][bars], part["high"][bars], color=COLOURS[0], linewidth=1.6)
@@ -125,7 +128,7 @@ def scatter(found: pd.DataFrame, across: str, up: str) -> Figure:
     parts = _split(found)
     figure, axes = panels(list(parts), 1.35, most=3 if len(parts) != 4 else 4, sharex=True)
     groups = sorted(found["group"].unique())
-    styles = [
+    styles: list[dict] = [
         {"color": COLOURS[i % 9], "marker": MARKERS[i % 9], "linestyle": "", "markersize": 3.5, "alpha": 0.8}
         for i in range(len(groups))
     ]
@@ -154,7 +157,7 @@ def by_length(found: pd.DataFrame, models: Sequence[str]) -> Figure:
         model: {**line_style(i), "marker": MARKERS[i % 9], "markersize": 3, "linewidth": 1}
         for i, model in enumerate(models)
     }
-    floor = {"color": "#c4c4c4", "linewidth": 3.5, "marker": "_", "markeredgewidth": 3, "zorder": 1}
+    floor: dict = {"color": "#c4c4c4", "linewidth": 3.5, "marker": "_", "markeredgewidth": 3, "zorder": 1}
     for ax, part in zip(axes, parts.values(), strict=True):
         for model, mine in part.sort_values("length").groupby("model"):
             ax.plot(mine["length"], mine["loss"], **styles[model])
@@ -177,7 +180,7 @@ def curves(found: pd.DataFrame, conditions: Sequence[str]) -> Figure:
             points = points[
                 np.unique(np.linspace(0, len(points) - 1, 120 if few else 25).round().astype(int))
             ]
-            look = {"linewidth": 1, "alpha": 0.85} if few else {"linewidth": 0.5, "alpha": 0.3}
+            look: dict = {"linewidth": 1, "alpha": 0.85} if few else {"linewidth": 0.5, "alpha": 0.3}
             ax.plot(*points.T, **styles[condition], **look, marker="." if len(points) == 1 else "")
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.grid(axis="y")
@@ -191,7 +194,7 @@ def trials(found: pd.DataFrame) -> Figure:
     """Validation loss against learning rate, with the chosen trials marked."""
     parts = _split(found)
     figure, axes = panels(list(parts), 1.35, most=3 if len(parts) != 4 else 2, sharex=True)
-    styles = {
+    styles: dict[str, dict] = {
         "trial": {"color": GREY, "marker": "o", "markersize": 3, "alpha": 0.6, "linestyle": "", "mew": 0},
         "chosen": {"color": COLOURS[1], "marker": "D", "markersize": 4, "linestyle": ""},
     }

@@ -17,20 +17,22 @@ VERDICTS = {
 }
 
 
-def findings(tables: Tables, design: Design) -> list[tuple[str, str]]:
-    """Each question that the study asks, with its answer."""
+def findings(tables: Tables, design: Design) -> list[tuple[str, list[str]]]:
+    """Each question that the study asks, with the sentences that answer it."""
     found = []
     for contrasts in (table(tables, "contrasts"), split_model_contrasts(tables)[0]):
         if contrasts.empty:
             continue
         for (a, b), pair in contrasts.groupby(["a", "b"], sort=False):
-            answers = [_answer(part, design) for _, part in pair.groupby("measure", sort=False)]
+            answers = [
+                said for _, part in pair.groupby("measure", sort=False) for said in _answer(part, design)
+            ]
             pooled = "pooled" in pair and pair["pooled"].all() and pair["conditions"].iloc[0]
             over = f", over {count(pair['conditions'].iloc[0], 'condition')}" if pooled else ""
-            found.append((f"{a} against {b}{over}", " ".join(answers)))
+            found.append((f"{a} against {b}{over}", answers))
     alignment = main_alignment(tables)
     if not alignment.empty and alignment["rho"].notna().any():
-        found.append((f"Alignment with {design.alignment}", _alignment(alignment)))
+        found.append((f"Alignment with {design.alignment}", [_alignment(alignment)]))
     return found
 
 
@@ -59,8 +61,8 @@ def cautions(tables: Tables, design: Design) -> list[str]:
     early = done[flags(done["still_improving"])]
     if len(early):
         found.append(
-            f"{len(early):,} of {count(len(done), 'fit')} stopped while still improving, so a difference may be"
-            f" one of learning speed: {listing(run_names(early), 3)}."
+            f"{len(early):,} of {count(len(done), 'fit')} stopped while still improving, so a difference"
+            f" may be one of learning speed: {listing(run_names(early), 3)}."
         )
     if runs["seed"].notna().any() and len(design.seeds) < FEWEST_SEEDS:
         found.append(f"The study has {count(len(design.seeds), 'seed')}. A verdict takes {FEWEST_SEEDS}.")
@@ -87,8 +89,9 @@ def run_names(runs: pd.DataFrame) -> list[str]:
     ]
 
 
-def _answer(rows: pd.DataFrame, design: Design) -> str:
+def _answer(rows: pd.DataFrame, design: Design) -> list[str]:
     measure, show = DIFFERENCES[rows["measure"].iloc[0]]
+    unit = " points" if measure == "accuracy" else ""
     places = rows["test"]
     if "model" in rows and len(design.models) > 1:
         places = places + " with " + rows["model"]
@@ -96,22 +99,25 @@ def _answer(rows: pd.DataFrame, design: Design) -> str:
         parts = []
         for verdict, said in VERDICTS.items():
             mine = places[rows["verdict"].eq(verdict)]
-            if len(mine) == len(rows):
-                parts.append(f"{said} in all {len(rows)} comparisons")
+            if len(mine) == len(rows) and verdict == "no verdict":
+                parts.append(f"{said} ({listing(rows['note'].unique(), 2)})")
+            elif len(mine) == len(rows):
+                parts.append(
+                    f"{said} in all {len(rows)} comparisons ({words.span(rows['estimate'], show)}{unit})"
+                )
             elif len(mine):
                 parts.append(f"{said} on {listing(mine, 7)}")
-        return f"{measure.capitalize()}: {'; '.join(parts)}."
+        return [f"{measure.capitalize()}: {'; '.join(parts)}."]
     sentences = []
     for place, row in zip(places, rows.itertuples(), strict=True):
-        size = f"{show(row.estimate)}{' points' if measure == 'accuracy' else ''}"
         details = [
-            size if pd.notna(row.estimate) else "",
+            show(row.estimate) + unit if pd.notna(row.estimate) else "",
             f"95% interval {words.interval(row.low, row.high, show)}" if pd.notna(row.low) else "",
             row.note,
         ]
         said = f"{VERDICTS[row.verdict]} ({', '.join(filter(None, details))})"
         sentences.append(f"{measure.capitalize()} on {place}: {said}.")
-    return " ".join(sentences)
+    return sentences
 
 
 def _alignment(rows: pd.DataFrame) -> str:

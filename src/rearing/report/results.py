@@ -50,13 +50,17 @@ def _shown(found: pd.DataFrame) -> tuple[str, Format]:
     return unit, {"accuracy": words.percent, "perplexity": words.two}.get(unit, words.three)
 
 
+def _intervals(found: pd.DataFrame, show: Format) -> list[str]:
+    return [words.interval(low, high, show) for low, high in found[["low", "high"]].to_numpy()]
+
+
 def _floor(row: pd.Series) -> str:
     return ("" if row["floor_exact"] or pd.isna(row["floor"]) else "≤ ") + words.two(row["floor"])
 
 
 def long_scores(found: pd.DataFrame) -> pd.DataFrame:
     unit, show = _shown(found)
-    found = found.assign(interval=[words.interval(*ends, show) for ends in found[["low", "high"]].to_numpy()])
+    found = found.assign(interval=_intervals(found, show))
     if "floor" in found:
         found["floor"] = found.apply(_floor, axis=1)
     return columns(
@@ -121,7 +125,7 @@ def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
     name, show = DIFFERENCES[found["measure"].iloc[0]]
     found = found.assign(
         contrast=found["a"] + " − " + found["b"],
-        interval=[words.interval(*ends, show) for ends in found[["low", "high"]].to_numpy()],
+        interval=_intervals(found, show),
     )
     alike = [
         one for one, names in (("model", design.models), ("condition", design.conditions)) if len(names) == 1
@@ -143,9 +147,8 @@ def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 
 def alignment_table(found: pd.DataFrame) -> pd.DataFrame:
-    ends = found[["low", "high"]].to_numpy()
     return columns(
-        found.assign(interval=[words.interval(low, high, words.two) for low, high in ends]),
+        found.assign(interval=_intervals(found, words.two)),
         {
             "model": ("model", text),
             "set": ("set", text),
@@ -173,7 +176,7 @@ def wide_alignment(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
 def coefficient_table(found: pd.DataFrame) -> pd.DataFrame:
     show = words.number("+z.3g")
     return columns(
-        found.assign(interval=[words.interval(*ends, show) for ends in found[["low", "high"]].to_numpy()]),
+        found.assign(interval=_intervals(found, show)),
         {
             "set": ("set", text),
             "term": ("term", text),

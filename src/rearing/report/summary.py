@@ -43,7 +43,8 @@ def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
         title = f"Spearman's ρ with {design.alignment} (below zero is aligned; * passes the corrected test)"
         shown.append((title, results.wide_alignment(alignment, intervals=False)))
     if too_many:
-        shown.append(("Findings", pd.DataFrame(findings(tables, design), columns=["question", "answer"])))
+        rows = [(question, answer) for question, answers in findings(tables, design) for answer in answers]
+        shown.append(("Findings", pd.DataFrame(rows, columns=["question", "answer"])))
     if warnings := cautions(tables, design):
         shown.append(("Cautions", pd.DataFrame({"caution": warnings})))
     return shown

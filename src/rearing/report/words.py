@@ -18,7 +18,7 @@ def number(pattern: str, factor: float = 1, unit: str = "") -> Format:
 
 
 whole, two, three, short = number(",.0f"), number("z,.2f"), number("z.3f"), number(".3g")
-percent, points, signed = number(".1f", 100, "%"), number("+z.1f", 100), number("+z.3f")
+percent, points = number(".1f", 100, "%"), number("+z.1f", 100)
 
 
 def change(log_ratio: float) -> str:
@@ -51,8 +51,11 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(shown[:most]) + rest
 
 
-def text(value: object) -> str:
+def _text(value: object) -> str:
     return "" if pd.isna(value) else str(value)
+
+
+text: Format = _text
 
 
 def columns(frame: pd.DataFrame, shown: dict[str, tuple[str, Format]]) -> pd.DataFrame:
