@@ -22,3 +22,7 @@ def choices(wrong: str, valid: Iterable[str]) -> str:
     close = get_close_matches(wrong.lower(), folded, n=1)
     guess = f"Did you mean '{folded[close[0]]}'? " if close else ""
     return f"{guess}Choose from: {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}."
+
+
+class StudyFailed(Exception):
+    """A study could not go on, for a cause other than its input."""

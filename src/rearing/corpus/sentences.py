@@ -1,34 +1,20 @@
-"""Cutting a line into sentences, by spaCy's rules: no trained pipeline is needed."""
+"""The sentences of a file to inject."""
 
-import re
-from collections.abc import Callable
-from itertools import pairwise
+from pathlib import Path
 
-import spacy
-from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc
+from rearing.corpus.read import read_utterances
+from rearing.errors import InputError
+from rearing.inputs.table import is_table, read_table
 
 
-def sentence_splitter() -> Callable[[str], list[str]]:
-    """A function from a stripped line to its sentences. It drops nothing but the spaces between them."""
-    nlp = spacy.blank("en")
-    sentencizer = Sentencizer()
-    stop = re.compile(f"[{re.escape(''.join(sentencizer.punct_chars))}]")
-
-    def split(text: str) -> list[str]:
-        if not stop.search(text, 0, len(text) - 1):
-            return [text]
-        doc = sentencizer(nlp.make_doc(text))
-        cuts = sorted({0, len(text), *(_opening(doc, sentence.start) for sentence in doc.sents)})
-        return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
-
-    return split
-
-
-def _opening(doc: Doc, start: int) -> int:
-    """Where a sentence starts. spaCy leaves its opening quote, bracket or dash with the sentence before."""
-    first = start
-    while first > 0 and doc[first - 1].is_punct and not doc[first - 1].whitespace_:
-        first -= 1
-    after_space = first > 0 and (doc[first - 1].whitespace_ or doc[first - 1].is_space)
-    return doc[first if after_space else start].idx
+def read_sentences(path: Path, column: str | None) -> list[str]:
+    """The lines of a text file, or the cells of one column of a table."""
+    if not is_table(path):
+        sentences = [utterance.text for utterance in read_utterances([path])]
+    elif column is None:
+        raise InputError("this is a table. Name the `column` that holds the sentences.", path)
+    else:
+        sentences = [" ".join(cell.splitlines()) for cell in read_table(path, [column])[column] if cell]
+    if not sentences:
+        raise InputError("there is no sentence to inject. Give one on each line.", path)
+    return sentences

@@ -1,18 +1,27 @@
 """Small text files, read whole."""
 
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from rearing.errors import InputError
 
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """The file as text. It must be UTF-8, with or without a BOM."""
+    """The file as text. It must be UTF-8, with or without a BOM, and may be gzip or xz."""
     try:
-        with path.open("rb") as file:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise InputError(f"the file is over the limit of {max_bytes:,} bytes.", path)
         text = data.decode("utf-8-sig")
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error):
+        raise InputError("the archive is damaged or cut short. Fetch it again.", path) from None
     except OSError as error:
         raise InputError(f"cannot read the file ({error.strerror}). Check the path.", path) from None
     except UnicodeDecodeError as error:

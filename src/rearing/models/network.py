@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 
 from torch import Tensor, nn
 
-BOUNDARY = 0  # The token that ends one utterance and so starts the next, in every vocabulary.
-NO_TARGET = -1  # Marks padding among the targets. Inputs are padded, on the right, with BOUNDARY.
+from rearing.tokens import BOUNDARY, NO_TARGET
+
+__all__ = ["BOUNDARY", "NO_TARGET", "Network"]
 
 
 class Network(nn.Module, ABC):

@@ -1,0 +1,52 @@
+"""The `rearing` command. Each command imports what it needs when it is called, so that help is quick."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+from rearing.cli import grammar, study
+from rearing.cli.find import find
+from rearing.cli.score import score
+from rearing.errors import InputError, StudyFailed
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (study.init, study.plan, study.run, study.status, study.report, find, score):
+    app.command()(command)
+app.add_typer(grammar.app, name="grammar")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(version("rearing"))
+        raise typer.Exit
+
+
+@app.callback()
+def _rearing(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Controlled-rearing studies of language models: one study file in, a report out."""
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    logging.getLogger("rearing").handlers = [handler]
+    try:
+        app(prog_name="rearing")
+    except InputError as error:
+        _stop(str(error), 2)
+    except StudyFailed as error:
+        _stop(str(error), 1)
+    except OSError as error:
+        _stop(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(status)

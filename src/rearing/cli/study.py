@@ -1,0 +1,139 @@
+"""The commands that work on a study: init, plan, run, status and report."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rearing.errors import InputError, choices
+from rearing.inputs.presets import presets
+from rearing.study.status import STATES, is_running, run_state, step_states
+from rearing.study.steps import KINDS, Plan
+from rearing.study.store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or a preset's name.")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `rearing run` wrote.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The study's folder. By default rearing-out/NAME.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in training.epochs=2."),
+]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default one for each core.")]
+
+
+def init(
+    preset: Annotated[
+        str | None, typer.Argument(metavar="PRESET", help="With none, the presets are listed.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default PRESET.yaml.")] = None,
+) -> None:
+    """Write a commented study file to edit."""
+    known = presets("study")
+    if preset is None:
+        for name, path in known.items():
+            print(f"{name:20}{path.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}")
+        return
+    if preset not in known:
+        raise InputError(f"there is no preset '{preset}'. {choices(preset, known)}")
+    path = out or Path(f"{preset}.yaml")
+    if path.exists():
+        raise InputError("the file exists already. Name another with --out.", path)
+    path.write_bytes(known[preset].read_bytes())
+    print(f"Wrote {path}. Edit it, then: rearing plan {path}")
+
+
+def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
+    """Check a study without training, and estimate its time, memory and disk."""
+    from rearing.study.api import open_store
+    from rearing.study.checks import check_study
+    from rearing.study.display import duration
+    from rearing.study.estimate import estimate
+    from rearing.study.load import load_study
+    from rearing.study.planning.plan import make_plan
+
+    loaded = load_study(study, _parse(overrides))
+    planned = make_plan(loaded)
+    store = open_store(planned, out)
+    finished = store.results(planned)
+    check_study(loaded, planned, finished, everything=True)
+    for warning in planned.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    sizes = " x ".join(f"{len(planned.design[key])} {key}" for key in ("conditions", "models", "seeds"))
+    fits = [run.steps.get("train") or run.steps["trial"] for run in planned.runs + planned.trials]
+    print(f"Study:   {planned.name}, in {store.folder}")
+    print(f"Runs:    {len(planned.runs):,} ({sizes}), after {len(planned.trials):,} tuning trials")
+    print(f"Fits:    {len(fits):,}, of which {sum(name in finished for name in fits):,} are cached")
+    print(f"Steps:   {len(planned.steps):,}, of which {len(finished):,} are cached", flush=True)
+    if all(name in finished for name in fits):
+        return
+    cost = estimate(loaded, planned, finished, jobs)
+    print(
+        f"Time:    about {duration(cost.seconds)}, with {cost.workers} workers of {cost.threads} thread(s) each"
+    )
+    if cost.assumption:
+        print(f"         {cost.assumption}")
+    print(f"Memory:  about {cost.memory / 1e9:.1f} GB a worker")
+    print(f"Disk:    about {cost.disk / 1e9:.2f} GB")
+
+
+def run(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
+    """Run a study to its report. The same command resumes."""
+    from rearing.study.api import run_study
+
+    planned, store, tables = run_study(study, out, _parse(overrides), jobs)
+    _print_results(planned, store, tables)
+    if (tables["runs"]["status"] != "done").any():
+        raise typer.Exit(1)
+
+
+def status(folder: Folder) -> None:
+    """Show a study's progress and its failures."""
+    planned, store = Plan.load(folder), Store(folder)
+    states = step_states(planned, store, store.results(planned), is_running(folder))
+    groups = {
+        "preparation": [states[name] for name, step in planned.steps.items() if KINDS[step.kind].preparation],
+        "trials": [run_state(trial, states) for trial in planned.trials],
+        "runs": [run_state(one, states) for one in planned.runs],
+    }
+    print(f"{planned.name}\n{'':12}" + "".join(f"{state:>9}" for state in STATES))
+    for name, group in groups.items():
+        counts = Counter(state.state for state in group)
+        if group:
+            print(f"{name:12}" + "".join(f"{counts[state]:>9}" for state in STATES))
+    for state in dict.fromkeys(state for state in states.values() if state.detail):
+        print(f"{state.state}: {state.detail}" + (f"\n  details: {state.log}" if state.log else ""))
+
+
+def report(folder: Folder) -> None:
+    """Write the tables and figures again, from whatever has finished."""
+    planned, store = Plan.load(folder), Store(folder)
+    from rearing.study.publish import publish
+
+    _print_results(planned, store, publish(planned, store))
+
+
+def _parse(overrides: list[str] | None) -> dict[str, Any]:
+    from rearing.study.load import parse_override
+
+    return dict(map(parse_override, overrides or []))
+
+
+def _print_results(planned: Plan, store: Store, tables: "dict[str, pd.DataFrame]") -> None:
+    from rearing.analysis.design import Design
+    from rearing.report.summary import summary
+
+    for title, table in summary(tables, Design(**planned.design)):
+        print(f"\n{title}\n{table.to_string(index=False)}")
+    runs = tables["runs"]
+    if unfinished := int((runs["status"] != "done").sum()):
+        print(f"\n{unfinished} of {len(runs)} runs are not finished, and are left out.", file=sys.stderr)
+        for error in runs["error"][runs["status"] == "failed"].unique():
+            print(f"failed: {error}", file=sys.stderr)
+    print(f"\nReport: {store.folder / 'report.html'}")

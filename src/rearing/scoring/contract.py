@@ -1,0 +1,21 @@
+"""The one thing that every model gives: natural-log probabilities of tokens, each given those before it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from tokenizers import Tokenizer
+
+Ids = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    tokenizer: Tokenizer
+    # For each sequence, the log-probabilities of all its tokens but the first. They depend on no other
+    # sequence, on no padding and on no later token.
+    logprobs: Callable[[Sequence[Ids]], list[np.ndarray]]
+    start: Ids  # What comes before an utterance.
+    end: int | None  # The token that ends one.
+    max_length: int | None = None  # The most tokens that can be read, the start included.
+    unigram: np.ndarray | None = None  # Log-probabilities in the training corpus, by token.

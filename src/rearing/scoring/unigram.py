@@ -1,0 +1,11 @@
+"""The unigram model that SLOR subtracts."""
+
+import numpy as np
+
+from rearing.tokens import BOUNDARY
+
+
+def unigram_logprobs(counts: np.ndarray) -> np.ndarray:
+    """Relative frequencies among the N tokens that are not boundaries. An unseen token gets 1/N."""
+    total = counts.sum() - counts[BOUNDARY]
+    return np.log(np.maximum(counts, 1) / total)

@@ -1,0 +1,122 @@
+"""Gathering the finished steps into tidy tables."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rearing.files import read_json
+from rearing.study.status import prepared, run_state, step_states
+from rearing.study.steps import Plan, Run
+from rearing.study.store import Result, Store
+from rearing.tokens import read_tokens
+
+_ACTIONS = ["removed", "displaced", "injected", "copied"]
+_SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
+_SUMMARY += ["stopped", "still_improving", "seconds", "threads"]
+_FIRST = ["condition", "model", "seed", "test", "set", "item"]
+
+Parts = dict[str, list[pd.DataFrame]]
+
+
+def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, pd.DataFrame]:
+    """Needs every preparation step, and takes whichever runs have finished."""
+    assert prepared(plan, results)
+    states = step_states(plan, store, results)
+    folders = {name: result.folder for name, result in results.items()}
+    parts: Parts = defaultdict(list)
+    for name, steps in plan.conditions.items():
+        _add_condition(parts, name, {kind: folders[step] for kind, step in steps.items()})
+    for name, test in plan.tests.items():
+        if "overlap" in test:
+            parts["set_aside"].append(
+                pd.read_parquet(folders[test["overlap"]] / "set_aside.parquet").assign(test=name)
+            )
+    aside = {(row.test, row.item) for table in parts.get("set_aside", []) for row in table.itertuples()}
+    runs = []
+    for run in sorted(plan.runs, key=_order(plan)):
+        state, names = (
+            run_state(run, states),
+            {"condition": run.condition, "model": run.model, "seed": run.number},
+        )
+        runs.append(names | {"status": state.state, "error": state.detail})
+        if state.state == "done":
+            own = {kind: folders[step] for kind, step in run.steps.items()}
+            runs[-1] |= read_json(own["train"] / "run.json")["summary"]
+            _add_run(parts, names, own, aside)
+    tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
+    tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *_SUMMARY]))
+    trials = [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
+    tests = [{"test": name, **test, "chance": 1 / test["alternatives"]} for name, test in plan.tests.items()]
+    models = [
+        (name, model["type"], model.get("stack", "none")) for name, model in plan.settings["models"].items()
+    ]
+    return tables | {
+        "trials": pd.DataFrame(trials),
+        "tests": pd.DataFrame(
+            tests, columns=["test", "metric", "alternatives", "chance", "cluster", "paired_items"]
+        ),
+        "models": pd.DataFrame(models, columns=["model", "architecture", "stack"]),
+        "covariates": pd.DataFrame(plan.covariates),
+    }
+
+
+def _order(plan: Plan) -> Any:
+    conditions, models = list(plan.conditions), list(plan.settings["models"])
+    return lambda run: (conditions.index(run.condition), models.index(run.model))
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    table = table[
+        [*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]
+    ]
+    whole = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads"]
+    return table.astype({name: "Int64" for name in whole if name in table})
+
+
+def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
+    if "language" in folders:
+        tokens = read_tokens(folders["language"] / "training" / "train")
+        row = {"condition": name, "utterances": len(tokens.lengths), "tokens_final": tokens.size}
+        parts["accounting"].append(pd.DataFrame([row]))
+        return
+    changes = pd.read_parquet(folders["edit"] / "changes.parquet")
+    of = {action: changes["tokens"][changes["action"] == action] for action in _ACTIONS}
+    counts = {f"tokens_{action}": int(tokens.sum()) for action, tokens in of.items()}
+    counts |= {f"utterances_{action}": len(tokens) for action, tokens in of.items()}
+    parts["accounting"].append(
+        pd.read_parquet(folders["verify"] / "sizes.parquet").assign(condition=name, **counts)
+    )
+    if len(changes):
+        parts["changes"].append(changes.assign(condition=name))
+
+
+def _add_run(
+    parts: Parts, names: dict[str, Any], folders: dict[str, Path], aside: set[tuple[str, str]]
+) -> None:
+    parts["curves"].append(
+        pd.read_csv(folders["train"] / "log.csv", float_precision="round_trip").assign(**names)
+    )
+    for kind in ("score", "exposure"):
+        for path in sorted(folders[kind].glob("*.parquet")) if kind in folders else ():
+            table = pd.read_parquet(path)
+            if aside and "item" in table:
+                table = table[~pd.MultiIndex.from_frame(table[["test", "item"]]).isin(aside)]
+            parts[path.stem].append(table.assign(**names))
+
+
+def _trial(run: Run, state: str, plan: Plan, folders: dict[str, Path]) -> dict[str, Any]:
+    training = plan.steps[run.steps["trial"]].settings["training"]
+    trial, choice = folders.get(run.steps["trial"]), folders.get(run.steps["choose"])
+    loss = read_json(trial / "trial.json")["validation_loss"] if trial else None
+    return {
+        "condition": run.condition,
+        "model": run.model,
+        "trial": run.number,
+        "status": "diverged" if trial and loss is None else state,
+        "learning_rate": training["learning_rate"],
+        "batch_tokens": training["batch_tokens"],
+        "validation_loss": float("nan") if loss is None else loss,
+        "chosen": bool(choice and read_json(choice / "choice.json")["trial"] == run.number),
+    }

@@ -1,0 +1,1 @@
+"""From a study to its plan, with every check that needs no long work."""

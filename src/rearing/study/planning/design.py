@@ -1,0 +1,142 @@
+"""What the analysis is asked for, and the covariates that it has."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rearing.analysis.design import Design
+from rearing.errors import InputError, choices
+from rearing.grammar.frequencies import frequencies
+from rearing.inputs.table import read_table
+from rearing.study.load import Study
+from rearing.study.planning.languages import study_grammar
+from rearing.study.planning.source import record_files
+from rearing.study.schema import GrammarCorpus
+from rearing.study.steps import Plan
+
+
+def plan_design(study: Study, plan: Plan) -> None:
+    asked, error = study.settings.analysis, study.document.error
+    covariates, switches = _covariates(study, plan)
+    switches = switches if asked.switches is None else asked.switches
+    named = {"switches": switches, "alignment": [asked.alignment], "within": [asked.within]}
+    for key, columns in named.items():
+        for column in filter(None, columns):
+            if column not in covariates:
+                raise error(
+                    ("analysis", key), f"there is no covariate '{column}'. {choices(column, covariates)}"
+                )
+    for column in switches:
+        if not covariates[column].isin([0, 1]).all():
+            raise error(("analysis", "switches"), f"a switch is 0 or 1, and '{column}' has other values.")
+    if asked.alignment and not pd.api.types.is_numeric_dtype(covariates[asked.alignment]):
+        raise error(
+            ("analysis", "alignment"), f"'{asked.alignment}' must hold a number, such as 7.5, in every row."
+        )
+    columns = ["condition", "model", "seed", "architecture", "stack", *covariates]
+    if asked.cluster not in columns:
+        raise error(
+            ("analysis", "cluster"),
+            f"there is no column '{asked.cluster}'. {choices(asked.cluster, columns)}",
+        )
+    between_conditions, between_models = _contrasts(study, list(plan.conditions))
+    plan.covariates = covariates.reset_index().to_dict("records")
+    design = Design(
+        conditions=list(plan.conditions),
+        models=list(study.settings.models),
+        seeds=study.settings.seeds,
+        contrasts=between_conditions,
+        model_contrasts=between_models,
+        switches=switches,
+        alignment=asked.alignment,
+        within=asked.within,
+        regression=_formula(study, switches, columns),
+        cluster=asked.cluster,
+    )
+    plan.design = asdict(design)
+
+
+def _contrasts(study: Study, conditions: list[str]) -> tuple[list[list[str]], list[list[str]]]:
+    models = list(study.settings.models)
+    between: tuple[list[list[str]], list[list[str]]] = ([], [])
+    for index, pair in enumerate(study.settings.contrasts):
+        for name in pair:
+            if name not in conditions + models:
+                advice = choices(name, conditions + models)
+                raise study.document.error(
+                    ("contrasts", index), f"there is no condition or model '{name}'. {advice}"
+                )
+        kinds = [
+            found
+            for found, names in zip(between, (conditions, models), strict=True)
+            if set(pair) <= set(names)
+        ]
+        if not kinds or pair[0] == pair[1]:
+            raise study.document.error(
+                ("contrasts", index), "name two different conditions, or two different models."
+            )
+        if pair in kinds[0] or pair[::-1] in kinds[0]:
+            raise study.document.error(("contrasts", index), "this contrast is listed twice. Keep one.")
+        kinds[0].append(pair)
+    return between
+
+
+def _formula(study: Study, switches: list[str], columns: list[str]) -> str | None:
+    asked = study.settings.analysis.regression
+    if asked is None:
+        return None
+    from rearing.analysis.regression import check_formula, default_formula
+
+    formula = default_formula(switches) if asked == "default" else asked
+    with study.at("analysis", "regression"):
+        check_formula(formula, columns)
+    return formula
+
+
+def _covariates(study: Study, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each condition, and which of its columns are a grammar's switches."""
+    corpus, asked = study.settings.corpus, study.settings.analysis
+    table = pd.DataFrame(index=pd.Index(list(plan.conditions), name="condition"))
+    switches = []
+    if isinstance(corpus, GrammarCorpus):
+        grammar = study_grammar(study, corpus)
+        switches = list(grammar.switches)
+        for digit, switch in enumerate(switches):
+            table[switch] = [int(code[digit]) for code in table.index]
+        wals = study.path(asked.wals, "analysis", "wals") if asked.wals else None
+        record_files(plan, [wals] if wals else [])
+        if counts := frequencies(grammar, wals, asked.count):
+            table["frequency"] = [float(counts[code]) for code in table.index]
+    elif asked.wals:
+        raise study.document.error(("analysis", "wals"), "only a grammar's languages can be counted in WALS.")
+    if asked.covariates:
+        path = study.path(asked.covariates, "analysis", "covariates")
+        record_files(plan, [path])
+        table = table.assign(**_own_covariates(path, list(table.index)))
+    return table, switches
+
+
+def _own_covariates(path: Path, conditions: list[str]) -> dict[str, Any]:
+    table = read_table(path, ["condition"])
+    for line, name in table["condition"][table["condition"].duplicated()].items():
+        raise InputError(f"the condition '{name}' has two rows. Keep one.", path, line)
+    lines = dict(zip(table["condition"], table.index, strict=True))
+    for name in conditions:
+        if name not in lines:
+            zeros = (
+                " A spreadsheet may have dropped its zeros: save the column as text."
+                if name.isdigit()
+                else ""
+            )
+            raise InputError(f"there is no row for the condition '{name}'.{zeros}", path)
+    rows = table.loc[[lines[name] for name in conditions]].drop(columns="condition")
+    columns = {}
+    for column, cells in rows.items():
+        numbers = pd.to_numeric(cells, errors="coerce").replace([float("inf"), -float("inf")], float("nan"))
+        for line, cell in cells[(cells == "") | (numbers.isna() & numbers.notna().any())].items():
+            fix = "Give a number, as in 7.5, in every row of a column, or a word in every row."
+            raise InputError(f"'{column}' is '{cell}'. {fix}", path, line)
+        columns[column] = list(numbers if numbers.notna().all() else cells)
+    return columns

@@ -1,0 +1,113 @@
+"""The keys of a study file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Discriminator, Field, NonNegativeInt, PositiveInt, Tag, model_validator
+
+from rearing.inputs.yamlfile import OneOrMore, Strict
+from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
+from rearing.scoring.settings import Column, Test
+from rearing.training.settings import Training, Tuning
+
+MAX_RUNS = 100_000
+Name = Annotated[str, Field(min_length=1, max_length=100)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Bpe(Strict):
+    vocabulary: int = Field(8192, ge=257, le=500_000)
+    lowercase: bool = False
+
+
+class TextCorpus(Strict):
+    text: OneOrMore[str] = Field(min_length=1)
+    validation: OneOrMore[str] = []
+    split_sentences: bool = False
+    train_words: PositiveInt | None = None
+    validation_words: PositiveInt = 100_000
+    tokenizer: Bpe = Bpe()
+    pipeline: str = "en_core_web_sm"
+    seed: Seed = 0
+
+
+class GrammarCorpus(Strict):
+    grammar: str
+    languages: OneOrMore[str] = Field(["all"], min_length=1)
+    words: dict[str, PositiveInt] = {}
+    sentences: dict[str, NonNegativeInt] = {}
+    seed: Seed = 0
+
+
+class Edit(Strict):
+    remove: OneOrMore[str] = []
+    inject: str | None = None
+    times: int = Field(1, ge=0, le=1_000_000)
+    column: Column | None = None
+
+    @model_validator(mode="after")
+    def _one_edit(self) -> "Edit":
+        if bool(self.remove) == bool(self.inject):
+            raise ValueError("an edit is either `remove: CONSTRUCTION` or `inject: FILE`. Give one of them.")
+        if self.remove and self.model_fields_set & {"times", "column"}:
+            raise ValueError("`times` and `column` go with `inject`, not with `remove`.")
+        return self
+
+
+class Fitting(Strict):
+    """Said of the whole study, and of any model that differs."""
+
+    training: Training = Training()
+    tuning: Tuning | None = None
+
+
+class RecurrentModel(RecurrentSettings, Fitting):
+    pass
+
+
+class TransformerModel(TransformerSettings, Fitting):
+    pass
+
+
+class OptModel(OptSettings, Fitting):
+    pass
+
+
+class Analysis(Strict):
+    covariates: str | None = None
+    wals: str | None = None
+    count: Literal["spread", "complete"] = "spread"
+    switches: OneOrMore[str] | None = None
+    alignment: str | None = None
+    within: str | None = None
+    regression: str | None = None
+    cluster: str = "condition"
+
+
+def _corpus_kind(value: Any) -> str:
+    return "generated" if isinstance(value, dict) and "grammar" in value else "natural"
+
+
+def _distinct(seeds: list[int]) -> list[int]:
+    if len(set(seeds)) < len(seeds):
+        raise ValueError("a seed is listed twice, which would count one run as two. List each once.")
+    return seeds
+
+
+ModelEntry = Annotated[RecurrentModel | TransformerModel | OptModel, Field(discriminator="type")]
+Corpus = Annotated[
+    Annotated[TextCorpus, Tag("natural")] | Annotated[GrammarCorpus, Tag("generated")],
+    Discriminator(_corpus_kind),
+]
+
+
+class StudyFile(Fitting):
+    name: Name
+    description: str = ""
+    corpus: Corpus
+    constructions: OneOrMore[str] = []
+    conditions: dict[Name, OneOrMore[Edit] | None] = {}
+    models: dict[Name, ModelEntry] = Field(min_length=1)
+    seeds: Annotated[OneOrMore[Seed], Field(min_length=1), AfterValidator(_distinct)] = [1, 2, 3]
+    tests: dict[Name, Test] = {}
+    contrasts: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    analysis: Analysis = Analysis()

@@ -1,0 +1,101 @@
+"""What a plan is made of. Plain data, so that a stored plan can be read without the study's inputs."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rearing.errors import InputError
+from rearing.files import read_json, write_json
+
+
+@dataclass(frozen=True)
+class Kind:
+    task: str  # The function that does the work, as module.function within rearing.study.tasks.
+    version: int  # Raise it whenever that function's output changes.
+    preparation: bool = False  # Training waits for all such steps, and a failure in one stops the study.
+
+
+KINDS = {
+    "text": Kind("text.split", 1, preparation=True),
+    "tokens": Kind("text.tokenize_corpus", 1, preparation=True),
+    "search": Kind("conditions.search", 1, preparation=True),
+    "edit": Kind("conditions.edit", 1, preparation=True),
+    "verify": Kind("conditions.verify", 1, preparation=True),
+    "language": Kind("languages.generate_language", 1, preparation=True),
+    "items": Kind("tests.store_items", 1, preparation=True),
+    "overlap": Kind("tests.find_overlap", 1, preparation=True),
+    "trial": Kind("fits.trial", 1),
+    "choose": Kind("choice.choose", 1),
+    "train": Kind("fits.train_run", 1),
+    "score": Kind("scores.score_run", 1),
+    "exposure": Kind("fits.exposure", 1),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """Its result is cached under its kind, its settings and the content of what it needs."""
+
+    kind: str
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    # Role -> [step's name, part]. A part is a subfolder of that step's result, or "" for all of it.
+    needs: dict[str, list[str]] = field(default_factory=dict)
+    # Role -> the user's files. Their content enters the key through the settings, never their paths.
+    files: dict[str, list[str]] = field(default_factory=dict)
+
+    def need(self, part: str = "") -> list[str]:
+        return [self.name, part]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One fit: a seed of the study, or a trial of its tuning."""
+
+    condition: str
+    model: str
+    number: int
+    steps: dict[str, str]  # Kind -> step's name.
+
+
+@dataclass
+class Plan:
+    name: str
+    settings: dict[str, Any]
+    checksums: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, Step] = field(default_factory=dict)  # Each comes after those that it needs.
+    runs: list[Run] = field(default_factory=list)
+    trials: list[Run] = field(default_factory=list)
+    conditions: dict[str, dict[str, str]] = field(default_factory=dict)  # Condition -> kind -> step's name.
+    tests: dict[str, dict[str, Any]] = field(default_factory=dict)
+    covariates: list[dict[str, Any]] = field(default_factory=list)
+    design: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, step: Step) -> Step:
+        if self.steps.setdefault(step.name, step) != step:
+            raise InputError(f"two parts of the study would both be called '{step.name}'. Rename one.")
+        return step
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "plan.json", asdict(self))
+
+    def differs_from(self, folder: Path) -> bool:
+        """Whether the folder holds another plan, such as that of the study before it was edited."""
+        try:
+            return read_json(folder / "plan.json") != asdict(self)
+        except (FileNotFoundError, ValueError):
+            return True
+
+    @classmethod
+    def load(cls, folder: Path) -> "Plan":
+        try:
+            saved = read_json(folder / "plan.json")
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(
+                "this is not a study's folder. Give the one that `rearing run` wrote.", folder
+            ) from None
+        except ValueError:
+            raise InputError("the file is damaged. Run the study again.", folder / "plan.json") from None
+        saved["steps"] = {name: Step(**step) for name, step in saved["steps"].items()}
+        return cls(**saved | {key: [Run(**run) for run in saved[key]] for key in ("runs", "trials")})

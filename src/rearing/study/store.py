@@ -1,0 +1,95 @@
+"""The cache of steps in a study's folder.
+
+steps/KIND-KEY/   a finished step: its files, and step.json with their sizes and checksums
+work/KIND-KEY/    one in progress: out/, which is renamed into steps/, its checkpoint and its failure
+"""
+
+import hashlib
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rearing.files import checksum, read_json, write_json
+from rearing.study.steps import KINDS, Plan, Step
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path
+    checksums: dict[str, str]
+
+    def digest(self, part: str) -> str:
+        prefix = f"{part}/" if part else ""
+        return _digest({name: value for name, value in self.checksums.items() if name.startswith(prefix)})
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def key(self, step: Step, results: dict[str, Result]) -> str | None:
+        """None until all that the step needs is among the results.
+
+        Keys follow content, so a step that is redone to the same effect leaves later ones cached.
+        """
+        if any(name not in results for name, _ in step.needs.values()):
+            return None
+        inputs = {role: results[name].digest(part) for role, (name, part) in step.needs.items()}
+        return f"{step.kind}-{_digest([KINDS[step.kind].version, step.settings, inputs])[:20]}"
+
+    def result(self, key: str) -> Result | None:
+        """None unless the step is finished and each of its files is still there at its full size."""
+        folder = self.folder / "steps" / key
+        try:
+            files = read_json(folder / "step.json")["files"]
+            whole = all((folder / name).stat().st_size == size for name, (size, _) in files.items())
+        except (FileNotFoundError, ValueError):
+            return None
+        return Result(folder, {name: value for name, (_, value) in files.items()}) if whole else None
+
+    def results(self, plan: Plan) -> dict[str, Result]:
+        """The finished steps, by name."""
+        results: dict[str, Result] = {}
+        for step in plan.steps.values():
+            if (key := self.key(step, results)) and (result := self.result(key)):
+                results[step.name] = result
+        return results
+
+    def work(self, key: str) -> Path:
+        return self.folder / "work" / key
+
+    def begin(self, key: str) -> Path:
+        """An empty folder for the step's files. A checkpoint from an earlier try stays beside it."""
+        out = self.work(key) / "out"
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir(parents=True)
+        for stale in [*out.parent.glob("*.json"), *out.parent.glob(".*.tmp")]:
+            stale.unlink()
+        return out
+
+    def finish(self, key: str, step: Step) -> None:
+        out, final = self.work(key) / "out", self.folder / "steps" / key
+        paths = sorted(path for path in out.rglob("*") if path.is_file())
+        files = {path.relative_to(out).as_posix(): [path.stat().st_size, checksum(path)] for path in paths}
+        write_json(out / "step.json", {"name": step.name, "settings": step.settings, "files": files})
+        shutil.rmtree(final, ignore_errors=True)
+        final.parent.mkdir(exist_ok=True)
+        out.rename(final)
+        shutil.rmtree(self.work(key))
+
+    def note(self, key: str, name: str, **content: Any) -> None:
+        """Leaves word of an unfinished step: its `progress` or its `failure`."""
+        self.work(key).mkdir(parents=True, exist_ok=True)
+        write_json(self.work(key) / f"{name}.json", content)
+
+    def noted(self, key: str, name: str) -> dict[str, Any] | None:
+        try:
+            return read_json(self.work(key) / f"{name}.json")
+        except (FileNotFoundError, ValueError):
+            return None

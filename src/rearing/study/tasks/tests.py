@@ -1,0 +1,59 @@
+"""Storing a test's items, and looking for them in every condition's training text."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rearing.corpus.overlap import find_phrases
+from rearing.corpus.split import read_lines
+from rearing.corpus.tokenizer import load_tokenizer
+from rearing.errors import InputError
+from rearing.scoring.items import read_items
+from rearing.scoring.score import encode_items
+from rearing.scoring.settings import Items
+from rearing.study.worker import Job
+from rearing.tokens import read_tokens
+
+
+def store_items(job: Job) -> None:
+    """The settings name each table by its role among the step's files."""
+    settings = Items.model_validate(job.settings["items"])
+    read_items(settings, lambda role: job.files(role)[0]).to_parquet(job.out / "items.parquet")
+
+
+def find_overlap(job: Job) -> None:
+    """Also the last check before training: every item can be scored, and some are left to score."""
+    items = pd.read_parquet(job.inputs["items"] / "items.parquet")
+    encoded = encode_items(load_tokenizer(job.inputs["tokens"] / "tokenizer.json"), items)
+    sizes = np.array([len(one.prefix) + len(one.target) + job.settings["end"] for one in encoded])
+    for model, limit in job.settings["limits"].items():
+        if sizes.max() > limit:
+            raise InputError(
+                f"item '{items['item'].iloc[sizes.argmax()]}' has {sizes.max()} tokens, and the model '{model}' "
+                f"learns only {limit} positions. Raise block_length and positions, or shorten the item."
+            )
+    good = items[items["good"]]
+    whole = (good["prefix"] + " " + good["target"]).str.strip()
+    phrases = list(good["target"] if job.settings["search"] == "phrase" else whole)
+    found: dict[Path, list[tuple[int, int]]] = {}
+    rows = []
+    for condition, text in job.inputs_of("text").items():
+        if text not in found:
+            found[text] = list(find_phrases(phrases, read_lines(text / "train.txt")))
+        hits = found[text]
+        if edit := job.inputs_of("edit").get(condition):
+            hits = _after_edit(hits, phrases, edit, len(read_tokens(job.inputs["tokens"] / "train").lengths))
+        rows += [(good["item"].iloc[n], phrases[n], condition) for n in sorted({n for n, _ in hits})]
+    aside = pd.DataFrame(rows, columns=["item", "text", "condition"])
+    if aside["item"].nunique() == len(good):
+        raise InputError("every item occurs in the training text, so none is left to test. Write new items.")
+    aside.to_parquet(job.out / "set_aside.parquet")
+
+
+def _after_edit(
+    hits: list[tuple[int, int]], phrases: list[str], edit: Path, stored: int
+) -> list[tuple[int, int]]:
+    hits = hits + [(n, stored + line) for n, line in find_phrases(phrases, read_lines(edit / "added.txt"))]
+    kept = np.isin([line for _, line in hits], np.load(edit / "order.npy"))
+    return [hit for hit, keep in zip(hits, kept, strict=True) if keep]

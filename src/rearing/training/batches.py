@@ -1,0 +1,64 @@
+"""Cutting a corpus into sequences, and sequences into batches. Every token is a target once an epoch."""
+
+from collections.abc import Iterator
+from itertools import count, islice
+
+import numpy as np
+
+from rearing.tokens import Tokens
+from rearing.training.settings import Training
+
+
+class Batches:
+    """A sequence is a stretch of the stream: a block of fixed length, or one utterance."""
+
+    def __init__(self, tokens: Tokens, settings: Training):
+        self.tokens = tokens
+        if settings.sequences == "blocks":
+            self.firsts = np.arange(0, tokens.size, settings.block_length)
+            self.counts = np.minimum(settings.block_length, tokens.size - self.firsts)
+            # The short last block costs what the others do, so it is shuffled among them.
+            self._costs = np.full(len(self.firsts), settings.block_length)
+        else:
+            self.firsts, self.counts = tokens.starts, tokens.lengths
+            self._costs = np.maximum(tokens.lengths - 1, 1)  # The budget counts words, not the boundary.
+        self._cuts = _cut(np.sort(self._costs), settings.batch_tokens)
+
+    def __len__(self) -> int:
+        return len(self._cuts) + 1
+
+    def in_order(self) -> list[np.ndarray]:
+        return np.split(np.argsort(self._costs, kind="stable"), self._cuts)
+
+    def epoch(self, seed: int, number: int) -> list[np.ndarray]:
+        """Shuffles the sequences, sorts them stably by length, cuts them into batches and shuffles those."""
+        rng = np.random.default_rng([seed, number])
+        order = rng.permutation(len(self._costs))
+        batches = np.split(order[np.argsort(self._costs[order], kind="stable")], self._cuts)
+        return [batches[index] for index in rng.permutation(len(batches))]
+
+    def stream(self, seed: int, start: int, stop: int) -> Iterator[np.ndarray]:
+        """The sequences of updates `start` to `stop`, which depend on nothing but the seed."""
+        first, skipped = divmod(start, len(self))
+        batches = (batch for number in count(first) for batch in self.epoch(seed, number))
+        return islice(batches, skipped, skipped + stop - start)
+
+    def arrays(self, sequences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.tokens.batch(self.firsts[sequences], self.counts[sequences])
+
+    def times_seen(self, seed: int, updates: int, spans: np.ndarray) -> np.ndarray:
+        """How often a run trained on each [start, end) of the stream whole, within one sequence."""
+        visits = np.zeros(len(self.firsts), np.int64)
+        for sequences in self.stream(seed, 0, updates):
+            visits[sequences] += 1
+        holder = np.searchsorted(self.firsts, spans[:, 0], side="right") - 1
+        return visits[holder] * (spans[:, 1] <= self.firsts[holder] + self.counts[holder])
+
+
+def _cut(costs: np.ndarray, budget: int) -> np.ndarray:
+    """Where to cut rising costs so that sequences times the dearest is within budget, or one sequence."""
+    cuts = [0]
+    while cuts[-1] < len(costs):
+        ahead = costs[cuts[-1] : cuts[-1] + budget // costs[cuts[-1]]]
+        cuts.append(cuts[-1] + max(1, np.count_nonzero(ahead * np.arange(1, len(ahead) + 1) <= budget)))
+    return np.array(cuts[1:-1], int)

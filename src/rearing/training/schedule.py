@@ -1,0 +1,84 @@
+"""A run's progress: its learning rate, when it validates, and when it stops."""
+
+import math
+from dataclasses import dataclass, field
+
+from rearing.training.settings import Training
+
+# A run is still improving if its last two validations lowered the loss by this many nats: 1% of perplexity.
+STILL_IMPROVING = 0.01
+
+
+@dataclass
+class Progress:
+    """All that a checkpoint holds beside tensors."""
+
+    threads: int
+    updates: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    halvings: int = 0
+    since_best: int = 0
+    since_halving: int = 0
+    # Since the last validation:
+    recent_sequences: int = 0
+    recent_tokens: int = 0
+    recent_nats: float = 0.0
+    log: list[dict[str, float]] = field(default_factory=list)
+
+    def learning_rate(self, settings: Training, total: int) -> float:
+        """For the next update. It rises over the warm-up, then falls towards zero at update `total`."""
+        if self.updates < settings.warmup:
+            share = (self.updates + 1) / settings.warmup
+        elif settings.decay == "linear":
+            share = (total - self.updates) / (total - settings.warmup)
+        else:
+            share = 1.0
+        return settings.learning_rate * share / 2**self.halvings
+
+    def count_update(self, sequences: int, tokens: int, nats: float) -> None:
+        self.updates += 1
+        self.tokens += tokens
+        self.recent_sequences += sequences
+        self.recent_tokens += tokens
+        self.recent_nats += nats
+
+    def count_validation(self, settings: Training, loss: float, learning_rate: float) -> bool:
+        """Logs a validation loss, and says whether it is the best so far."""
+        improved = loss < self.best_loss()
+        self.log.append(
+            {
+                "update": self.updates,
+                "tokens": self.tokens,
+                "train_loss": self.recent_nats / self.recent_tokens,
+                "validation_loss": loss,
+                "learning_rate": learning_rate,
+            }
+        )
+        self.recent_nats, self.recent_tokens = 0.0, 0
+        self.since_best = 0 if improved else self.since_best + 1
+        self.since_halving = 0 if improved else self.since_halving + 1
+        if self.since_halving == settings.halve_after:
+            self.halvings, self.since_halving = self.halvings + 1, 0
+        return improved
+
+    def best_loss(self, upto: int | None = None) -> float:
+        return min((entry["validation_loss"] for entry in self.log[:upto]), default=math.inf)
+
+    def stopped_early(self, settings: Training) -> bool:
+        return self.since_best == settings.stop_after
+
+    def still_improving(self) -> bool:
+        return self.best_loss(-2) - self.best_loss() > STILL_IMPROVING
+
+
+def total_updates(settings: Training, batches_an_epoch: int) -> int:
+    whole = settings.epochs * batches_an_epoch
+    return min(whole, settings.max_updates or whole)
+
+
+def validation_interval(settings: Training, sequences: int, batches_an_epoch: int) -> int:
+    """In sequences. By default once an epoch, and ten times in a run of fixed length under ten epochs."""
+    epochs = total_updates(settings, batches_an_epoch) / batches_an_epoch
+    patient = settings.stop_after or settings.halve_after
+    return settings.validate_every or math.ceil(sequences * (1 if patient else min(1, epochs / 10)))

@@ -1,0 +1,83 @@
+"""How a network is trained, and how those settings are searched."""
+
+from typing import Annotated, Generic, Literal, TypeVar
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+
+from rearing.inputs.yamlfile import Strict
+
+MAX_TRIALS = 1000
+Rate = Annotated[float, Field(gt=0)]
+BatchTokens = Annotated[int, Field(ge=1, le=10_000_000)]
+Number = TypeVar("Number")
+
+
+class Training(Strict):
+    sequences: Literal["blocks", "sentences"] = "blocks"
+    block_length: int = Field(128, ge=2, le=65_536)
+    batch_tokens: BatchTokens = 2048
+    epochs: int = Field(1, ge=1, le=100_000)
+    max_updates: PositiveInt | None = None
+    learning_rate: Rate = 1e-3
+    warmup: NonNegativeInt = 0
+    decay: Literal["linear", "none"] = "linear"
+    clip: Rate = 1.0
+    weight_decay: NonNegativeFloat = 0.0
+    loss_per: Literal["token", "sequence"] = "token"
+    validate_every: PositiveInt | None = None
+    halve_after: PositiveInt | None = None
+    stop_after: PositiveInt | None = None
+    keep: Literal["last", "best"] = "last"
+
+
+# The defaults for generated languages: the recipe of DuSell and Cotterell (2025).
+UNTIL_CONVERGED = Training(
+    sequences="sentences",
+    batch_tokens=1024,
+    epochs=1000,
+    decay="none",
+    clip=10.0,
+    loss_per="sequence",
+    halve_after=2,
+    stop_after=3,
+    keep="best",
+)
+
+
+class Values(Strict, Generic[Number]):
+    """The values that a setting may take: listed, or a range."""
+
+    values: list[Number] = Field([], max_length=MAX_TRIALS)
+    between: tuple[Number, Number] | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> "Values[Number]":
+        if bool(self.values) == bool(self.between):
+            raise ValueError("give a list of values, or `{between: [low, high]}`.")
+        return self
+
+
+_AsValues = BeforeValidator(
+    lambda v: v if isinstance(v, dict | None) else {"values": v if isinstance(v, list) else [v]}
+)
+
+
+class Tuning(Strict):
+    search: Literal["random", "grid"] = "random"
+    trials: int = Field(10, ge=1, le=MAX_TRIALS)
+    epochs: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+    condition: str | None = None
+    learning_rate: Annotated[Values[Rate] | None, _AsValues] = None
+    batch_tokens: Annotated[Values[BatchTokens] | None, _AsValues] = None
+
+    @model_validator(mode="after")
+    def _has_a_space(self) -> "Tuning":
+        searched = [values for values in (self.learning_rate, self.batch_tokens) if values]
+        if not searched:
+            raise ValueError("there is nothing to search. Give learning_rate, batch_tokens or both.")
+        if self.search == "grid" and any(values.between for values in searched):
+            raise ValueError("a grid needs listed values, not `between`.")
+        if self.search == "grid" and "trials" in self.model_fields_set:
+            raise ValueError("a grid tries every combination. Remove `trials`, or use `search: random`.")
+        return self
