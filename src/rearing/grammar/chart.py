@@ -108,15 +108,27 @@ class Chart:
 
         def tree(item: Item) -> Derivation:
             way = cheapest(item)[1]
-            parts = tuple(tree(part) for part in way.parts)
-            if way.rule == COORDINATION and not is_half_coordination(way.base):
-                parts = (parts[0], *parts[1].parts)
-            node = Derivation(item._replace(category=way.base), str(way.rule or ""), parts)
-            for turned in self.table.turns[way.base][1 : way.turns + 1]:
-                node = Derivation(item._replace(category=turned), PERMUTATION, (node,))
-            return node
+            return self._step(item, way, tuple(tree(part) for part in way.parts))
 
         return tree(item)
+
+    def derivations(self, item: Item) -> Iterator[Derivation]:
+        """All of them, one at a time: there may be exponentially many."""
+        for way in self.ways(item):
+            if not way.parts:
+                yield self._step(item, way, ())
+                continue
+            for left in self.derivations(way.parts[0]):
+                for right in self.derivations(way.parts[1]):
+                    yield self._step(item, way, (left, right))
+
+    def _step(self, item: Item, way: Way, parts: tuple[Derivation, ...]) -> Derivation:
+        if way.rule == COORDINATION and not is_half_coordination(way.base):
+            parts = (parts[0], *parts[1].parts)
+        node = Derivation(item._replace(category=way.base), str(way.rule or ""), parts)
+        for turned in self.table.turns[way.base][1 : way.turns + 1]:
+            node = Derivation(item._replace(category=turned), PERMUTATION, (node,))
+        return node
 
     def pieces(self) -> list[Item]:
         """The fewest constituents that cover the sentence."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from math import exp, log
 from random import Random
 
@@ -42,6 +43,10 @@ class SentenceSet:
     def floor(self) -> float:
         """The perplexity of the true distribution on these sentences, their ends counted as tokens."""
         return exp(-self.logprob.sum() / (self.lengths + 1).sum())
+
+    def sentences(self, vocabulary: list[str]) -> list[list[str]]:
+        words = map(vocabulary.__getitem__, self.words.tolist())
+        return [list(islice(words, length)) for length in self.lengths.tolist()]
 
 
 @dataclass(frozen=True)
@@ -152,9 +157,9 @@ def _too_few(language: Language, filler: Filler, template: Template, sets: list[
     name = sets[-1] if sets[-1] in grammar.pairs else sets[0]
     return grammar.document.error(
         ("pairs" if name in grammar.pairs else "sets", name),
-        f"the template '{grammar.show(template)}' of language {language.code} has {filler.capacity(template):,} "
-        f"sentences, and for {', '.join(sets)} {why}. No sentence may come twice. Give its classes more words "
-        f"({sizes}), ask for fewer sentences, or leave out that length.",
+        f"the template '{grammar.show(template)}' of language {language.code} has "
+        f"{filler.capacity(template):,} sentences, and for {', '.join(sets)} {why}. No sentence may come "
+        f"twice. Give its classes more words ({sizes}), ask for fewer sentences, or leave out that length.",
     )
 
 
@@ -175,20 +180,12 @@ def _draw_set(
     templates = [template for template, _ in drawn]
     sentences = filler.fill(templates, rng, seen)
 
-    @cache
-    def within(template: Template) -> float:
-        return -log(filler.capacity(template))
-
-    built = np.array([logprob + within(template) for template, logprob in drawn])
+    capacity = cache(filler.capacity)
+    logprob = np.array([logprob - log(capacity(template)) for template, logprob in drawn])
     readings = _readings(language, templates, sentences, listed, filler)
-    chances = np.array(
-        [
-            sum(listed[own] * exp(within(own) - within(t)) for own in found)
-            for t, found in zip(templates, readings, strict=True)
-        ]
-    )
+    chances = np.array([sum(listed[own] / capacity(own) for own in found) for found in readings])
     with np.errstate(divide="ignore"):
-        logprob = np.logaddexp(built, np.log(chances) + [within(template) for template in templates])
+        logprob = np.logaddexp(logprob, np.log(chances))
     return SentenceSet(
         words=np.frombuffer(b"".join(sentences), WORD).astype(np.int32),
         lengths=np.array([len(template) for template in templates], np.int64),
@@ -198,7 +195,7 @@ def _draw_set(
 
 
 def _shares_words(language: Language) -> bool:
-    """Templates may then have sentences in common, and refusing repeats shifts their probabilities a little."""
+    """Templates may then share sentences, whose probabilities shift a little when repeats are refused."""
     return any(len(classes) > 1 for classes in language.grammar.classes_of.values())
 
 

@@ -49,8 +49,8 @@ def twins(language: Language, name: str) -> dict[Template, list[Twin]]:
             accepted = next(twin for twin in edits if twin not in rejected)
             raise grammar.document.error(
                 place,
-                f"'{grammar.show(accepted.template)}', a twin of '{grammar.show(template)}', is a sentence of "
-                f"language {language.code}. Mark the word to change with !, or leave the template out.",
+                f"'{grammar.show(accepted.template)}', a twin of '{grammar.show(template)}', is a sentence "
+                f"of language {language.code}. Mark the word to change with !, or leave out the template.",
             )
         if rejected:
             found[template] = rejected

@@ -66,6 +66,8 @@ def read_patterns(
     rewrites = [pair for old, new in listed.rewrite.items() for pair in fill([old, new], (*place, "rewrite"))]
     patterns = {first: read(listed.templates, (*place, "templates"), rewrites)}
     for code, texts in listed.templates_in.items():
+        if code == first:
+            raise document.error((*place, "templates_in", code), "this language's go under `templates`.")
         patterns[code] = read(texts, (*place, "templates_in", code), [])
     return patterns
 

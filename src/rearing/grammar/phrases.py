@@ -14,6 +14,7 @@ from rearing.grammar.rules import MAX_DEGREE, RuleTable, is_half_coordination
 
 Template = bytes  # the index of each word's class
 Split = tuple[int, Category, Category]  # the length of the left part, and the category of each part
+Level = dict[Category, list[Split]]  # the categories of one length, and the ways in which each splits
 
 
 class TooManyTemplates(InputError):
@@ -33,31 +34,27 @@ class Phrases:
         for index, categories in enumerate(lexicon):
             for category in dict.fromkeys(turned for base in categories for turned in table.turns[base]):
                 self._strings.setdefault((category, 1), []).append(bytes([index]))
-        self._splits: list[dict[Category, list[Split]]] = [
-            {},
-            {category: [] for category, _ in self._strings},
-        ]
+        self._words: Level = {category: [] for category, _ in self._strings}
         # One more word rids a category of at most this many arguments.
         self._pace = max([1, *(slot[2].arity for entry in lexicon for c in entry for slot in spine(c)[1])])
-        self._horizon = 1
+        self._levels: dict[int, list[Level]] = {}
         self._stored = self._joined = 0
 
     def of(self, category: Category, length: int) -> list[Template]:
         """Every string of `length` classes that derives `category`, sorted."""
-        if (category, length) not in self._strings:
-            horizon = length + -(-category.arity // self._pace)
-            if horizon > self._horizon:
-                self._splits = self._combine_categories(horizon, length)
-                self._horizon = horizon
-        return self._build(category, length, length)
-
-    def _build(self, category: Category, length: int, asked: int) -> list[Template]:
         if (category, length) in self._strings:
             return self._strings[category, length]
+        horizon = length + -(-category.arity // self._pace)
+        return self._build(category, length, self._combine_categories(horizon, length))
+
+    def _build(self, category: Category, length: int, levels: list[Level]) -> list[Template]:
+        if (category, length) in self._strings:
+            return self._strings[category, length]
+        asked = len(levels) - 1
         found: set[Template] = set()
         too_many = TooManyTemplates(asked, f"{limits.TEMPLATES:,} of one category and length")
-        for size, left, right in self._splits[length].get(category, ()):
-            lefts, rights = self._build(left, size, asked), self._build(right, length - size, asked)
+        for size, left, right in levels[length].get(category, ()):
+            lefts, rights = self._build(left, size, levels), self._build(right, length - size, levels)
             if len(lefts) * len(rights) > limits.TEMPLATES:
                 raise too_many
             self._joined += len(lefts) * len(rights)
@@ -72,32 +69,35 @@ class Phrases:
         self._strings[category, length] = sorted(found)
         return self._strings[category, length]
 
-    def _combine_categories(self, horizon: int, asked: int) -> list[dict[Category, list[Split]]]:
-        """For each length, how each category splits, if it could lose its arguments within `horizon` words.
+    def _combine_categories(self, horizon: int, longest: int) -> list[Level]:
+        """The categories of each length that could lose all their arguments within `horizon` words.
 
         Without that condition a verb cluster alone has exponentially many categories.
         """
-        splits, work = self._splits[:2], 0
-        offers = [{}, _by_result(splits[1])]
-        for length in range(2, horizon + 1):
+        levels = self._levels.setdefault(horizon, [{}, self._words])
+        if len(levels) > longest:
+            return levels[: longest + 1]
+        offers = [_by_result(level) for level in levels]
+        work = 0
+        for length in range(len(levels), longest + 1):
             level = defaultdict(list)
             for size in range(1, length):
                 rest = length - size
-                for left, right in self._partners(splits[size], splits[rest], offers[size], offers[rest]):
+                for left, right in self._partners(levels[size], levels[rest], offers[size], offers[rest]):
                     work += 1
                     if work > limits.COMBINATIONS:
-                        raise TooManyTemplates(asked, f"{limits.COMBINATIONS:,} combinations of categories")
+                        raise TooManyTemplates(longest, f"{limits.COMBINATIONS:,} combinations of categories")
                     for result in self._table.results[left][right]:
                         if result.arity <= (horizon - length) * self._pace:
                             level[result].append((size, left, right))
-            splits.append(dict(level))
+            levels.append(dict(level))
             offers.append(_by_result(level))
-        return splits
+        return levels
 
     def _partners(
         self,
-        lefts: dict[Category, list[Split]],
-        rights: dict[Category, list[Split]],
+        lefts: Level,
+        rights: Level,
         left_offers: dict[Category, list[Category]],
         right_offers: dict[Category, list[Category]],
     ) -> Iterator[tuple[Category, Category]]:

@@ -1,7 +1,7 @@
 """Carries a listed template into another word order, by repeating its derivation there."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from rearing.grammar.categories import Category
 from rearing.grammar.chart import Item, Way
@@ -16,6 +16,7 @@ Phrase = tuple[Category, Words]
 MAX_ORDERS = 200  # of one constituent; far past this, the template has long since needed brackets
 
 
+@lru_cache(maxsize=16)  # pair sets ask again for the templates of sets
 def listed_templates(language: Language, place: Place) -> dict[Template, frozenset[int]]:
     """The distinct templates listed at `place`, in this language, each with its marked positions."""
     grammar = language.grammar
@@ -52,7 +53,7 @@ def _reorder(pattern: Pattern, source: Language, target: Language) -> Words:
         return grammar.document.error(
             pattern.place,
             f"{shown} is ambiguous: language {target.code} has '{one}' for one reading and '{other}' for "
-            "another. Put [brackets] around the constituents that you mean.",
+            "another. Put [brackets] around the constituents that you mean, or use `templates_in`.",
         )
 
     def crosses_a_bracket(item: Item) -> bool:
@@ -82,7 +83,8 @@ def _reorder(pattern: Pattern, source: Language, target: Language) -> Words:
         head, other = _head_first(way)
         yield from joined(way.rule, carried(head), carried(other))
         # A word whose arguments are swapped takes the second one first.
-        for inner in chart.ways(head) if way.rule.degree == 0 and any(swaps) else ():
+        may_swap = way.rule.degree == 0 and any(swaps) and not crosses_a_bracket(head)
+        for inner in chart.ways(head) if may_swap else ():
             if inner.rule and inner.rule.degree == 0 and not inner.turns:
                 word, first = _head_first(inner)
                 if word.end - word.start == 1 and takes_swapped(word):
@@ -119,7 +121,7 @@ def _reorder(pattern: Pattern, source: Language, target: Language) -> Words:
     if len(sentences) > 1:
         raise ambiguous(sentences)
     if not sentences:
-        fix = f"Check its brackets, or write that language's templates under `templates_in: {{{target.code}: ...}}`."
+        fix = f"Check its brackets, or list that language's own under `templates_in: {{{target.code}: ...}}`."
         message = f"no derivation of {shown} carries over to language {target.code}. {fix}"
         if source.code == target.code:
             message = f"the brackets in {shown} do not enclose constituents. Move or remove them."
