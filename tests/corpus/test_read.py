@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rearing.corpus.read import MAX_LINE, read_utterances, text_files
-from rearing.corpus.sentences import sentence_splitter
+from rearing.corpus.sentencize import sentence_splitter
 from rearing.errors import InputError
 
 PACKERS = {"": bytes, ".gz": gzip.compress, ".xz": lzma.compress}

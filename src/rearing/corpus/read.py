@@ -13,7 +13,7 @@ from rearing.errors import InputError
 MAX_LINE = 100_000  # characters
 
 _TEXT_NAME = re.compile(r"\.(txt|train|dev)(\.gz|\.xz)?$", re.IGNORECASE)
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".xz": lzma.open}  # type: ignore[dict-item]
+_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".xz": lzma.open}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -61,7 +61,7 @@ def read_utterances(paths: Sequence[Path], split_sentences: bool = False) -> Ite
     utterances = (utterance for file in files for utterance in _lines(file))
     if not split_sentences:
         return utterances
-    from rearing.corpus.sentences import sentence_splitter
+    from rearing.corpus.sentencize import sentence_splitter
 
     split = sentence_splitter()
     return (Utterance(file, line, sentence) for file, line, text in utterances for sentence in split(text))
@@ -75,7 +75,11 @@ def _lines(file: Path) -> Iterator[Utterance]:
         with opener(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
             while line := stream.readline(MAX_LINE + 1):
                 number += 1
-                if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
+                if "\0" in line:
+                    raise InputError(
+                        "this is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.", file, number
+                    )
+                if not line.isascii() and _UNDECODED.search(line):
                     raise InputError("this is not UTF-8 text. Save the file as UTF-8.", file, number)
                 if len(line) > MAX_LINE and not line.endswith("\n"):
                     message = f"the line is over the limit of {MAX_LINE:,} characters. Break it up."
