@@ -47,7 +47,7 @@ def value_and_gradients(value, leaves):
 
 
 @pytest.mark.parametrize("stack", ["none", "superposition", "nondeterministic"])
-@pytest.mark.parametrize("shape", [(37, 5), (16, 1), (2, 6)])
+@pytest.mark.parametrize("shape", [(37, 5), (16, 1), (2, 9)])
 def test_features_and_gradients_are_the_textbook_ones(network_settings, stack, shape):
     settings = network_settings(type="transformer", stack=stack, width=12, dropout=0)
     network, inputs = build(settings, 20), torch.randint(20, shape)
@@ -62,7 +62,7 @@ def test_features_and_gradients_are_the_textbook_ones(network_settings, stack, s
 
 
 def test_kernels_and_plain_forms_drop_alike(network_settings, without_kernels, monkeypatch):
-    monkeypatch.setattr(attention, "MIN_BATCH", 100)  # Its two forms draw differently: see the next test.
+    monkeypatch.setattr(attention, "MAX_TIME", 0)  # Its two forms draw differently: see the next test.
     network = build(network_settings(type="transformer", width=12, dropout=0.3), 20)
     inputs = torch.randint(20, (7, 5))
 

@@ -16,6 +16,7 @@ class Optimizer:
     """
 
     def __init__(self, network: nn.Module, weight_decay: float = 0.0, clip: float = 1.0):
+        _keep_freed_memory()
         self._weight_decay, self._clip = weight_decay, clip
         parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
         size = sum(parameter.numel() for parameter in parameters)
@@ -68,3 +69,12 @@ class Optimizer:
     def restore(self, state: dict[str, Tensor]) -> None:
         for name, value in self._state.items():
             value.copy_(state[name])
+
+
+def _keep_freed_memory() -> None:
+    """Spares each step a page fault for every page of its activations.
+
+    glibc gives freed memory back to the system, except for twice the largest block, under 32 MiB, that it has
+    seen freed. So free one such block. It is never touched, and costs nothing on other systems.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)

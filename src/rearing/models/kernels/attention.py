@@ -12,16 +12,15 @@ from rearing.models.kernels.common import suits_kernels
 from rearing.models.kernels.softmax import exp
 from rearing.stacks.compiling import kernel, subroutine
 
-# Past these, torch's matrix products for each sequence are faster.
-MAX_TIME = 32
-MIN_BATCH = 16
+MAX_TIME = 128  # The kernel keeps a weight for every pair of positions.
 f32 = np.float32
 
 
 def attend(qkv: Tensor, dropout: float) -> Tensor:
     """Queries, keys and values [3, heads, size, time, batch] -> [heads, size, time, batch]."""
     _, heads, _, time, batch = qkv.shape
-    if suits_kernels(qkv) and time <= MAX_TIME and batch >= MIN_BATCH:
+    # A few long sequences leave the lanes empty, and suit torch's matrix products better.
+    if suits_kernels(qkv) and time <= min(MAX_TIME, 4 * batch):
         shape = (heads, time * (time + 1) // 2, batch)
         mask = dropout_mask(shape, dropout, qkv) if dropout else qkv.new_ones(shape)
         return _Attention.apply(qkv.contiguous(), mask)
