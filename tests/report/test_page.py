@@ -5,7 +5,6 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from rearing.analysis.analyse import analyse
@@ -166,10 +165,3 @@ def test_a_perplexity_below_the_floor_is_called_a_leak(tmp_path, language_study,
     assert "leak" not in Page(tmp_path, tables, design).text
     tables["perplexity"]["floor"] = 99.0
     assert "leak" in Page(tmp_path, tables, design).text
-
-
-def test_old_figures_go_and_the_users_own_stay(tmp_path, text_study):
-    tables, design = text_study()
-    Page(tmp_path, tables, design)
-    (tmp_path / "figures/mine.pdf").touch()
-    assert Page(tmp_path, {"runs": pd.DataFrame()}, design).pdfs == {"mine"}

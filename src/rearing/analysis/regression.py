@@ -158,7 +158,11 @@ def _fit(formula: Formula, data: pd.DataFrame, cluster: str) -> list[dict[str, o
 
     def readable(found: re.Match[str]) -> str:
         variable = formula.variables[found[1]]
-        return f"{variable}[{values[found[1]].categories[int(found[2])]}]" if found[2] else str(variable)
+        return (
+            f"{variable}[{pd.Categorical(values[found[1]]).categories[int(found[2])]}]"
+            if found[2]
+            else str(variable)
+        )
 
     x = np.asarray(matrix)
     terms = [

@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from math import ceil
 from pathlib import Path
@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from rearing.files import replacing
 from rearing.report.blocks import Picture
 
 # Okabe and Ito's colours without the yellow, then a wine and a grey. Shapes and dashes repeat what they say.
@@ -36,6 +37,7 @@ FONTS = [
     "Nirmala UI",
     "Noto Sans Devanagari",
 ]
+FIRST_CJK = "\u2e80"
 STYLE = {
     "text.parse_math": False,  # a name such as $x_1$ stays as typed
     "svg.fonttype": "none",  # the browser sets the text, in any script
@@ -64,7 +66,6 @@ class Gallery:
     """Draws figures into a folder."""
 
     folder: Path
-    written: set[str] = field(default_factory=set)
     missing_glyphs: bool = False
 
     def add(self, name: str, caption: str, draw: Callable[..., Figure], *data: object) -> Picture:
@@ -75,6 +76,8 @@ class Gallery:
             figure = draw(*data)
             figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
             figure.set_layout_engine(None)  # laying out is most of the work, and once is enough
+            if max(svg.getvalue().decode()) >= FIRST_CJK:  # as TrueType, these fonts make a faulty PDF
+                matplotlib.rcParams["pdf.fonttype"] = 3
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         for warning in caught:
             if str(warning.message).startswith(("Glyph", "Matplotlib currently")):
@@ -82,7 +85,6 @@ class Gallery:
             else:
                 warnings.warn(warning.message, stacklevel=1)
         replace(self.folder / f"{name}.pdf", pdf.getvalue())
-        self.written.add(name)
         source = "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
         return Picture(name, caption, source, round(figure.get_figwidth() * 108))
 
@@ -90,9 +92,8 @@ class Gallery:
 def replace(path: Path, content: bytes) -> None:
     """Write a file whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
 
 
 @cache
@@ -139,8 +140,8 @@ def key(figure: Figure, entries: Sequence[tuple[str, dict]]) -> None:
     columns = max(1, min(len(labels), int(figure.get_figwidth() / (0.6 + 0.07 * longest))))
     handles = [Line2D([], [], **style) for _, style in entries]
     figure.legend(handles, labels, loc="outside upper center", ncols=columns)
-    lines = max(label.count("\n") + 1 for label in labels)
-    figure.set_figheight(figure.get_figheight() + 0.18 * lines * ceil(len(labels) / columns))
+    lines = sum(label.count("\n") + 1 for label in labels)
+    figure.set_figheight(figure.get_figheight() + 0.18 * ceil(lines / columns))
 
 
 def line_style(index: int) -> dict:

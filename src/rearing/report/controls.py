@@ -99,9 +99,9 @@ def _tuning(tables: Tables, gallery: Gallery) -> Iterator[Block]:
     trials = trials.assign(chosen=flags(trials["chosen"]), panel=trials["model"])
     scored = trials[np.isfinite(trials["validation_loss"]) & trials["learning_rate"].notna()]
     yield heading("Tuning")
-    failed = trials["status"].eq("failed").sum()
+    failed = trials["status"].isin(["failed", "diverged"]).sum()
     yield Text(
-        f"{count(len(trials), 'trial')}{f', of which {failed:,} failed' if failed else ''}."
+        f"{count(len(trials), 'trial')}{f', of which {failed:,} failed or diverged' if failed else ''}."
         " The choice is made on validation loss alone, and the study's seeds are then trained afresh."
     )
     if len(scored):
@@ -122,7 +122,7 @@ def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
     accounting = table(tables, "accounting")
     if len(accounting):
         shown = {"condition": RUN["condition"], "original": ("tokens_original", whole)}
-        shown |= {f"{sign} {action}": (f"tokens_{action}", whole) for action, sign in ACTIONS.items()}
+        shown |= {f"{sign}\u00a0{action}": (f"tokens_{action}", whole) for action, sign in ACTIONS.items()}
         edited = "tokens_original" in accounting
         shown |= {"= final" if edited else "tokens": ("tokens_final", whole)}
         if edited:

@@ -1,6 +1,5 @@
 """The report: one HTML file that works offline, and its figures as PDFs."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -58,14 +57,5 @@ def write_report(folder: Path, name: str, tables: Tables, design: Design, notes:
         sections={title: blocks for title, blocks in sections.items() if blocks},
         notes=notes,
     )
-    stale = _figures_of(path) - gallery.written
     replace(path, page.encode())
-    for figure in stale:
-        (gallery.folder / f"{figure}.pdf").unlink(missing_ok=True)
     return path
-
-
-def _figures_of(page: Path) -> set[str]:
-    """The figures of an earlier report. One left behind would show old numbers; users' own files stay."""
-    text = page.read_text("utf-8", errors="replace") if page.exists() else ""
-    return set(re.findall(r'<figure id="figure-([a-z0-9-]+)">', text))
