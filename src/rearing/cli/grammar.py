@@ -114,9 +114,8 @@ def _write(language: "Language", seed: int, folder: Path) -> None:
     }
     write_files(folder, texts)
     for name, own in data.sets.items():
-        print(
-            f"{name}.txt: {len(own.lengths):,} sentences, floor {'' if own.exact else 'at most '}{own.floor:.2f}"
-        )
+        bound = "" if own.exact else "at most "
+        print(f"{name}.txt: {len(own.lengths):,} sentences, floor {bound}{own.floor:.2f}")
     for name, items in data.pairs.items():
         print(f"{name}.csv: {len(items):,} items")
 

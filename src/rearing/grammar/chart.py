@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rearing.errors import InputError
 from rearing.grammar import limits
 from rearing.grammar.categories import Category
-from rearing.grammar.rules import COORDINATION, Rule, RuleTable, is_half_coordination
+from rearing.grammar.rules import COORDINATION, Leaf, Rule, RuleTable, is_half_coordination
 
 PERMUTATION = "<P>"
 
@@ -42,7 +42,7 @@ class Derivation:
 class Chart:
     """All the constituents of a sentence, given the lexical categories of each word."""
 
-    def __init__(self, table: RuleTable, leaves: Sequence[Sequence[Category]]):
+    def __init__(self, table: RuleTable, leaves: Sequence[Leaf]):
         if len(leaves) > limits.SENTENCE_LENGTH:
             raise InputError(
                 f"the sentence has {len(leaves):,} words, over the limit of {limits.SENTENCE_LENGTH}."
@@ -52,9 +52,11 @@ class Chart:
         self.cells: list[dict[int, dict[Category, None]]] = [{}]
         results, work = table.results, 0
         for last, leaf in enumerate(leaves):
-            column = {last: {turned: None for category in leaf for turned in table.turns[category]}}
-            for middle in range(last, 0, -1):
+            column = {last: table.cells[leaf]}
+            middle = leftmost = last
+            while middle >= leftmost:
                 if not (rights := column.get(middle)):
+                    middle -= 1
                     continue
                 for start, lefts in self.cells[middle].items():
                     work += len(lefts) * len(rights)
@@ -68,6 +70,9 @@ class Chart:
                         for right in rights:
                             for result in row[right]:
                                 column.setdefault(start, {})[result] = None
+                                if start < leftmost:
+                                    leftmost = start
+                middle -= 1
             self.cells.append(column)
 
     def categories(self, start: int, end: int) -> list[Category]:

@@ -181,15 +181,15 @@ def _draw_set(
     sentences = filler.fill(templates, rng, seen)
 
     capacity = cache(filler.capacity)
-    logprob = np.array([logprob - log(capacity(template)) for template, logprob in drawn])
+    built = np.array([logprob - log(capacity(template)) for template, logprob in drawn])
     readings = _readings(language, templates, sentences, listed, filler)
     chances = np.array([sum(listed[own] / capacity(own) for own in found) for found in readings])
     with np.errstate(divide="ignore"):
-        logprob = np.logaddexp(logprob, np.log(chances))
+        logprobs = np.logaddexp(built, np.log(chances))
     return SentenceSet(
         words=np.frombuffer(b"".join(sentences), WORD).astype(np.int32),
         lengths=np.array([len(template) for template in templates], np.int64),
-        logprob=logprob,
+        logprob=logprobs,
         exact=all(recipe.probabilities for recipe in recipes) and not _shares_words(language),
     )
 

@@ -10,7 +10,7 @@ from rearing.grammar.categories import Category, atom, mirrored, read_category, 
 from rearing.grammar.chart import Chart
 from rearing.grammar.patterns import Pattern
 from rearing.grammar.phrases import Phrases, Template
-from rearing.grammar.rules import Rules, RuleTable
+from rearing.grammar.rules import Leaf, Rules, RuleTable
 from rearing.grammar.schema import GrammarFile
 from rearing.inputs.yamlfile import Document, Place
 
@@ -112,14 +112,21 @@ class Language:
 
     def parse(self, words: Sequence[str], classes: bool = False) -> Chart:
         """The chart of a sentence, or of a template if `classes`. An unknown word is an InputError."""
-        grammar = self.grammar
-        known = (
-            {name: bytes([i]) for i, name in enumerate(grammar.classes)} if classes else grammar.classes_of
-        )
-        for word in words:
-            if word not in known:
-                raise InputError(self._unknown(word, classes))
-        return Chart(self.table, [[c for i in known[word] for c in self.lexicon[i]] for word in words])
+        known = self._by_class if classes else self._by_word
+        try:
+            leaves = [known[word] for word in words]
+        except KeyError as error:
+            raise InputError(self._unknown(error.args[0], classes)) from None
+        return Chart(self.table, leaves)
+
+    @cached_property
+    def _by_class(self) -> dict[str, Leaf]:
+        return dict(zip(self.grammar.classes, self.lexicon, strict=True))
+
+    @cached_property
+    def _by_word(self) -> dict[str, Leaf]:
+        classes_of = self.grammar.classes_of
+        return {word: tuple(c for i in own for c in self.lexicon[i]) for word, own in classes_of.items()}
 
     def accepts(self, words: Sequence[str], classes: bool = False) -> bool:
         return self.parse(words, classes).spans_all(self.start)
@@ -137,12 +144,14 @@ class Language:
         except ValueError as error:
             raise self.grammar.document.error(place, str(error)) from None
 
-    def _categories(self, name: str) -> list[Category]:
+    def _categories(self, name: str) -> Leaf:
         entry = self.grammar.spec.classes[name]
         found = [self._read(text, "classes", name, "category", i) for i, text in enumerate(entry.category)]
         if entry.flipped_by in self.on:
             found = [mirrored(category) for category in found]
-        return [swapped(category) for category in found] if entry.swapped_by in self.on else found
+        if entry.swapped_by in self.on:
+            found = [swapped(category) for category in found]
+        return tuple(found)
 
     def _rules(self) -> Rules:
         rules = self.grammar.spec.rules

@@ -85,7 +85,7 @@ def _join(language: Language, recipe: Recipe, place: Place) -> Builder:
     """Two sentences, with a word between them."""
     parts = _by_length(language, recipe.parts, (*place, "parts"))
     link = bytes([language.grammar.class_names.index(recipe.join)])
-    sentence = [language.start]
+    sentence = (language.start,)
     if not Chart(language.table, [sentence, language.lexicon[link[0]], sentence]).spans_all(language.start):
         message = f"two sentences joined by {recipe.join} are not a sentence. Name a conjunction."
         raise language.grammar.document.error((*place, "join"), message)

@@ -21,6 +21,7 @@ from rearing.grammar.categories import (
 # Coordination takes two binary steps. `CONJ X` first gives `X&X`, which only a left conjunct completes.
 AWAITS_CONJUNCT = "&"
 MAX_DEGREE = 2
+Leaf = tuple[Category, ...]  # the lexical categories of a word
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
@@ -121,12 +122,16 @@ class _Lazy(dict[Key, Value], Generic[Key, Value]):
 class RuleTable:
     """The rules as look-ups, filled in as categories are met.
 
-    `turns[c]` is c and its permutations, in order. `results[left][right]` has permutations included.
+    `turns[c]` is c and its permutations, in order. `cells[leaf]` and `results[left][right]` include
+    permutations.
     """
 
     def __init__(self, rules: Rules):
         self.rules = rules
         self.turns: dict[Category, tuple[Category, ...]] = _Lazy(self._turns)
+        self.cells: dict[Leaf, dict[Category, None]] = _Lazy(
+            lambda leaf: {turned: None for category in leaf for turned in self.turns[category]}
+        )
         self.results: dict[Category, dict[Category, tuple[Category, ...]]] = _Lazy(
             lambda left: _Lazy(lambda right: self._results(left, right))
         )
