@@ -18,13 +18,14 @@ _OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy", "n
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """For a function that only kernels call. It is inlined, and cached as part of them."""
-    return njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    return njit(function, **options)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiled at the first call, for the processor at hand, and cached on disk."""
     try:
-        dispatcher = njit(function, cache=True, **_OPTIONS)
+        dispatcher: Any = njit(function, cache=True, **_OPTIONS)
     except RuntimeError:  # No folder for the cache can be written.
         return njit(function, **_OPTIONS)
     compile_or_load = dispatcher.compile

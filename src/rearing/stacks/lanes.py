@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import carray, from_dtype, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import carray, extending, from_dtype, types
+from numba.extending import models, overload, register_model
 
 from rearing.stacks.compiling import subroutine
 from rearing.stacks.memory import LANES
 
 NUMBER = np.dtype([("lanes", np.float64, (LANES,))])
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+intrinsic: Any = extending.intrinsic  # Callers leave out the first parameter, which mypy cannot know.
 
 
 class _Lanes(types.Type):

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import torch
 
 from rearing.stacks.chart import Tables, advance, retreat
 from rearing.stacks.compiling import kernel
@@ -24,15 +23,15 @@ class NondeterministicTape:
         self._sizes = None if (states, symbols) == (3, 3) else (states, symbols)
         self._scratch = _empty(4, (steps + 1) * size * states)
         self._values = values = Tables(
-            chart=_empty(blocks, (steps + 1) * (steps + 2) // 2 * size, size),
+            chart=_empty(blocks, (steps + 1) * (steps + 2) // 2, size, size),
             alpha=_zeros(blocks, steps + 2, size),
             vectors=_zeros(blocks, steps + 1, width),
             weights=_empty(blocks, steps, size, 2 * size + states),
             readings=_empty(blocks, steps, size, width),
             scales=_empty(blocks, steps),
         )
-        values.chart["lanes"][:, :size] = 0
-        values.chart["lanes"][:, 0, 0] = 1
+        values.chart["lanes"][:, 0, 0] = 0
+        values.chart["lanes"][:, 0, 0, 0] = 1
         values.alpha["lanes"][:, :2, 0] = 1
         values.vectors["lanes"][:, 0] = bottom[:, None]
 
@@ -68,20 +67,19 @@ class NondeterministicTape:
             del self._gradients
 
 
-def _empty(*shape: int) -> np.ndarray:
-    # From torch, whose memory is aligned to cache lines.
-    return torch.empty(math.prod(shape) * LANES, dtype=torch.float64).numpy().view(NUMBER).reshape(shape)
+def _empty(*shape: int, allocate: Any = np.empty) -> np.ndarray:
+    """Aligned, so that no number straddles two cache lines."""
+    memory = allocate((math.prod(shape) + 1) * NUMBER.itemsize, np.uint8)
+    return np.ndarray(shape, NUMBER, memory, -memory.ctypes.data % NUMBER.itemsize)
 
 
 def _zeros(*shape: int) -> np.ndarray:
-    numbers = _empty(*shape)
-    numbers.view(np.float64).fill(0)
-    return numbers
+    return _empty(*shape, allocate=np.zeros)
 
 
 def _floats(table: np.ndarray) -> np.ndarray:
     """The same memory as [blocks, steps, numbers * LANES]."""
-    return table.reshape(*table.shape[:2], -1).view(np.float64)
+    return np.ndarray((*table.shape[:2], table[0, 0].size * LANES), np.float64, table)
 
 
 @kernel
