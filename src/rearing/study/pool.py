@@ -25,6 +25,7 @@ class Worker:
 
     def __init__(self, threads: int):
         limits = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
+        limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = "2e9"  # Its default takes importing torch for a leak.
         self._executor = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=limits)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:

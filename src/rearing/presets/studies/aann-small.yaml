@@ -8,7 +8,7 @@ description: >-
 
 corpus:
   text: babylm_10M                 # --set corpus.text=PATH
-  train_words: 3000000             # a seeded sample; remove this line to train on all of the text
+  train_words: 2000000             # a seeded sample; remove this line to train on all of the text
   validation_words: 30000          # held out before any edit
   tokenizer: {vocabulary: 4096, lowercase: true}
 
@@ -23,7 +23,7 @@ conditions:
       times: 4
 
 models:
-  opt: {type: opt, layers: 2, width: 128, heads: 4, dropout: 0, positions: 64}
+  opt: {type: opt, layers: 2, width: 64, heads: 2, dropout: 0, positions: 64}
 
 training:
   block_length: 64
