@@ -1,9 +1,14 @@
+import logging
 import os
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# Test processes share the cores, and threads that wait for each other would crawl.
+for pool in ("OMP", "MKL", "OPENBLAS"):
+    os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
@@ -25,3 +30,30 @@ def shared_data():
 def english_pipeline():
     _require(find_spec("en_core_web_sm"), "spaCy's en_core_web_sm is not installed; run `make setup`")
     return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
+def gpt2():
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download("openai-community/gpt2", allow_patterns=["config.json", "model.safetensors"])
+    except OSError as error:
+        _require(False, f"GPT-2 cannot be downloaded: {error}")
+    return "openai-community/gpt2"
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command in this process, and gives its exit status, output and errors."""
+    from rearing.cli.main import main
+
+    def call(*arguments):
+        monkeypatch.setattr("sys.argv", ["rearing", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return (stopped.value.code, *capsys.readouterr())
+
+    yield call
+    logging.getLogger("rearing").handlers.clear()

@@ -16,6 +16,8 @@ from rearing.study.store import Store
 if TYPE_CHECKING:
     import pandas as pd
 
+_LONGEST_CELL = 80  # A table of sentences is printed as a list.
+
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or a preset's name.")]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `rearing run` wrote.")]
 Out = Annotated[
@@ -54,7 +56,7 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     from rearing.study.api import open_store
     from rearing.study.checks import check_study
     from rearing.study.display import duration
-    from rearing.study.estimate import estimate
+    from rearing.study.estimate import TYPICAL_VALIDATIONS, estimate
     from rearing.study.load import load_study
     from rearing.study.planning.plan import make_plan
 
@@ -74,11 +76,11 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     if all(name in finished for name in fits):
         return
     cost = estimate(loaded, planned, finished, jobs)
-    print(
-        f"Time:    about {duration(cost.seconds)}, with {cost.workers} workers of {cost.threads} thread(s) each"
-    )
-    if cost.assumption:
-        print(f"         {cost.assumption}")
+    pool = f"{cost.workers} worker(s) of {cost.threads} thread(s)"
+    print(f"Time:    about {duration(cost.seconds)} to train and score, with {pool}")
+    if cost.seconds_at_most > cost.seconds:
+        most = duration(cost.seconds_at_most)
+        print(f"         if fits stop after {TYPICAL_VALIDATIONS} validations; {most} if none stops early")
     print(f"Memory:  about {cost.memory / 1e9:.1f} GB a worker")
     print(f"Disk:    about {cost.disk / 1e9:.2f} GB")
 
@@ -130,7 +132,11 @@ def _print_results(planned: Plan, store: Store, tables: "dict[str, pd.DataFrame]
     from rearing.report.summary import summary
 
     for title, table in summary(tables, Design(**planned.design)):
-        print(f"\n{title}\n{table.to_string(index=False)}")
+        print(f"\n{title}")
+        if len(table.columns) == 1 or table.map(len).max(axis=None) > _LONGEST_CELL:
+            print("\n".join("- " + " ".join(row) for row in table.to_numpy()))
+        else:
+            print(table.to_string(index=False))
     runs = tables["runs"]
     if unfinished := int((runs["status"] != "done").sum()):
         print(f"\n{unfinished} of {len(runs)} runs are not finished, and are left out.", file=sys.stderr)

@@ -51,8 +51,8 @@ class Editor:
         chosen = pick_exactly(lengths, needed, self._rng)
         if chosen is None:
             raise InputError(
-                f"cannot make room for the {needed:,} tokens of {reason} among {lengths.sum():,} neutral tokens, "
-                "without cutting an utterance. Use more text, or inject less."
+                f"cannot make room for the {needed:,} tokens of {reason} among {lengths.sum():,} "
+                "neutral tokens, without cutting an utterance. Use more text, or inject less."
             )
         places = self._drop(candidates[chosen], "displaced", reason)
         self._put(self._rng.permutation(np.tile(utterances, times)), places, "injected", reason)

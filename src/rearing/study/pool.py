@@ -11,6 +11,12 @@ from typing import Any
 from loky import ProcessPoolExecutor, cpu_count
 
 _THREAD_VARIABLES = ["OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON"]
+_DEFAULTS = {
+    # Threads that spin while they wait make training many times slower as soon as a core is shared.
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "OPENBLAS_THREAD_TIMEOUT": "4",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9",  # Its own default takes importing torch for a leak.
+}
 
 
 def share_cores(jobs: int | None, fits: int) -> tuple[int, int]:
@@ -25,7 +31,7 @@ class Worker:
 
     def __init__(self, threads: int):
         limits = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
-        limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = "2e9"  # Its default takes importing torch for a leak.
+        limits |= {name: os.environ.get(name, value) for name, value in _DEFAULTS.items()}
         self._executor = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=limits)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:

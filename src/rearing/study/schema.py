@@ -84,7 +84,8 @@ class Analysis(Strict):
 
 
 def _corpus_kind(value: Any) -> str:
-    return "generated" if isinstance(value, dict) and "grammar" in value else "natural"
+    generated = "grammar" in value if isinstance(value, dict) else isinstance(value, GrammarCorpus)
+    return "generated" if generated else "natural"
 
 
 def _distinct(seeds: list[int]) -> list[int]:

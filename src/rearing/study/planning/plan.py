@@ -42,7 +42,7 @@ def make_plan(study: Study) -> Plan:
         )
         if isinstance(corpus, TextCorpus) and len(plan.conditions) > 1 and not equal:
             plan.warnings.append(
-                f"The conditions of '{name}' may get different numbers of updates. To match them, train on blocks, "
-                "with one batch size and no early stopping."
+                f"The conditions of '{name}' may get different numbers of updates. To match them, "
+                "train on blocks, with one batch size and no early stopping."
             )
     return plan

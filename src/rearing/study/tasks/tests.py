@@ -30,8 +30,8 @@ def find_overlap(job: Job) -> None:
     for model, limit in job.settings["limits"].items():
         if sizes.max() > limit:
             raise InputError(
-                f"item '{items['item'].iloc[sizes.argmax()]}' has {sizes.max()} tokens, and the model '{model}' "
-                f"learns only {limit} positions. Raise block_length and positions, or shorten the item."
+                f"item '{items['item'].iloc[sizes.argmax()]}' has {sizes.max()} tokens, and the model "
+                f"'{model}' learns {limit} positions. Raise block_length and positions, or shorten the item."
             )
     good = items[items["good"]]
     whole = (good["prefix"] + " " + good["target"]).str.strip()

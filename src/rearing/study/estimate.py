@@ -1,0 +1,81 @@
+"""What the fits that are not cached will cost, from a few timed steps on this machine."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from rearing.study.load import Study
+from rearing.study.pool import Worker, share_cores
+from rearing.study.steps import Plan
+from rearing.training.schedule import total_updates, validation_interval
+from rearing.training.settings import Training
+
+if TYPE_CHECKING:
+    from rearing.study.timing import Timing
+
+# When a fit will stop early is not known before it does. This is typical of the presets.
+TYPICAL_VALIDATIONS = 20
+_BYTES_A_RESULT_ROW = 150
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds: float
+    seconds_at_most: float  # If no fit stops early.
+    memory: int  # Bytes, of one worker.
+    disk: int
+    workers: int
+    threads: int
+
+
+def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | None) -> Estimate:
+    """The fits and their scoring, and generating languages. Reading and searching text is not counted."""
+    fits = [
+        (run.model, plan.steps[run.steps.get("train") or run.steps["trial"]])
+        for run in plan.trials + plan.runs
+    ]
+    fits = [(model, step) for model, step in fits if step.name not in finished]
+    workers, threads = share_cores(jobs, len(fits))
+    # A tuned batch size is not known yet either, so the trials' mean stands for it.
+    settings = {}
+    for model in dict.fromkeys(model for model, _ in fits):
+        tried = [
+            plan.steps[run.steps["trial"]].settings["training"] for run in plan.trials if run.model == model
+        ]
+        training = study.training(model)
+        batch = round(fmean(one["batch_tokens"] for one in tried)) if tried else training.batch_tokens
+        settings[model] = training.model_copy(update={"batch_tokens": batch})
+    worker = Worker(threads)
+    try:
+        corpus, timings = worker.submit(_measure, study, plan, settings).result()
+    finally:
+        worker.stop()
+    unmade = sum(step.kind == "language" and name not in finished for name, step in plan.steps.items())
+    typical, longest, disk = [corpus.seconds] * unmade, [corpus.seconds] * unmade, corpus.disk
+    for model, step in fits:
+        timing, final = timings[model], step.kind == "train"
+        training = settings[model].model_copy(update={"epochs": step.settings["training"]["epochs"]})
+        typical.append(_seconds(timing, training, TYPICAL_VALIDATIONS) + final * timing.scoring)
+        longest.append(_seconds(timing, training, None) + final * timing.scoring)
+        disk += final * (4 * timing.parameters + _BYTES_A_RESULT_ROW * corpus.item_rows)
+    # A checkpoint holds the weights, the best weights and Adam's two moments.
+    disk += workers * 16 * max(timing.parameters for timing in timings.values())
+    seconds, at_most = (max(sum(each) / workers, *each) for each in (typical, longest))
+    return Estimate(
+        seconds, at_most, max(timing.memory for timing in timings.values()), disk, workers, threads
+    )
+
+
+def _measure(study: Study, plan: Plan, settings: dict[str, Training]) -> Any:
+    from rearing.study.timing import measure
+
+    return measure(study, plan, settings)
+
+
+def _seconds(timing: "Timing", training: Training, validations: int | None) -> float:
+    epochs = total_updates(training, timing.batches) / timing.batches
+    epochs_a_validation = validation_interval(training, timing.sequences, timing.batches) / timing.sequences
+    if training.stop_after and validations:
+        epochs = min(epochs, validations * epochs_a_validation)
+    return epochs * timing.epoch + max(1, epochs / epochs_a_validation) * timing.validation
