@@ -71,6 +71,8 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     fits = [run.steps.get("train") or run.steps["trial"] for run in planned.runs + planned.trials]
     print(f"Study:   {planned.name}, in {store.folder}")
     print(f"Runs:    {len(planned.runs):,} ({sizes}), after {len(planned.trials):,} tuning trials")
+    for name, test in planned.tests.items():
+        print(f"Test:    {name}, {test['items']:,} items, chance {1 / test['alternatives']:.0%}")
     print(f"Fits:    {len(fits):,}, of which {sum(name in finished for name in fits):,} are cached")
     print(f"Steps:   {len(planned.steps):,}, of which {len(finished):,} are cached", flush=True)
     if all(name in finished for name in fits):

@@ -1,11 +1,14 @@
 """Looking for test items in training text: as whole words, in any case, whatever the punctuation."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-_WORD = re.compile(r"[^\W_]+")
+import regex
+
+# In scripts that leave no spaces, each letter counts as a word.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|[{_UNSPACED}]", regex.V1)
 
 
 def _words(text: str) -> tuple[str, ...]:

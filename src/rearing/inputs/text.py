@@ -1,7 +1,8 @@
-"""Small text files, read whole."""
+"""Users' paths, and small text files read whole."""
 
 import gzip
 import lzma
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,11 @@ from typing import Any
 from rearing.errors import InputError
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def user_path(typed: str | Path) -> Path:
+    """With `~` as the home folder. Unlike pathlib, this leaves an unknown `~name` as it is."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
 
 
 def read_text(path: Path, max_bytes: int) -> str:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import torch
-from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -12,7 +11,7 @@ from rearing.errors import InputError
 from rearing.files import read_json, write_json
 from rearing.models.build import build
 from rearing.models.network import Network
-from rearing.models.settings import NetworkSettings
+from rearing.models.settings import NetworkSettings, network_settings
 
 
 def weights(network: Network) -> dict[str, Tensor]:
@@ -35,7 +34,7 @@ def save_network(folder: Path, network: Network, settings: NetworkSettings, voca
 
 def load_network(folder: Path) -> Network:
     saved = read_json(folder / "model.json")
-    network = build(TypeAdapter(NetworkSettings).validate_python(saved["settings"]), saved["vocabulary"])
+    network = build(network_settings(saved["settings"]), saved["vocabulary"])
     try:
         set_weights(network, load_file(folder / "model.safetensors"))
     except (SafetensorError, FileNotFoundError):

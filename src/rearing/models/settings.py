@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, model_validator
 
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
@@ -105,3 +105,7 @@ def _check_heads(width: int, heads: int) -> None:
 NetworkSettings = Annotated[
     RecurrentSettings | TransformerSettings | OptSettings, Field(discriminator="type")
 ]
+
+
+def network_settings(values: dict[str, Any]) -> NetworkSettings:
+    return TypeAdapter(NetworkSettings).validate_python(values)

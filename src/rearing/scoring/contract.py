@@ -18,4 +18,5 @@ class Model:
     start: Ids  # What comes before an utterance.
     end: int | None  # The token that ends one.
     max_length: int | None = None  # The most tokens that can be read, the start included.
+    needs_start: bool = False  # True if the first token read only stands for a start state.
     unigram: np.ndarray | None = None  # Log-probabilities in the training corpus, by token.

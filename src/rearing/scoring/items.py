@@ -17,9 +17,16 @@ _BAD = re.compile(r"bad(_.*)?")
 
 def read_items(settings: Items, locate: Callable[[str], Path] = Path) -> pd.DataFrame:
     """One row for each item and variant, the good one first. `locate` turns a file's name into its path."""
+    return long_form(select_items(settings, locate), settings, locate(settings.items))
+
+
+def select_items(settings: Items, locate: Callable[[str], Path]) -> pd.DataFrame:
+    """The rows of the file that the test uses, with all their columns and those joined to them."""
     path = locate(settings.items)
     own = [settings.id, settings.good, *settings.bad, *filter(None, [settings.sentence])]
     table = read_table(path, own)
+    for item in sorted(set(settings.exclude) - set(table[settings.id])):
+        raise InputError(f"there is no item '{item}' to exclude. Write it as the file does.", path)
     for join in settings.join.values():
         table = _join(table, path, locate(join.table), join.on)
     for column in [*settings.where, *filter(None, [settings.cluster])]:
@@ -30,7 +37,7 @@ def read_items(settings: Items, locate: Callable[[str], Path] = Path) -> pd.Data
     table = table[~table[settings.id].isin(settings.exclude)]
     if table.empty:
         raise InputError("no item is left after `join`, `where` and `exclude`. Loosen them.", path)
-    return long_form(table, settings, path)
+    return table
 
 
 def long_form(table: pd.DataFrame, settings: Items, path: Path) -> pd.DataFrame:
@@ -40,6 +47,12 @@ def long_form(table: pd.DataFrame, settings: Items, path: Path) -> pd.DataFrame:
         found = ", ".join(table.columns)
         raise InputError(f"no column holds a bad variant. Name one `bad` or `bad_...`; found: {found}.", path)
     variants = [settings.good, *bad]
+    for name in () if settings.bad else table.columns.difference(variants):
+        if re.fullmatch(r"bad[ .-]?\d+", name):
+            raise InputError(
+                f"'{name}' would not be scored. Name it bad_{name[3:].lstrip(' .-')}, or something else.",
+                path,
+            )
     if len(set(variants)) < len(variants):
         raise InputError("a column is named twice among `good` and `bad`. Name each once.", path)
     rows, given_away = [], []

@@ -55,7 +55,7 @@ def network_model(
     # Learned positions beyond a block's length were never trained.
     limit = network.max_length and min(network.max_length, block_length or network.max_length)
     logprobs = partial(_logprobs, logits, len(network.output_weight()))
-    return Model(tokenizer, logprobs, start, BOUNDARY, limit, unigram)
+    return Model(tokenizer, logprobs, start, BOUNDARY, limit, network.own_start, unigram)
 
 
 def load_pretrained(name: str) -> Model:

@@ -28,9 +28,11 @@ def encode_items(tokenizer: Tokenizer, items: pd.DataFrame) -> list[Encoded]:
         _require_known_words(tokenizer, items["item"], texts)
     encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
     encoded = []
-    for item, prefix, encoding in zip(items["item"], prefixes, encodings, strict=True):
+    for item, prefix, target, encoding in zip(
+        items["item"], prefixes, items["target"], encodings, strict=True
+    ):
         cut = sum(end <= len(prefix) for _, end in encoding.offsets) if prefix else 0
-        if cut == len(encoding.ids):
+        if not target.strip() or cut == len(encoding.ids):
             raise InputError(f"item '{item}' has an empty variant. Fill it or drop the item.")
         encoded.append(Encoded(tuple(encoding.ids[:cut]), tuple(encoding.ids[cut:])))
     return encoded
@@ -44,6 +46,8 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
     """
     if end and model.end is None:
         raise InputError("this model has no token that ends an utterance, so the end cannot be scored.")
+    if not bos and model.needs_start:
+        raise InputError("this model always begins from its own start state. Leave out --no-bos.")
     ending = (model.end,) if end and model.end is not None else ()
     encoded = encode_items(model.tokenizer, items)
     targets = [one.target + ending for one in encoded]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rearing.errors import InputError
 from rearing.files import file_name
+from rearing.inputs.text import user_path
 from rearing.study.checks import check_study
 from rearing.study.load import load_study
 from rearing.study.planning.plan import make_plan
@@ -20,7 +21,7 @@ from rearing.study.store import Store
 
 def open_store(plan: Plan, out: str | Path | None) -> Store:
     """Refuses a folder that holds anything but a study."""
-    folder = Path(out).expanduser() if out else Path("rearing-out") / file_name(plan.name)
+    folder = user_path(out) if out else Path("rearing-out") / file_name(plan.name)
     if folder.is_file():
         raise InputError("this is a file. Give a folder with --out.", folder)
     ours = (folder / "plan.json").exists() or (folder / ".lock").exists()

@@ -13,6 +13,7 @@ from rearing.grammar.generate import check
 from rearing.models.build import check_length
 from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
+from rearing.study.planning.text import READ_TEXT
 from rearing.study.schema import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan, Step
 
@@ -36,7 +37,7 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
 
 def _texts(corpus: TextCorpus, plan: Plan, *roles: str) -> chain[str]:
     """The user's text, and all that is injected into it."""
-    files = [Path(path) for role in roles for path in plan.steps["read text"].files[role]]
+    files = [Path(path) for role in roles for path in plan.steps[READ_TEXT].files[role]]
     injected = [
         read_sentences(Path(step.files[f"inject:{index}"][0]), edit["column"])
         for step in plan.steps.values()

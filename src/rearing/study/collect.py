@@ -30,6 +30,9 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
         _add_condition(parts, name, {kind: folders[step] for kind, step in steps.items()})
     for name, test in plan.tests.items():
         if "overlap" in test:
+            parts["stimuli"].append(
+                pd.read_parquet(folders[test["step"]] / "stimuli.parquet").assign(test=name)
+            )
             parts["set_aside"].append(
                 pd.read_parquet(folders[test["overlap"]] / "set_aside.parquet").assign(test=name)
             )
@@ -55,7 +58,7 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
     return tables | {
         "trials": pd.DataFrame(trials),
         "tests": pd.DataFrame(
-            tests, columns=["test", "metric", "alternatives", "chance", "cluster", "paired_items"]
+            tests, columns=["test", "metric", "items", "alternatives", "chance", "cluster", "paired_items"]
         ),
         "models": pd.DataFrame(models, columns=["model", "architecture", "stack"]),
         "covariates": pd.DataFrame(plan.covariates),
@@ -72,7 +75,7 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
         [*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]
     ]
     whole = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads"]
-    return table.astype({name: "Int64" for name in whole if name in table})
+    return table.astype({name: "Int64" for name in table.select_dtypes("number") if name in whole})
 
 
 def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
@@ -95,9 +98,7 @@ def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
 def _add_run(
     parts: Parts, names: dict[str, Any], folders: dict[str, Path], aside: set[tuple[str, str]]
 ) -> None:
-    parts["curves"].append(
-        pd.read_csv(folders["train"] / "log.csv", float_precision="round_trip").assign(**names)
-    )
+    parts["curves"].append(pd.read_csv(folders["train"] / "log.csv").assign(**names))
     for kind in ("score", "exposure"):
         for path in sorted(folders[kind].glob("*.parquet")) if kind in folders else ():
             table = pd.read_parquet(path)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from loky import BrokenProcessPool
+
+from rearing.errors import StudyFailed
 from rearing.study.load import Study
 from rearing.study.pool import Worker, share_cores
 from rearing.study.steps import Plan
@@ -36,7 +39,7 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
         for run in plan.trials + plan.runs
     ]
     fits = [(model, step) for model, step in fits if step.name not in finished]
-    workers, threads = share_cores(jobs, len(fits))
+    workers, threads = share_cores(jobs, len(plan.trials + plan.runs))
     # A tuned batch size is not known yet either, so the trials' mean stands for it.
     settings = {}
     for model in dict.fromkeys(model for model, _ in fits):
@@ -49,6 +52,8 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
     worker = Worker(threads)
     try:
         corpus, timings = worker.submit(_measure, study, plan, settings).result()
+    except (BrokenProcessPool, RuntimeError, MemoryError) as error:
+        raise StudyFailed(f"a trial step of training failed, perhaps for lack of memory: {error}") from None
     finally:
         worker.stop()
     unmade = sum(step.kind == "language" and name not in finished for name, step in plan.steps.items())

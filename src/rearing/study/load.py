@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from rearing.errors import InputError
 from rearing.inputs.presets import locate, presets
+from rearing.inputs.text import user_path
 from rearing.inputs.yamlfile import Document, Place, parse_yaml, read_yaml
-from rearing.models.settings import NetworkSettings
+from rearing.models.settings import NetworkSettings, network_settings
 from rearing.study.schema import Fitting, GrammarCorpus, StudyFile
 from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
@@ -35,7 +34,7 @@ class Study:
         return Path() if value in self.typed else self.folder
 
     def path(self, value: str, *place: str | int) -> Path:
-        path = self.base(value) / Path(value).expanduser()
+        path = self.base(value) / user_path(value)
         if not path.exists():
             fix = f"Mend the path, or give it with --set {'.'.join(map(str, place))}=PATH."
             raise self.document.error(place, f"there is no file or folder '{path}'. {fix}")
@@ -47,7 +46,7 @@ class Study:
 
     def network(self, model: str) -> NetworkSettings:
         own = self.settings.models[model].model_dump(exclude=set(Fitting.model_fields))
-        return TypeAdapter(NetworkSettings).validate_python(own)
+        return network_settings(own)
 
     def training(self, model: str) -> Training:
         """The defaults for this kind of corpus, under the study's settings, under the model's own."""
@@ -116,6 +115,7 @@ def _with_value(data: Any, key: str, value: Any, whole_key: str) -> tuple[Any, P
     else:
         raise InputError(f"{whole_key}: '{data}' is a single value, so it has no '{key}'.", "--set")
     copy[head], place = _with_value(inner, rest, value, whole_key) if rest else (value, ())
-    if copy[head] is None:
+    # Unsetting a key that the file lacks is left to the schema, which refuses a misspelt one.
+    if copy[head] is None and inner is not None:
         del copy[head]
     return copy, (head,) if inner is None else (head, *place)

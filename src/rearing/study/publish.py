@@ -1,9 +1,10 @@
 """Writing what a finished study holds: tables, figures, the page, the manifest and links to its runs."""
 
-import platform
+import logging
+import shutil
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock
@@ -11,35 +12,18 @@ from filelock import FileLock
 from rearing.analysis.analyse import analyse
 from rearing.analysis.design import Design
 from rearing.errors import InputError
-from rearing.files import file_name, read_json, replacing, write_json
+from rearing.files import file_name, read_json, write_json
 from rearing.report.page import write_report
 from rearing.study.collect import collect
 from rearing.study.status import prepared
 from rearing.study.steps import Plan
-from rearing.study.store import Result, Store
+from rearing.study.store import Result, Store, versions
 
-_PACKAGES = [
-    "rearing",
-    "torch",
-    "transformers",
-    "tokenizers",
-    "spacy",
-    "numba",
-    "numpy",
-    "pandas",
-    "scipy",
-    "statsmodels",
-]
 _EXAMPLES = 20
 
 
 def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
-    """May be called while the study runs. The lock keeps two reports from mixing their files."""
-    with FileLock(store.folder / ".report.lock"):
-        return _publish(plan, store)
-
-
-def _publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
+    """May be called while the study runs."""
     folder, design, results = store.folder, Design(**plan.design), store.results(plan)
     if not prepared(plan, results):
         raise InputError(
@@ -47,35 +31,36 @@ def _publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
         )
     tables = collect(plan, store, results)
     tables = {name: table for name, table in (tables | analyse(tables, design)).items() if len(table)}
-    withdraw(folder)
-    (folder / "results").mkdir(exist_ok=True)
-    for name, table in tables.items():
-        with replacing(folder / "results" / f"{name}.csv") as temporary:
-            table.to_csv(temporary, index=False)
-    _link_runs(plan, folder, results)
-    others = set(folder.glob("figures/*.pdf"))
-    notes = [*filter(None, [plan.settings["description"]]), *plan.warnings]
-    write_report(folder, plan.name, tables | _examples(tables), design, notes)
-    figures = sorted(path.name for path in set(folder.glob("figures/*.pdf")) - others)
-    manifest = {
-        "name": plan.name,
-        "settings": plan.settings,
-        "seeds": design.seeds,
-        "inputs": plan.checksums,
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
-        "steps": {name: result.folder.name for name, result in results.items()},
-        "files": [
-            "report.html",
-            *(f"results/{name}.csv" for name in tables),
-            *(f"figures/{name}" for name in figures),
-        ],
-    }
-    write_json(folder / "manifest.json", manifest)
+    with _lock(folder):
+        staged = store.work("report")
+        shutil.rmtree(staged, ignore_errors=True)
+        (staged / "results").mkdir(parents=True)
+        for name, table in tables.items():
+            table.to_csv(staged / "results" / f"{name}.csv", index=False)
+        write_report(staged, plan.name, tables | _examples(tables), design, _notes(plan, tables["runs"]))
+        files = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
+        _delete_published(folder)
+        # The manifest comes first, so that no published file is ever unlisted.
+        write_json(folder / "manifest.json", _manifest(plan, results) | {"files": files})
+        for name in files:
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.move(staged / name, folder / name)
+        shutil.rmtree(staged)
+        _link_runs(plan, folder, results)
     return tables
 
 
 def withdraw(folder: Path) -> None:
     """Deletes what was last published, and no file of the user's, so that no outdated result is left."""
+    with _lock(folder):
+        _delete_published(folder)
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / ".report.lock")
+
+
+def _delete_published(folder: Path) -> None:
     with suppress(FileNotFoundError, ValueError):
         written = set(read_json(folder / "manifest.json")["files"])
         for path in [folder / "report.html", *folder.glob("results/*.csv"), *folder.glob("figures/*.pdf")]:
@@ -85,6 +70,30 @@ def withdraw(folder: Path) -> None:
     for link in folder.glob("runs/*/*/seed-*"):
         if link.is_symlink():
             link.unlink()
+
+
+def _manifest(plan: Plan, results: dict[str, Result]) -> dict[str, Any]:
+    used: dict[str, set[str]] = {}
+    for found in [versions(), *(result.versions for result in results.values())]:
+        for package, version in found.items():
+            used.setdefault(package, set()).add(version)
+    return {
+        "name": plan.name,
+        "settings": plan.settings,
+        "seeds": plan.design["seeds"],
+        "inputs": plan.checksums,
+        "versions": {package: sorted(found) for package, found in used.items()},
+        "steps": {name: result.folder.name for name, result in results.items()},
+    }
+
+
+def _notes(plan: Plan, runs: pd.DataFrame) -> list[str]:
+    notes = [*filter(None, [plan.settings["description"]]), *plan.warnings]
+    for name, model in plan.settings["models"].items():
+        if (runs["updates"][runs["model"] == name].dropna() < model["training"]["warmup"]).any():
+            notes.append(f"'{name}' stopped within its warm-up, so it never reached its learning rate.")
+            logging.getLogger("rearing").warning(notes[-1])
+    return notes
 
 
 def _examples(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

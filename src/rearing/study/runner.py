@@ -34,20 +34,20 @@ def run_steps(plan: Plan, store: Store, jobs: int | None) -> None:
 
 class _Runner:
     def __init__(self, plan: Plan, store: Store, jobs: int | None):
-        self.plan, self.store, self.jobs = plan, store, jobs
+        self.plan, self.store = plan, store
         self.results = store.results(plan)
         self.display = Display([step for step in plan.steps.values() if step.name not in self.results])
         self.failed: dict[str, Failure] = {}  # By key.
         self.idle: list[Worker] = []
         self.busy: dict[Future, tuple[Worker, str]] = {}
         self.sharing: dict[str, list[Step]] = {}  # Steps with one key are done once.
-        self.size, self.threads = 0, 0
+        # By all the fits, not those left, so that a resumed study rounds its sums as an unbroken one does.
+        self.size, self.threads = share_cores(jobs, len(plan.trials + plan.runs))
 
     def run(self, steps: list[Step]) -> None:
         self.results = self.store.results(self.plan)
         self.display.skip([step for step in steps if step.name in self.results])
         steps = [step for step in steps if step.name not in self.results]
-        self._resize(sum(step.kind in ("trial", "train") for step in steps))
         self.queue = _Queue(steps)
         while self.queue.ready or self.busy:
             while self.queue.ready and len(self.busy) < self.size:
@@ -61,12 +61,6 @@ class _Runner:
         for worker in [*self.idle, *(worker for worker, _ in self.busy.values())]:
             worker.stop()
         self.idle = []
-
-    def _resize(self, fits: int) -> None:
-        before = self.threads
-        self.size, self.threads = share_cores(self.jobs, fits)
-        if self.threads != before:
-            self.stop_workers()
 
     def _start(self, step: Step) -> None:
         key = self.store.key(step, self.results)

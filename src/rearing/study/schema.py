@@ -2,10 +2,19 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Discriminator, Field, NonNegativeInt, PositiveInt, Tag, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    Tag,
+    model_validator,
+)
 
 from rearing.inputs.yamlfile import OneOrMore, Strict
-from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
+from rearing.models.settings import OptSettings, RecurrentSettings, StackSettings, TransformerSettings
 from rearing.scoring.settings import Column, Test
 from rearing.training.settings import Training, Tuning
 
@@ -60,11 +69,24 @@ class Fitting(Strict):
     tuning: Tuning | None = None
 
 
-class RecurrentModel(RecurrentSettings, Fitting):
+class _StackKeys(StackSettings):
+    @model_validator(mode="after")
+    def _has_its_stack(self) -> "_StackKeys":
+        """Otherwise a forgotten `stack:` would train a plain model under a stack model's name."""
+        unused = {"none": {"stack_width", "short_circuit", "stack_layers"}}.get(self.stack, set())
+        unused |= set() if self.stack == "nondeterministic" else {"states", "symbols"}
+        for key in sorted(unused & self.model_fields_set):
+            raise ValueError(
+                f"`{key}` means nothing with `stack: {self.stack}`. Set `stack`, or remove the key."
+            )
+        return self
+
+
+class RecurrentModel(RecurrentSettings, _StackKeys, Fitting):
     pass
 
 
-class TransformerModel(TransformerSettings, Fitting):
+class TransformerModel(TransformerSettings, _StackKeys, Fitting):
     pass
 
 
@@ -72,15 +94,25 @@ class OptModel(OptSettings, Fitting):
     pass
 
 
+class Wals(Strict):
+    table: str | None = None
+    count: Literal["spread", "complete"] = "spread"
+
+
+class Regression(Strict):
+    formula: str = "default"
+    cluster: str = "condition"
+
+
 class Analysis(Strict):
     covariates: str | None = None
-    wals: str | None = None
-    count: Literal["spread", "complete"] = "spread"
+    wals: Wals | None = None
     switches: OneOrMore[str] | None = None
     alignment: str | None = None
     within: str | None = None
-    regression: str | None = None
-    cluster: str = "condition"
+    regression: Annotated[
+        Regression | None, BeforeValidator(lambda v: {"formula": v} if isinstance(v, str) else v)
+    ] = None
 
 
 def _corpus_kind(value: Any) -> str:

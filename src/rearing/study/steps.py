@@ -21,6 +21,7 @@ KINDS = {
     "search": Kind("conditions.search", 1, preparation=True),
     "edit": Kind("conditions.edit", 1, preparation=True),
     "verify": Kind("conditions.verify", 1, preparation=True),
+    "lengths": Kind("text.check_lengths", 1, preparation=True),
     "language": Kind("languages.generate_language", 1, preparation=True),
     "items": Kind("tests.store_items", 1, preparation=True),
     "overlap": Kind("tests.find_overlap", 1, preparation=True),

@@ -6,13 +6,34 @@ work/KIND-KEY/    one in progress: out/, which is renamed into steps/, its check
 
 import hashlib
 import json
+import platform
 import shutil
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from rearing.files import checksum, read_json, write_json
 from rearing.study.steps import KINDS, Plan, Step
+
+_PACKAGES = [
+    "rearing",
+    "torch",
+    "transformers",
+    "tokenizers",
+    "spacy",
+    "numba",
+    "numpy",
+    "pandas",
+    "scipy",
+    "statsmodels",
+]
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
 
 
 def _digest(content: Any) -> str:
@@ -23,6 +44,7 @@ def _digest(content: Any) -> str:
 class Result:
     folder: Path
     checksums: dict[str, str]
+    versions: dict[str, str]  # Of the packages that made it.
 
     def digest(self, part: str) -> str:
         prefix = f"{part}/" if part else ""
@@ -47,11 +69,16 @@ class Store:
         """None unless the step is finished and each of its files is still there at its full size."""
         folder = self.folder / "steps" / key
         try:
-            files = read_json(folder / "step.json")["files"]
+            record = read_json(folder / "step.json")
+            files = record["files"]
             whole = all((folder / name).stat().st_size == size for name, (size, _) in files.items())
         except (FileNotFoundError, ValueError):
             return None
-        return Result(folder, {name: value for name, (_, value) in files.items()}) if whole else None
+        return (
+            Result(folder, {name: value for name, (_, value) in files.items()}, record["versions"])
+            if whole
+            else None
+        )
 
     def results(self, plan: Plan) -> dict[str, Result]:
         """The finished steps, by name."""
@@ -77,7 +104,10 @@ class Store:
         out, final = self.work(key) / "out", self.folder / "steps" / key
         paths = sorted(path for path in out.rglob("*") if path.is_file())
         files = {path.relative_to(out).as_posix(): [path.stat().st_size, checksum(path)] for path in paths}
-        write_json(out / "step.json", {"name": step.name, "settings": step.settings, "files": files})
+        write_json(
+            out / "step.json",
+            {"name": step.name, "settings": step.settings, "files": files, "versions": versions()},
+        )
         shutil.rmtree(final, ignore_errors=True)
         final.parent.mkdir(exist_ok=True)
         out.rename(final)

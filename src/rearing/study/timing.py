@@ -18,6 +18,7 @@ from rearing.models.network import Network
 from rearing.scoring.perplexity import sentence_losses
 from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
+from rearing.study.planning.text import READ_TEXT
 from rearing.study.schema import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan
 from rearing.tokens import Tokens
@@ -29,6 +30,7 @@ from rearing.training.settings import Training
 _SECONDS = 0.4
 _TOKENS_A_WORD = 1.45  # English, under a BPE of some thousands of types.
 _TOKENS_AN_ITEM = 12
+_LONGEST_TIMED = 256
 _SAMPLE_UTTERANCES = 20_000
 # A step costs about 6 operations for each parameter and token. A dearer one is timed on part of its batch.
 _MAX_OPERATIONS = 1e11
@@ -67,7 +69,10 @@ class _Sample:
 
 
 def measure(study: Study, plan: Plan, settings: dict[str, Training]) -> tuple[CorpusCost, dict[str, Timing]]:
-    corpus, rows = study.settings.corpus, sum(test.get("rows", 0) for test in plan.tests.values())
+    corpus, rows = (
+        study.settings.corpus,
+        sum(test["items"] * test["alternatives"] for test in plan.tests.values()),
+    )
     sample = (
         _text(corpus, plan, rows) if isinstance(corpus, TextCorpus) else _language(study, corpus, plan, rows)
     )
@@ -87,7 +92,6 @@ def _language(study: Study, corpus: GrammarCorpus, plan: Plan, rows: int) -> _Sa
     sizes = {
         name: int(sentences.lengths.sum()) + len(sentences.lengths) for name, sentences in data.sets.items()
     }
-    rows += 2 * sum(grammar.pairs.values())
     cost = CorpusCost(time.perf_counter() - started, 11 * sum(sizes.values()) * len(plan.conditions), rows)
     train, validation = sizes.pop("train"), sizes.pop("validation")
     lengths = data.sets["train"].lengths[:_SAMPLE_UTTERANCES] + 1
@@ -96,8 +100,11 @@ def _language(study: Study, corpus: GrammarCorpus, plan: Plan, rows: int) -> _Sa
 
 
 def _text(corpus: TextCorpus, plan: Plan, rows: int) -> _Sample:
-    files = [Path(path) for path in plan.steps["read text"].files["text"]]
-    words = np.fromiter((len(utterance.text.split()) for utterance in read_utterances(files)), np.int32)
+    files = [Path(path) for path in plan.steps[READ_TEXT].files["text"]]
+    words = np.fromiter(
+        (len(utterance.text.split()) for utterance in read_utterances(files, corpus.split_sentences)),
+        np.int32,
+    )
     total = int(words.sum(dtype=np.int64))
     train = min(total, corpus.train_words or total) * _TOKENS_A_WORD
     validation = min(total, corpus.validation_words) * _TOKENS_A_WORD
@@ -108,6 +115,9 @@ def _text(corpus: TextCorpus, plan: Plan, rows: int) -> _Sample:
 
 def _time(network: Network, training: Training, tokens: Tokens, sample: _Sample) -> Timing:
     parameters = sum(parameter.numel() for parameter in network.parameters())
+    if training.sequences == "sentences":
+        longest = min(_LONGEST_TIMED, network.max_length or _LONGEST_TIMED)
+        tokens = Tokens.of(tokens.stored, np.minimum(tokens.lengths, longest))
     run, batches = Run(network, training, Progress(threads=0)), Batches(tokens, training)
     affordable = max(1, int(_MAX_OPERATIONS / 6 / parameters / batches.counts.mean()))
     epoch = batches.epoch(0, 0)

@@ -1,7 +1,7 @@
 # All 32 languages, with a small lexicon and small models: under an hour on two cores, and no download.
 name: typology-small
 description: >-
-  The design of the typological-alignment paper, scaled down: fewer words, fewer sentences, and two small
+  The design of the typological-alignment paper, scaled down: fewer words, fewer sentences, and four small
   models with no tuning.
 
 corpus:
@@ -16,6 +16,8 @@ corpus:
 models:
   rnn: {type: rnn, layers: 1, parameters: 7000}
   rnn+sup: {type: rnn, layers: 1, parameters: 7000, stack: superposition, stack_width: 8}
+  lstm: {type: lstm, layers: 1, parameters: 7000}
+  lstm+sup: {type: lstm, layers: 1, parameters: 7000, stack: superposition, stack_width: 8}
 
 # Fits go on until the validation loss has not improved for three epochs.
 training:
@@ -26,6 +28,7 @@ seeds: [1, 2, 3]
 
 contrasts:
   - [rnn+sup, rnn]
+  - [lstm+sup, lstm]
 
 analysis:
   alignment: frequency             # counted from WALS; see the grammar file

@@ -7,14 +7,17 @@ from typing import Any
 import pandas as pd
 
 from rearing.analysis.design import Design
+from rearing.analysis.tables import COLUMNS
 from rearing.errors import InputError, choices
 from rearing.grammar.frequencies import frequencies
 from rearing.inputs.table import read_table
 from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.source import record_files
-from rearing.study.schema import GrammarCorpus
+from rearing.study.schema import GrammarCorpus, Wals
 from rearing.study.steps import Plan
+
+_TAKEN = {*COLUMNS["perplexity"].split(), *COLUMNS["models"].split()}
 
 
 def plan_design(study: Study, plan: Plan) -> None:
@@ -36,11 +39,6 @@ def plan_design(study: Study, plan: Plan) -> None:
             ("analysis", "alignment"), f"'{asked.alignment}' must hold a number, such as 7.5, in every row."
         )
     columns = ["condition", "model", "seed", "architecture", "stack", *covariates]
-    if asked.cluster not in columns:
-        raise error(
-            ("analysis", "cluster"),
-            f"there is no column '{asked.cluster}'. {choices(asked.cluster, columns)}",
-        )
     between_conditions, between_models = _contrasts(study, list(plan.conditions))
     plan.covariates = covariates.reset_index().to_dict("records")
     design = Design(
@@ -52,8 +50,7 @@ def plan_design(study: Study, plan: Plan) -> None:
         switches=switches,
         alignment=asked.alignment,
         within=asked.within,
-        regression=_formula(study, switches, columns),
-        cluster=asked.cluster,
+        **_regression(study, switches, columns),
     )
     plan.design = asdict(design)
 
@@ -83,16 +80,26 @@ def _contrasts(study: Study, conditions: list[str]) -> tuple[list[list[str]], li
     return between
 
 
-def _formula(study: Study, switches: list[str], columns: list[str]) -> str | None:
+def _regression(study: Study, switches: list[str], columns: list[str]) -> dict[str, Any]:
     asked = study.settings.analysis.regression
     if asked is None:
-        return None
+        return {"regression": None}
     from rearing.analysis.regression import check_formula, default_formula
 
-    formula = default_formula(switches) if asked == "default" else asked
+    formula = asked.formula
+    if formula == "default":
+        formula = default_formula(switches)
+        models = study.settings.models.values()
+        if len({(model.type, getattr(model, "stack", "none")) for model in models}) < len(models):
+            # Models that differ in something else must not be averaged as one.
+            formula = formula.replace("architecture * stack", "model", 1)
     with study.at("analysis", "regression"):
         check_formula(formula, columns)
-    return formula
+        if asked.cluster not in columns:
+            raise InputError(
+                f"there is no column '{asked.cluster}' to cluster by. {choices(asked.cluster, columns)}"
+            )
+    return {"regression": formula, "cluster": asked.cluster}
 
 
 def _covariates(study: Study, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
@@ -105,9 +112,10 @@ def _covariates(study: Study, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
         switches = list(grammar.switches)
         for digit, switch in enumerate(switches):
             table[switch] = [int(code[digit]) for code in table.index]
-        wals = study.path(asked.wals, "analysis", "wals") if asked.wals else None
-        record_files(plan, [wals] if wals else [])
-        if counts := frequencies(grammar, wals, asked.count):
+        wals = asked.wals or Wals()
+        own = study.path(wals.table, "analysis", "wals", "table") if wals.table else None
+        record_files(plan, [own] if own else [])
+        if counts := frequencies(grammar, own, wals.count):
             table["frequency"] = [float(counts[code]) for code in table.index]
     elif asked.wals:
         raise study.document.error(("analysis", "wals"), "only a grammar's languages can be counted in WALS.")
@@ -115,6 +123,9 @@ def _covariates(study: Study, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
         path = study.path(asked.covariates, "analysis", "covariates")
         record_files(plan, [path])
         table = table.assign(**_own_covariates(path, list(table.index)))
+    for name in sorted(set(table) & _TAKEN):
+        fault = f"the results have a column '{name}' of their own. Rename that covariate or switch."
+        raise study.document.error(("analysis", "covariates"), fault)
     return table, switches
 
 

@@ -43,6 +43,12 @@ def plan_languages(study: Study, corpus: GrammarCorpus, plan: Plan) -> Source:
         conditions[code] = Condition(
             {"tokens": step.need("training")}, {"language": step.need("testing")}, step.need("text")
         )
-    for name in grammar.pairs:
-        plan.tests[name] = {"metric": "logprob", "alternatives": 2, "cluster": "", "paired_items": False}
+    for name, size in grammar.pairs.items():
+        plan.tests[name] = {
+            "metric": "logprob",
+            "items": size,
+            "alternatives": 2,
+            "cluster": "",
+            "paired_items": False,
+        }
     return Source(conditions, len(grammar.vocabulary) + 1, grammar.max_length + 1)

@@ -22,7 +22,8 @@ def plan_tests(study: Study, source: Source, plan: Plan) -> dict[str, list[str]]
             raise study.document.error(
                 ("tests", name), "the grammar has pairs of this name. Rename the test."
             )
-        needs[f"items:{name}"] = _plan_items(study, name, test, plan).need()
+        items = _plan_items(study, name, test, plan)
+        needs[f"items:{name}"], plan.tests[name]["step"] = items.need("scored"), items.name
         settings = {"search": test.search, "end": test.end, "limits": _limits(study)}
         inputs = {"items": needs[f"items:{name}"], "tokens": tokens} | texts
         plan.tests[name]["overlap"] = plan.add(
@@ -44,7 +45,7 @@ def _plan_items(study: Study, name: str, test: Test, plan: Plan) -> Step:
         "alternatives": alternatives(items),
         "cluster": test.cluster or "",
         "paired_items": True,
-        "rows": len(items),
+        "items": items["item"].nunique(),
     }
     files, content = record_files(plan, list(paths.values()))
     by_role = {role: [file] for role, file in zip(paths, files, strict=True)}

@@ -13,6 +13,8 @@ from rearing.study.planning.source import Condition, Source, record_files
 from rearing.study.schema import Edit, TextCorpus
 from rearing.study.steps import Plan, Step
 
+READ_TEXT = "read text"
+
 
 @dataclass(frozen=True)
 class _Named:
@@ -63,7 +65,19 @@ def plan_text(study: Study, corpus: TextCorpus, plan: Plan) -> Source:
         )
         plan.conditions[name] = {"edit": edit.name, "verify": verify.name}
         conditions[name] = Condition(training, {"tokens": tokens.need()}, text.need(), verify.need())
+    _plan_length_check(study, conditions, plan)
     return Source(conditions, corpus.tokenizer.vocabulary, constructions=list(distinct))
+
+
+def _plan_length_check(study: Study, conditions: dict[str, Condition], plan: Plan) -> None:
+    """Only the tokenizer can tell whether every utterance fits a model that reads them whole."""
+    edits = {f"edit:{name}": condition.training["edit"] for name, condition in conditions.items()}
+    needs = edits | {"tokens": next(iter(conditions.values())).training["tokens"]}
+    for model in study.settings.models:
+        training = study.training(model)
+        if training.sequences == "sentences":
+            settings = {"network": study.network(model).model_dump(), "batch_tokens": training.batch_tokens}
+            plan.add(Step("lengths", f"check lengths for {model}", settings, needs))
 
 
 def _text_step(study: Study, corpus: TextCorpus, plan: Plan) -> Step:
@@ -72,8 +86,8 @@ def _text_step(study: Study, corpus: TextCorpus, plan: Plan) -> Step:
     for role, given in (("text", corpus.text), ("validation", corpus.validation)):
         paths = [study.path(value, "corpus", role) for value in given]
         with study.at("corpus", role):
-            found = text_files(paths) if paths else []
-        if found and next(read_utterances(found), None) is None:
+            found = [file for file in text_files(paths) if not _is_output(file, paths)] if paths else []
+        if given and next(read_utterances(found), None) is None:
             raise study.document.error(
                 ("corpus", role), f"there is no text in {', '.join(given)}. Check the path."
             )
@@ -82,7 +96,13 @@ def _text_step(study: Study, corpus: TextCorpus, plan: Plan) -> Step:
         if checksum in settings["text"] and Path(path).stat().st_size:
             fix = "Keep the two in separate folders, or leave `validation` out to have some text held out."
             raise study.document.error(("corpus", "validation"), f"{path} is also training text. {fix}")
-    return Step("text", "read text", settings, files=files)
+    return Step("text", READ_TEXT, settings, files=files)
+
+
+def _is_output(file: Path, given: list[Path]) -> bool:
+    """A study's folder inside a folder of text holds copies of that text, the held-out part included."""
+    inside = [folder for folder in file.parents if any(folder.is_relative_to(path) for path in given)]
+    return any((folder / "plan.json").exists() and (folder / "steps").is_dir() for folder in inside)
 
 
 def _constructions(study: Study) -> dict[str, _Named]:
@@ -130,6 +150,9 @@ def _edits(
             path = study.path(edit.inject, "conditions", condition, index, "inject")
             injected += len(read_sentences(path, edit.column))
             files[f"inject:{index}"], content = record_files(plan, [path])
+            if any(content[0] in plan.steps[READ_TEXT].settings[role] for role in ("text", "validation")):
+                fault = f"{path} is part of the corpus, so every condition would have it. Move it out."
+                raise study.document.error(("conditions", condition, index, "inject"), fault)
             described.append(
                 {"inject": path.name, "content": content, "times": edit.times, "column": edit.column}
             )

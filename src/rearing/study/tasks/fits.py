@@ -5,13 +5,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import torch
-from pydantic import TypeAdapter
 
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.files import read_json, write_json
-from rearing.models.build import build, check_length
+from rearing.models.build import build
 from rearing.models.saved import save_network
-from rearing.models.settings import NetworkSettings
+from rearing.models.settings import NetworkSettings, network_settings
 from rearing.study.tasks.stored import condition_tokens
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens
@@ -77,7 +76,7 @@ def exposure(job: Job) -> None:
 
 
 def _network(job: Job) -> NetworkSettings:
-    return TypeAdapter(NetworkSettings).validate_python(job.settings["network"])
+    return network_settings(job.settings["network"])
 
 
 def _fit(job: Job, training: Training) -> Trained:
@@ -85,10 +84,6 @@ def _fit(job: Job, training: Training) -> Trained:
     folder = job.inputs["tokens"]
     vocabulary = load_tokenizer(folder / "tokenizer.json").get_vocab_size()
     text, validation = condition_tokens(folder, job.inputs.get("edit")), read_tokens(folder / "validation")
-    if training.sequences == "sentences":
-        check_length(
-            _network(job), int(max(text.lengths.max(), validation.lengths.max())), training.batch_tokens
-        )
     return train(
         lambda: build(_network(job), vocabulary),
         text,

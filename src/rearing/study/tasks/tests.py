@@ -9,7 +9,7 @@ from rearing.corpus.overlap import find_phrases
 from rearing.corpus.split import read_lines
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
-from rearing.scoring.items import read_items
+from rearing.scoring.items import long_form, select_items
 from rearing.scoring.score import encode_items
 from rearing.scoring.settings import Items
 from rearing.study.worker import Job
@@ -19,7 +19,12 @@ from rearing.tokens import read_tokens
 def store_items(job: Job) -> None:
     """The settings name each table by its role among the step's files."""
     settings = Items.model_validate(job.settings["items"])
-    read_items(settings, lambda role: job.files(role)[0]).to_parquet(job.out / "items.parquet")
+    table = select_items(settings, lambda role: job.files(role)[0])
+    (job.out / "scored").mkdir()
+    long_form(table, settings, job.files("items")[0]).to_parquet(job.out / "scored" / "items.parquet")
+    carried = table.rename(columns=lambda name: f"{name}_" if name in ("test", "item") else name)
+    own_id = f"{settings.id}_" if settings.id in ("test", "item") else settings.id
+    carried.rename(columns={own_id: "item"}).to_parquet(job.out / "stimuli.parquet", index=False)
 
 
 def find_overlap(job: Job) -> None:

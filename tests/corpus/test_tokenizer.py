@@ -1,0 +1,49 @@
+import pytest
+
+from rearing.corpus.overlap import find_phrases
+from rearing.corpus.tokenizer import BOUNDARY_TEXT, load_tokenizer, tokenize, train_bpe
+from rearing.tokens import BOUNDARY
+
+
+@pytest.fixture(scope="module")
+def tokenizer(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bpe") / "tokenizer.json"
+    train_bpe(["We need a", "lovely five days"] * 50, 400, lowercase=False).save(str(path))
+    return load_tokenizer(path)
+
+
+def test_no_token_crosses_a_word(tokenizer):
+    assert tokenizer.encode("lovely five days").tokens == ["Ġlovely", "Ġfive", "Ġdays"]
+    assert not any("Ġ" in token[1:] for token in tokenizer.get_vocab())
+
+
+def test_nothing_is_unknown(tokenizer):
+    assert tokenizer.decode(tokenizer.encode("日本語 ±").ids) == " 日本語 ±"
+
+
+def test_a_boundary_stands_between_lines_and_nowhere_else(tokenizer):
+    (tokens,) = tokenize(tokenizer, ["We need a", "lovely five days", f"x {BOUNDARY_TEXT} y"])
+    assert (tokens.stored == BOUNDARY).nonzero()[0].tolist() == [3, 7, tokens.size - 1]
+
+
+def test_phrases_are_found_as_whole_words_in_any_case():
+    texts = [
+        "It took A  MERE\u00a0three years!",
+        "a mere three yearsworth",
+        "sea mere three years",
+        "a mere",
+        "three years",
+    ]
+    assert list(find_phrases(["a mere three years", "Three years."], texts)) == [
+        (0, 0),
+        (1, 0),
+        (1, 2),
+        (1, 4),
+    ]
+
+
+def test_phrases_in_other_scripts():
+    assert list(find_phrases(["लड़का गया", "猫が寝る"], ["लड़की गयी", "その猫が寝る。", "वह लड़का गया।"])) == [
+        (1, 1),
+        (0, 2),
+    ]
