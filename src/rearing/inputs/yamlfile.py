@@ -113,6 +113,10 @@ def parse_yaml(text: str, source: str) -> Document:
         raise InputError("the line holds a control character. Delete it.", source, line) from None
 
 
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
 class _Builder:
     """Builds values from the parser's events, so that the limits hold before anything large exists."""
 
@@ -132,12 +136,12 @@ class _Builder:
         return self.document
 
     def _error(self, event: Any, message: str) -> InputError:
-        return InputError(message, self.document.source, event.start_mark.line + 1)
+        return InputError(message, self.document.source, _line(event))
 
     def _value(self, event: Any, place: Place) -> Any:
         if len(place) > MAX_DEPTH:
             raise self._error(event, f"values are nested over the limit of {MAX_DEPTH} levels.")
-        self.document.lines.setdefault(place, event.start_mark.line + 1)
+        self.document.lines.setdefault(place, _line(event))
         before = self.values
         value: Any
         if isinstance(event, yaml.AliasEvent):
@@ -169,6 +173,6 @@ class _Builder:
                 raise self._error(key, "a key must be plain text.")
             if key.value in mapping:
                 raise self._error(key, f"the key '{key.value}' appears twice. Keep one.")
-            self.document.lines[*place, key.value] = key.start_mark.line + 1
+            self.document.lines[*place, key.value] = _line(key)
             mapping[key.value] = self._value(next(self.events), (*place, key.value))
         return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -65,13 +66,14 @@ def load_pretrained(name: str) -> Model:
     logging.disable_progress_bar()
     try:
         wrapper = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model, report = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         fix = "It must be a trained run's folder, or a causal Hugging Face model with safetensors weights."
         raise InputError(f"cannot load the model '{name}' ({cause}). {fix}") from None
+    model, report = loaded
     if report["missing_keys"]:
         raise InputError(f"'{name}' lacks weights that a causal language model needs. Choose another model.")
     first = wrapper.eos_token_id if wrapper.bos_token_id is None else wrapper.bos_token_id

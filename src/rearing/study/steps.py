@@ -99,4 +99,6 @@ class Plan:
         except ValueError:
             raise InputError("the file is damaged. Run the study again.", folder / "plan.json") from None
         saved["steps"] = {name: Step(**step) for name, step in saved["steps"].items()}
-        return cls(**saved | {key: [Run(**run) for run in saved[key]] for key in ("runs", "trials")})
+        for key in ("runs", "trials"):
+            saved[key] = [Run(**run) for run in saved[key]]
+        return cls(**saved)

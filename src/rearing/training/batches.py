@@ -60,5 +60,5 @@ def _cut(costs: np.ndarray, budget: int) -> np.ndarray:
     cuts = [0]
     while cuts[-1] < len(costs):
         ahead = costs[cuts[-1] : cuts[-1] + budget // costs[cuts[-1]]]
-        cuts.append(cuts[-1] + max(1, np.count_nonzero(ahead * np.arange(1, len(ahead) + 1) <= budget)))
+        cuts.append(cuts[-1] + max(1, int(np.sum(ahead * np.arange(1, len(ahead) + 1) <= budget))))
     return np.array(cuts[1:-1], int)

@@ -112,7 +112,7 @@ class Run:
         return Trained(self.network.eval(), self.progress, int(kept["update"]), kept["validation_loss"])
 
     def state(self) -> Checkpoint:
-        tensors = {
+        tensors: dict[str, dict[str, Tensor]] = {
             "weights": dict(self.network.named_parameters()),
             "best": self.best,
             "optimizer": self.optimizer.state(),

@@ -24,7 +24,11 @@ def plan_design(study: Study, plan: Plan) -> None:
     asked, error = study.settings.analysis, study.document.error
     covariates, switches = _covariates(study, plan)
     switches = switches if asked.switches is None else asked.switches
-    named = {"switches": switches, "alignment": [asked.alignment], "within": [asked.within]}
+    named: dict[str, list[Any]] = {
+        "switches": switches,
+        "alignment": [asked.alignment],
+        "within": [asked.within],
+    }
     for key, columns in named.items():
         for column in filter(None, columns):
             if column not in covariates:

@@ -103,5 +103,5 @@ def _model(study: Study, name: str, source: Source) -> _Model:
     tried = [settings | shorter | values for values in drawn]
     searched = list(drawn[0]) if drawn else []
     return _Model(
-        name, network.model_dump(mode="json"), settings, tried, searched, tuning and tuning.condition
+        name, network.model_dump(mode="json"), settings, tried, searched, tuning.condition if tuning else None
     )

@@ -35,7 +35,8 @@ def plan_tests(study: Study, source: Source, plan: Plan) -> dict[str, list[str]]
 def _plan_items(study: Study, name: str, test: Test, plan: Plan) -> Step:
     paths = {"items": study.path(test.items, "tests", name, "items")}
     # Roles stand for the paths, so that moving a file changes no key.
-    settings = test.model_dump(include=set(Items.model_fields)) | {"items": "items"}
+    settings = test.model_dump(include=set(Items.model_fields))
+    settings["items"] = "items"
     for key, join in test.join.items():
         paths[f"join:{key}"] = study.path(join.table, "tests", name, "join", key, "table")
         settings["join"][key]["table"] = f"join:{key}"

@@ -144,7 +144,8 @@ def _edits(
 ) -> tuple[list[dict[str, Any]], dict[str, list[str]], dict[str, int]]:
     """The edits as settings, the files to inject, and how many lines were injected before each removal."""
     described: list[dict[str, Any]] = []
-    files, gone, injected = {}, {}, 0
+    gone: dict[str, int] = {}
+    files, injected = {}, 0
     for index, edit in enumerate(edits):
         if edit.inject:
             path = study.path(edit.inject, "conditions", condition, index, "inject")
