@@ -12,7 +12,7 @@ from rearing.files import checksum
 
 
 def test_a_study_runs_to_its_report(study, done, cli):
-    tables = rearing.run(study, "out", overrides={"seeds": [1, 2, 3]})
+    tables = rearing.run(study, "out", overrides={"seeds": [1, 2, 3], "description": "A <b>trial"})
 
     runs, accounts = tables["runs"], tables["accounting"].set_index("condition")
     assert list(runs["status"]) == ["done"] * 9
@@ -46,6 +46,7 @@ def test_a_study_runs_to_its_report(study, done, cli):
         ".csv",
         ".pdf",
     }
+    assert "<p>A &lt;b&gt;trial</p>" in (out / "report.html").read_text()
     assert "\noriginal,rnn,1,order,007," in (out / "results" / "items.csv").read_text()
 
     status, printed, _ = cli("score", out / "runs/removed/rnn/seed-2", study.parent / "items.csv")

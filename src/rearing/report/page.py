@@ -23,7 +23,9 @@ SECTIONS = {
 }
 
 
-def write_report(folder: Path, name: str, tables: Tables, design: Design, notes: Sequence[str] = ()) -> Path:
+def write_report(
+    folder: Path, name: str, tables: Tables, design: Design, notes: Sequence[str] = (), description: str = ""
+) -> Path:
     """Write report.html and figures/*.pdf from the raw and derived tables, and return the page's path."""
     path = folder / "report.html"
     gallery = Gallery(folder / "figures")
@@ -51,6 +53,7 @@ def write_report(folder: Path, name: str, tables: Tables, design: Design, notes:
     )
     page = templates.get_template("report.html").render(
         name=name,
+        description=description,
         size=size,
         findings=findings(tables, design),
         cautions=cautions(tables, design),

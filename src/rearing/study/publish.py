@@ -20,6 +20,9 @@ from rearing.study.steps import Plan
 from rearing.study.store import Result, Store, versions
 
 _EXAMPLES = 20
+_ONE_TOKENIZER = (
+    "All conditions share one tokenizer, which has a token for any text in them: no word is unknown."
+)
 
 
 def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
@@ -37,7 +40,8 @@ def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
         (staged / "results").mkdir(parents=True)
         for name, table in tables.items():
             table.to_csv(staged / "results" / f"{name}.csv", index=False)
-        write_report(staged, plan.name, tables | _examples(tables), design, _notes(plan, tables["runs"]))
+        notes, description = _notes(plan, tables["runs"]), plan.settings["description"]
+        write_report(staged, plan.name, tables | _examples(tables), design, notes, description)
         files = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
         _delete_published(folder)
         # The manifest comes first, so that no published file is ever unlisted.
@@ -88,7 +92,7 @@ def _manifest(plan: Plan, results: dict[str, Result]) -> dict[str, Any]:
 
 
 def _notes(plan: Plan, runs: pd.DataFrame) -> list[str]:
-    notes = [*filter(None, [plan.settings["description"]]), *plan.warnings]
+    notes = [_ONE_TOKENIZER, *plan.warnings]
     for name, model in plan.settings["models"].items():
         if (runs["updates"][runs["model"] == name].dropna() < model["training"]["warmup"]).any():
             notes.append(f"'{name}' stopped within its warm-up, so it never reached its learning rate.")
