@@ -110,6 +110,9 @@ def test_own_covariates(languages):
     Path("counts.csv").write_text("Condition;Frequency;family\n00101;3;a\n00000;5;b\n11111;x;c\n")
     plan = make_plan(load_study(languages, {"analysis.covariates": "counts.csv"}))
     assert [(row["frequency"], row["family"]) for row in plan.covariates] == [(5, "b"), (3, "a")]
+    Path("counts.csv").write_text("condition;size\n00101;3,5\n00000;1 200\n")
+    with pytest.raises(rearing.InputError, match="line 3: 'size' is '1 200'. Give a number"):
+        make_plan(load_study(languages, {"analysis.covariates": "counts.csv"}))
     Path("counts.csv").write_text("condition,tokens\n00101,3\n00000,5\n")
     with pytest.raises(rearing.InputError, match="a column 'tokens' of their own"):
         make_plan(load_study(languages, {"analysis.covariates": "counts.csv"}))

@@ -1,5 +1,6 @@
 """The `rearing` command. Each command imports what it needs when it is called, so that help is quick."""
 
+import io
 import logging
 import sys
 from importlib.metadata import version
@@ -34,6 +35,8 @@ def _rearing(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Results hold users' text, whatever the locale.
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logging.getLogger("rearing").handlers = [handler]

@@ -150,7 +150,9 @@ def _own_covariates(path: Path, conditions: list[str]) -> dict[str, Any]:
     columns = {}
     for column, cells in rows.items():
         numbers = pd.to_numeric(cells, errors="coerce").replace([float("inf"), -float("inf")], float("nan"))
-        for line, cell in cells[(cells == "") | (numbers.isna() & numbers.notna().any())].items():
+        # A column of decimal commas must not pass for a column of words.
+        numeric = numbers.notna().any() or cells.str.fullmatch(r"[-+−]?[\d.,'\s]*\d\s*%?").all()
+        for line, cell in cells[(cells == "") | (numbers.isna() & numeric)].items():
             fix = "Give a number, as in 7.5, in every row of a column, or a word in every row."
             raise InputError(f"'{column}' is '{cell}'. {fix}", path, line)
         columns[column] = list(numbers if numbers.notna().all() else cells)
