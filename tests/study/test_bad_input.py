@@ -52,6 +52,9 @@ FAULTS = [
         "type: opt, positions: 7, training: {sequences: sentences}",
         "limit of 7 positions",
     ),
+    ("study.yaml", "seeds: [1]", "seeds: 3", "line 13: seeds: list the seeds in brackets"),
+    ("study.yaml", "[[original, removed]]", "[original, removed]", "a pair in brackets of its own"),
+    ("study.yaml", "very.yaml", "very", "Did you mean 'very.yaml'?"),
     ("very.yaml", "big", "small", "very.yaml: the pattern matches nothing"),
     ("very.yaml", "[a big dog]", "[very big]", "very.yaml, line 7: "),
     ("items.csv", "cats the today", "", "items.csv, line 4: item 'nan' has an empty 'bad'"),
@@ -107,7 +110,7 @@ def test_overrides(study, edit):
         "models.v1.5.width=4",
         "conditions.enriched.0.inject=my #1: x.txt",
         "training.learning_rate=",
-        "seeds=7",
+        "seeds=[7]",
     ]
     loaded = load_study(study, dict(map(parse_override, texts)))
     assert [loaded.network(name).width for name in ("rnn", "v1.5")] == [8, 4]

@@ -149,7 +149,20 @@ def test_the_presets_plan_their_fits(preset, fits):
 
 
 def test_init_lists_and_writes_the_presets(languages, cli):
-    assert [line.split()[0] for line in cli("init")[1].splitlines()] == list(presets("study"))
-    assert cli("init", "demo")[0] == 0
+    assert [line.split()[0] for line in cli("init")[1].splitlines()] == [
+        *presets("study"),
+        "aann",
+        "cross-serial",
+        "six-orders",
+    ]
+    assert cli("init", "demo")[0] == cli("init", "six-orders")[0] == 0
+    assert (
+        len(
+            make_plan(
+                load_study("demo.yaml", {"corpus": {"grammar": "six-orders.yaml"}, "contrasts": []})
+            ).conditions
+        )
+        == 6
+    )
     assert load_study("demo.yaml").settings == load_study("demo").settings
     assert cli("init", "demo")[0] == cli("init", "dem")[0] == 2

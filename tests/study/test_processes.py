@@ -82,6 +82,7 @@ def test_stopping_the_command_leaves_no_worker_and_no_lock(start, cli, how):
     _, alive = psutil.wait_procs(children, timeout=1)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
     assert "Traceback" not in errors
+    assert ("the same command resumes" in errors) == (how == signal.SIGINT)
     assert cli("status", "out")[1].splitlines()[3].split() == ["runs", "0", "0", "1", "0"]
 
 

@@ -140,6 +140,13 @@ def test_a_warm_up_longer_than_the_run_is_pointed_out(study, done, no_page, capl
     assert "'rnn' stopped within its warm-up" in caplog.text
 
 
+@pytest.mark.parametrize(("epochs", "caution"), [(1, True), (50, False)])
+def test_a_model_that_learned_nothing_is_pointed_out(study, done, no_page, cli, epochs, caution):
+    _, out, _ = cli("run", study, "--set", f"training.epochs={epochs}")
+    assert ("3 of 3 fits learned no more than how frequent each token is" in out) == caution
+    assert "Set aside from order, for being in training text: 1 item." in out
+
+
 def test_equal_conditions_are_trained_once(study, done, no_page):
     tables = rearing.run(study, "out", overrides={"conditions.enriched": []})
     assert sum(name.startswith("train") for name in done) == 2

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rearing.errors import InputError, choices
+from rearing.inputs.presets import KINDS as PRESET_KINDS
 from rearing.inputs.presets import presets
 from rearing.study.status import STATES, is_running, run_state, step_states
 from rearing.study.steps import KINDS, Plan
@@ -36,11 +37,12 @@ def init(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default PRESET.yaml.")] = None,
 ) -> None:
-    """Write a commented study file to edit."""
-    known = presets("study")
+    """Write a preset to edit: a commented study file, a construction or a grammar."""
+    known = {name: path for kind in PRESET_KINDS for name, path in presets(kind).items()}
     if preset is None:
-        for name, path in known.items():
-            print(f"{name:20}{path.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}")
+        for kind in PRESET_KINDS:
+            for name, path in presets(kind).items():
+                print(f"{name:20}{kind:14}{path.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}")
         return
     if preset not in known:
         raise InputError(f"there is no preset '{preset}'. {choices(preset, known)}")
@@ -48,11 +50,13 @@ def init(
     if path.exists():
         raise InputError("the file exists already. Name another with --out.", path)
     path.write_bytes(known[preset].read_bytes())
-    print(f"Wrote {path}. Edit it, then: rearing plan {path}")
+    then = f"run: rearing plan {path}" if preset in presets("study") else "name it in a study"
+    print(f"Wrote {path}. Edit it, then {then}")
 
 
 def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
     """Check a study without training, and estimate its time, memory and disk."""
+    from rearing.report.words import count
     from rearing.study.api import open_store
     from rearing.study.checks import check_study
     from rearing.study.display import duration
@@ -67,7 +71,7 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     check_study(loaded, planned, finished, everything=True)
     for warning in planned.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    sizes = " x ".join(f"{len(planned.design[key])} {key}" for key in ("conditions", "models", "seeds"))
+    sizes = " x ".join(count(len(planned.design[f"{key}s"]), key) for key in ("condition", "model", "seed"))
     fits = [run.steps.get("train") or run.steps["trial"] for run in planned.runs + planned.trials]
     print(f"Study:   {planned.name}, in {store.folder}")
     print(f"Runs:    {len(planned.runs):,} ({sizes}), after {len(planned.trials):,} tuning trials")
@@ -78,20 +82,24 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     if all(name in finished for name in fits):
         return
     cost = estimate(loaded, planned, finished, jobs)
-    pool = f"{cost.workers} worker(s) of {cost.threads} thread(s)"
+    pool = f"{count(cost.workers, 'worker')} of {count(cost.threads, 'thread')}"
     print(f"Time:    about {duration(cost.seconds)} to train and score, with {pool}")
     if cost.seconds_at_most > cost.seconds:
         most = duration(cost.seconds_at_most)
         print(f"         if fits stop after {TYPICAL_VALIDATIONS} validations; {most} if none stops early")
     print(f"Memory:  about {cost.memory / 1e9:.1f} GB a worker")
-    print(f"Disk:    about {cost.disk / 1e9:.2f} GB")
+    print(f"Disk:    about {max(1, cost.disk / 1e6):,.0f} MB")
 
 
 def run(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
     """Run a study to its report. The same command resumes."""
     from rearing.study.api import run_study
 
-    planned, store, tables = run_study(study, out, _parse(overrides), jobs)
+    try:
+        planned, store, tables = run_study(study, out, _parse(overrides), jobs)
+    except KeyboardInterrupt:
+        print("\nStopped. Finished steps are kept, and the same command resumes.", file=sys.stderr)
+        raise typer.Exit(130) from None
     _print_results(planned, store, tables)
     if (tables["runs"]["status"] != "done").any():
         raise typer.Exit(1)

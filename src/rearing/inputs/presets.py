@@ -6,12 +6,12 @@ from rearing.errors import InputError, choices
 from rearing.inputs.text import user_path
 
 _FOLDER = Path(__file__).parent.parent / "presets"
-_KINDS = {"study": "studies", "construction": "constructions", "grammar": "grammars"}
+KINDS = {"study": "studies", "construction": "constructions", "grammar": "grammars"}
 
 
 def presets(kind: str) -> dict[str, Path]:
     """The presets of one kind (study, construction or grammar), by name."""
-    return {path.stem: path for path in sorted((_FOLDER / _KINDS[kind]).glob("*.yaml"), key=lambda p: p.stem)}
+    return {path.stem: path for path in sorted((_FOLDER / KINDS[kind]).glob("*.yaml"), key=lambda p: p.stem)}
 
 
 def locate(kind: str, name: str | Path, base: Path = Path()) -> Path:
@@ -22,4 +22,7 @@ def locate(kind: str, name: str | Path, base: Path = Path()) -> Path:
     known = presets(kind)
     if str(name) in known:
         return known[str(name)]
-    raise InputError(f"'{name}' is neither a {kind} file nor a preset. {choices(str(name), known)}")
+    nearby = [f"{name}{suffix}" for suffix in (".yaml", ".yml") if Path(f"{path}{suffix}").is_file()]
+    raise InputError(
+        f"'{name}' is neither a {kind} file nor a preset. {choices(str(name), [*nearby, *known])}"
+    )

@@ -61,7 +61,7 @@ def _curves(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
 def _settings(done: pd.DataFrame) -> Iterator[Block]:
     """What each model was given in each condition, and whether that was the same in all."""
     differing = []
-    for name, (column, _) in SETTINGS.items():
+    for name, (column, _) in (SETTINGS | {"threads, which change rounding": ("threads", whole)}).items():
         ranges = done.groupby(["model", "condition"], sort=False)[column].agg(["min", "max"])
         unequal = ranges.groupby("model", sort=False).nunique().max(axis=1).gt(1)
         if unequal.any():

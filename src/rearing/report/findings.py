@@ -58,6 +58,12 @@ def cautions(tables: Tables, design: Design) -> list[str]:
             f"Averages over conditions use the {len(complete)} of {len(design.conditions)} that every model"
             f" finished. Left out: {listing(c for c in design.conditions if c not in complete)}."
         )
+    untaught = done[done["validation_loss"].astype(float) >= done["unigram_loss"].astype(float)]
+    if len(untaught):
+        found.append(
+            f"{len(untaught):,} of {count(len(done), 'fit')} learned no more than how frequent each token is,"
+            f" so their results say nothing. Train longer: {listing(run_names(untaught), 3)}."
+        )
     early = done[flags(done["still_improving"])]
     if len(early):
         found.append(
@@ -66,6 +72,8 @@ def cautions(tables: Tables, design: Design) -> list[str]:
         )
     if runs["seed"].notna().any() and len(design.seeds) < FEWEST_SEEDS:
         found.append(f"The study has {count(len(design.seeds), 'seed')}. A verdict takes {FEWEST_SEEDS}.")
+    for test, items in table(tables, "set_aside").groupby("test", sort=False)["item"]:
+        found.append(f"Set aside from {test}, for being in training text: {count(items.nunique(), 'item')}.")
     summary = table(tables, "perplexity_summary")
     if not summary.empty:
         if not summary["one_tokenizer"].all():

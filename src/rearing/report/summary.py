@@ -40,7 +40,9 @@ def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
 
     alignment = main_alignment(tables)
     if not alignment.empty:
-        title = f"Spearman's ρ with {design.alignment} (below zero is aligned; * passes the corrected test)"
+        tested = alignment["verdict"].ne("no verdict").any()
+        key = "* passes the corrected test" if tested else f"no verdict: {alignment['note'].iloc[0]}"
+        title = f"Spearman's ρ with {design.alignment} (below zero is aligned; {key})"
         shown.append((title, results.wide_alignment(alignment, intervals=False)))
     if too_many:
         rows = [(question, answer) for question, answers in findings(tables, design) for answer in answers]

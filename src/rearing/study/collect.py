@@ -4,9 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rearing.files import read_json
+from rearing.scoring.unigram import unigram_loss
 from rearing.study.status import prepared, run_state, step_states
 from rearing.study.steps import Plan, Run
 from rearing.study.store import Result, Store
@@ -14,7 +16,7 @@ from rearing.tokens import read_tokens
 
 _ACTIONS = ["removed", "displaced", "injected", "copied"]
 _SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
-_SUMMARY += ["stopped", "still_improving", "seconds", "threads"]
+_SUMMARY += ["unigram_loss", "stopped", "still_improving", "seconds", "threads"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 
 Parts = dict[str, list[pd.DataFrame]]
@@ -47,6 +49,7 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
         if state.state == "done":
             own = {kind: folders[step] for kind, step in run.steps.items()}
             runs[-1] |= read_json(own["train"] / "run.json")["summary"]
+            runs[-1]["unigram_loss"] = unigram_loss(np.load(own["train"] / "counts.npy"))
             _add_run(parts, names, own, aside)
     tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
     tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *_SUMMARY]))

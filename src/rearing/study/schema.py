@@ -120,6 +120,18 @@ def _corpus_kind(value: Any) -> str:
     return "generated" if generated else "natural"
 
 
+def _listed(seeds: Any) -> Any:
+    if isinstance(seeds, str):
+        raise ValueError(f"list the seeds in brackets, as in [1, 2, 3], not '{seeds}'.")
+    return seeds
+
+
+def _pair(names: Any) -> Any:
+    if not isinstance(names, list) or len(names) != 2:
+        raise ValueError("each contrast is a pair in brackets of its own, as in [[a, b], [a, c]].")
+    return names
+
+
 def _distinct(seeds: list[int]) -> list[int]:
     if len(set(seeds)) < len(seeds):
         raise ValueError("a seed is listed twice, which would count one run as two. List each once.")
@@ -140,7 +152,11 @@ class StudyFile(Fitting):
     constructions: OneOrMore[str] = []
     conditions: dict[Name, OneOrMore[Edit] | None] = {}
     models: dict[Name, ModelEntry] = Field(min_length=1)
-    seeds: Annotated[OneOrMore[Seed], Field(min_length=1), AfterValidator(_distinct)] = [1, 2, 3]
+    seeds: Annotated[list[Seed], Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct)] = [
+        1,
+        2,
+        3,
+    ]
     tests: dict[Name, Test] = {}
-    contrasts: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    contrasts: list[Annotated[list[str], BeforeValidator(_pair)]] = []
     analysis: Analysis = Analysis()

@@ -94,7 +94,8 @@ class Plan:
             saved = read_json(folder / "plan.json")
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
-                "this is not a study's folder. Give the one that `rearing run` wrote.", folder
+                "this is not a study's folder. Give the one that `run` wrote, such as rearing-out/NAME.",
+                folder,
             ) from None
         except ValueError:
             raise InputError("the file is damaged. Run the study again.", folder / "plan.json") from None

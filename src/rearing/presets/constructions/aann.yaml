@@ -1,3 +1,5 @@
+# Article + Adjective + Numeral + Noun, as in "a beautiful five days".
+#
 # After the detector of Misra & Mahowald (2024). A miss harms a study more than a false alarm, so the pattern
 # is wide. Closed classes, and the commonest words of the open ones, are listed, so that no tagger can lose them.
 name: aann

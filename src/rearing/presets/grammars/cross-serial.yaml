@@ -1,3 +1,5 @@
+# 32 word orders with cross-serial dependencies.
+#
 # A reconstruction, from the paper's text, of the languages of "Typological Alignment of Stack-Based Language
 # Models on Mildly Context-Sensitive Artificial Languages". The paper's tables and code were not used, so
 # perplexities are not comparable digit for digit with its own.

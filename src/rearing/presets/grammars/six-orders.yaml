@@ -1,3 +1,4 @@
+# All six orders of subject, verb and object.
 description: All six orders of subject, verb and object, with case markers and complement clauses
 
 atoms: [S, NP, SUBJ, OBJ, SC, CONJ]
