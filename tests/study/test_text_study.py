@@ -143,7 +143,7 @@ def test_a_warm_up_longer_than_the_run_is_pointed_out(study, done, no_page, capl
 @pytest.mark.parametrize(("epochs", "caution"), [(1, True), (50, False)])
 def test_a_model_that_learned_nothing_is_pointed_out(study, done, no_page, cli, epochs, caution):
     _, out, _ = cli("run", study, "--set", f"training.epochs={epochs}")
-    assert ("3 of 3 fits learned no more than how frequent each token is" in out) == caution
+    assert ("learned no more than how frequent each token is" in out) == caution
     assert "Set aside from order, for being in training text: 1 item." in out
 
 

@@ -10,7 +10,7 @@ Tables = Mapping[str, pd.DataFrame]
 
 COLUMNS = {
     "runs": "condition model seed status error parameters learning_rate batch_tokens updates tokens_trained"
-    " validation_loss unigram_loss stopped still_improving seconds threads",
+    " validation_loss train_loss unigram_loss stopped still_improving seconds threads",
     "items": "condition model seed test item cluster correct tie identical",
     "tests": "test metric alternatives chance cluster paired_items",
     "set_aside": "test item text condition",

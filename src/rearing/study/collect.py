@@ -16,7 +16,7 @@ from rearing.tokens import read_tokens
 
 _ACTIONS = ["removed", "displaced", "injected", "copied"]
 _SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
-_SUMMARY += ["unigram_loss", "stopped", "still_improving", "seconds", "threads"]
+_SUMMARY += ["train_loss", "unigram_loss", "stopped", "still_improving", "seconds", "threads"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 
 Parts = dict[str, list[pd.DataFrame]]
@@ -51,6 +51,7 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
             runs[-1] |= read_json(own["train"] / "run.json")["summary"]
             runs[-1]["unigram_loss"] = unigram_loss(np.load(own["train"] / "counts.npy"))
             _add_run(parts, names, own, aside)
+            runs[-1]["train_loss"] = parts["curves"][-1]["train_loss"].iloc[-1]
     tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
     tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *_SUMMARY]))
     trials = [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
