@@ -140,9 +140,9 @@ def test_a_warm_up_longer_than_the_run_is_pointed_out(study, done, no_page, capl
     assert "'rnn' stopped within its warm-up" in caplog.text
 
 
-@pytest.mark.parametrize(("epochs", "caution"), [(1, True), (50, False)])
+@pytest.mark.parametrize(("epochs", "caution"), [(1, True), (25, False)])
 def test_a_model_that_learned_nothing_is_pointed_out(study, done, no_page, cli, epochs, caution):
-    _, out, _ = cli("run", study, "--set", f"training.epochs={epochs}")
+    _, out, _ = cli("run", study, "--set", f"training.epochs={epochs}", "--set", "models.rnn.width=32")
     assert ("learned no more than how frequent each token is" in out) == caution
     assert "Set aside from order, for being in training text: 1 item." in out
 

@@ -58,7 +58,7 @@ def cautions(tables: Tables, design: Design) -> list[str]:
             f"Averages over conditions use the {len(complete)} of {len(design.conditions)} that every model"
             f" finished. Left out: {listing(c for c in design.conditions if c not in complete)}."
         )
-    untaught = done[done["train_loss"].astype(float) >= done["unigram_loss"].astype(float)]
+    untaught = done[done["train_loss"].astype(float) >= 0.99 * done["unigram_loss"].astype(float)]
     if len(untaught):
         found.append(
             f"{len(untaught):,} of {count(len(done), 'fit')} learned no more than how frequent each token is,"
