@@ -1,4 +1,4 @@
-# Two generated languages, with and without a stack: about three minutes, and no download.
+# Two generated languages, with and without a stack: under two minutes, and no download.
 name: demo
 description: >-
   Does a stack help a small recurrent network, and does word order matter? 00000 is head-final, like
