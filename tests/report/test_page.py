@@ -145,7 +145,7 @@ def test_a_model_without_seeds_is_marked(tmp_path, text_study, drawn):
     tables, design = text_study(seeds=[None])
     page = Page(tmp_path, tables, replace(design, seeds=[1]))
     assert re.search(r"higher \([^)]*items alone\)", page.text)
-    assert "Cautions" not in page.summary
+    assert not page.summary["Cautions"]["caution"].str.contains("seed").any()
 
 
 def test_different_tokenizers_show_no_perplexity(tmp_path, language_study, drawn):
