@@ -21,10 +21,8 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from rearing.models import sizing
-from rearing.models.settings import NetworkSettings
+from rearing.models.settings import network_settings
 
 HERE = Path(__file__).parent
 VOCABULARY, WORDS, BATCHES = 1400, 8, (128, 32)
@@ -34,7 +32,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_
 
 
 def settings_of(kind, stack):
-    return TypeAdapter(NetworkSettings).validate_python({"type": kind, "stack": stack})
+    return network_settings({"type": kind, "stack": stack})
 
 
 @cache

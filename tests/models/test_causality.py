@@ -5,7 +5,7 @@ import torch
 
 from rearing.models.build import build
 from rearing.models.loss import summed_loss
-from rearing.models.network import BOUNDARY
+from rearing.tokens import BOUNDARY
 
 NETWORKS = [
     {"type": kind, "stack": stack}

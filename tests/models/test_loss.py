@@ -5,7 +5,8 @@ import torch
 from torch import nn
 
 from rearing.models.loss import summed_loss
-from rearing.models.network import NO_TARGET, Network
+from rearing.models.network import Network
+from rearing.tokens import NO_TARGET
 
 
 class Bigram(Network):

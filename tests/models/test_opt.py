@@ -3,7 +3,7 @@ from transformers import OPTForCausalLM
 
 from rearing.models.build import build
 from rearing.models.loss import summed_loss
-from rearing.models.network import BOUNDARY
+from rearing.tokens import BOUNDARY
 from rearing.training.optimizer import Optimizer
 
 

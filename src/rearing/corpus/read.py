@@ -1,19 +1,16 @@
 """Files and folders of text, streamed as utterances."""
 
-import gzip
-import lzma
 import re
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from rearing.errors import InputError
+from rearing.inputs.text import ARCHIVE_ERRORS, open_file
 
 MAX_LINE = 100_000  # characters
 
 _TEXT_NAME = re.compile(r"\.(txt|train|dev)(\.gz|\.xz)?$", re.IGNORECASE)
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".xz": lzma.open}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -68,11 +65,10 @@ def read_utterances(paths: Sequence[Path], split_sentences: bool = False) -> Ite
 
 
 def _lines(file: Path) -> Iterator[Utterance]:
-    opener = _OPENERS.get(file.suffix.lower(), open)
     number = 0
     try:
         # Bad bytes are let through as surrogates, so that the error can name their line.
-        with opener(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
+        with open_file(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
             while line := stream.readline(MAX_LINE + 1):
                 number += 1
                 if "\0" in line:
@@ -86,7 +82,7 @@ def _lines(file: Path) -> Iterator[Utterance]:
                     raise InputError(message, file, number)
                 if text := line.strip():
                     yield Utterance(file, number, text)
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+    except ARCHIVE_ERRORS as error:
         message = f"the archive is cut short or damaged ({error}). Download or compress it again."
         raise InputError(message, file, number + 1) from None
     except OSError as error:

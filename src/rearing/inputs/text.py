@@ -6,10 +6,11 @@ import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from rearing.errors import InputError
 
+ARCHIVE_ERRORS = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 
 
@@ -18,15 +19,20 @@ def user_path(typed: str | Path) -> Path:
     return Path(os.path.expanduser(typed))  # noqa: PTH111
 
 
+def open_file(path: Path, mode: str, **options: str) -> IO[Any]:
+    """Through gzip or xz, if the name says so. Reading a damaged archive raises one of ARCHIVE_ERRORS."""
+    return _OPENERS.get(path.suffix.lower(), open)(path, mode, **options)
+
+
 def read_text(path: Path, max_bytes: int) -> str:
     """The file as text. It must be UTF-8, with or without a BOM, and may be gzip or xz."""
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        with open_file(path, "rb") as file:
             data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise InputError(f"the file is over the limit of {max_bytes:,} bytes.", path)
         text = data.decode("utf-8-sig")
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error):
+    except ARCHIVE_ERRORS:
         raise InputError("the archive is damaged or cut short. Fetch it again.", path) from None
     except OSError as error:
         raise InputError(f"cannot read the file ({error.strerror}). Check the path.", path) from None

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from rearing.models.kernels import softmax
 from rearing.models.kernels.common import suits_kernels
-from rearing.models.network import NO_TARGET, Network
+from rearing.models.network import Network
+from rearing.tokens import NO_TARGET
 
 CHUNK_ROWS = 384
 PLAIN_CHUNK_LOGITS = 2**26

@@ -4,10 +4,6 @@ from abc import ABC, abstractmethod
 
 from torch import Tensor, nn
 
-from rearing.tokens import BOUNDARY, NO_TARGET
-
-__all__ = ["BOUNDARY", "NO_TARGET", "Network"]
-
 
 class Network(nn.Module, ABC):
     """A causal language model whose logits are `features(inputs) @ output_weight().T`."""

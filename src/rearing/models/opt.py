@@ -3,8 +3,9 @@
 from torch import Tensor
 from transformers import OPTConfig, OPTForCausalLM
 
-from rearing.models.network import BOUNDARY, Network
+from rearing.models.network import Network
 from rearing.models.settings import OptSettings
+from rearing.tokens import BOUNDARY
 
 
 class Opt(Network):

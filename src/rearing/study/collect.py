@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
+from rearing.corpus.edit import Action
 from rearing.files import read_json
 from rearing.scoring.unigram import unigram_loss
 from rearing.study.status import prepared, run_state, step_states
@@ -14,7 +15,6 @@ from rearing.study.steps import Plan, Run
 from rearing.study.store import Result, Store
 from rearing.tokens import read_tokens
 
-_ACTIONS = ["removed", "displaced", "injected", "copied"]
 _SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
 _SUMMARY += ["train_loss", "unigram_loss", "stopped", "still_improving", "seconds", "threads"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
@@ -41,17 +41,12 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
     aside = {(row.test, row.item) for table in parts.get("set_aside", []) for row in table.itertuples()}
     runs = []
     for run in sorted(plan.runs, key=_order(plan)):
-        state, names = (
-            run_state(run, states),
-            {"condition": run.condition, "model": run.model, "seed": run.number},
-        )
+        state = run_state(run, states)
+        names = {"condition": run.condition, "model": run.model, "seed": run.number}
         runs.append(names | {"status": state.state, "error": state.detail})
         if state.state == "done":
             own = {kind: folders[step] for kind, step in run.steps.items()}
-            runs[-1] |= read_json(own["train"] / "run.json")["summary"]
-            runs[-1]["unigram_loss"] = unigram_loss(np.load(own["train"] / "counts.npy"))
-            _add_run(parts, names, own, aside)
-            runs[-1]["train_loss"] = parts["curves"][-1]["train_loss"].iloc[-1]
+            runs[-1] |= _add_run(parts, names, own, aside)
     tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
     tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *_SUMMARY]))
     trials = [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
@@ -89,7 +84,7 @@ def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
         parts["accounting"].append(pd.DataFrame([row]))
         return
     changes = pd.read_parquet(folders["edit"] / "changes.parquet")
-    of = {action: changes["tokens"][changes["action"] == action] for action in _ACTIONS}
+    of = {action: changes["tokens"][changes["action"] == action] for action in get_args(Action)}
     counts = {f"tokens_{action}": int(tokens.sum()) for action, tokens in of.items()}
     counts |= {f"utterances_{action}": len(tokens) for action, tokens in of.items()}
     parts["accounting"].append(
@@ -101,14 +96,20 @@ def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
 
 def _add_run(
     parts: Parts, names: dict[str, Any], folders: dict[str, Path], aside: set[tuple[str, str]]
-) -> None:
-    parts["curves"].append(pd.read_csv(folders["train"] / "log.csv").assign(**names))
+) -> dict[str, Any]:
+    """Adds a finished run's rows to each table, and returns its summary for the table of runs."""
+    curve = pd.read_csv(folders["train"] / "log.csv")
+    parts["curves"].append(curve.assign(**names))
     for kind in ("score", "exposure"):
         for path in sorted(folders[kind].glob("*.parquet")) if kind in folders else ():
             table = pd.read_parquet(path)
             if aside and "item" in table:
                 table = table[~pd.MultiIndex.from_frame(table[["test", "item"]]).isin(aside)]
             parts[path.stem].append(table.assign(**names))
+    return read_json(folders["train"] / "run.json")["summary"] | {
+        "train_loss": curve["train_loss"].iloc[-1],
+        "unigram_loss": unigram_loss(np.load(folders["train"] / "counts.npy")),
+    }
 
 
 def _trial(run: Run, state: str, plan: Plan, folders: dict[str, Path]) -> dict[str, Any]:

@@ -60,7 +60,6 @@ class _Runner:
     def stop_workers(self) -> None:
         for worker in [*self.idle, *(worker for worker, _ in self.busy.values())]:
             worker.stop()
-        self.idle = []
 
     def _start(self, step: Step) -> None:
         key = self.store.key(step, self.results)

@@ -26,13 +26,12 @@ def generate_language(job: Job) -> None:
         folder.mkdir()
     whole_words(grammar.vocabulary).save(str(training / "tokenizer.json"))
     np.save(testing / "classes.npy", np.array(grammar.word_classes))
-    vocabulary, sets = np.array(grammar.vocabulary, object), []
+    sets = []
     for number, (name, sentences) in enumerate(data.sets.items()):
         ends = np.cumsum(sentences.lengths)
         stream = np.insert(np.asarray(sentences.words, np.int32) + 1, ends, BOUNDARY)
         tokens = Tokens.of(stream, np.asarray(sentences.lengths, np.int32) + 1)
-        words = vocabulary[sentences.words].tolist()
-        lines = [" ".join(words[end - size : end]) for end, size in zip(ends, sentences.lengths, strict=True)]
+        lines = [" ".join(words) for words in sentences.sentences(grammar.vocabulary)]
         write_lines(text / f"{file_name(name)}.txt", lines)
         if name in TRAINING_SETS:
             write_tokens(training / name, [tokens])
