@@ -26,3 +26,7 @@ def choices(wrong: str, valid: Iterable[str]) -> str:
 
 class StudyFailed(Exception):
     """A study could not go on, for a cause other than its input."""
+
+
+class Interrupted(Exception):
+    """A step was asked to stop, and has saved what it needs to go on later."""

@@ -8,15 +8,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rearing.cli import grammar, study
+from rearing.cli import audit, data, grammar, study
+from rearing.cli.export import export
 from rearing.cli.find import find
+from rearing.cli.schema import schema
 from rearing.cli.score import score
+from rearing.cli.surprisal import surprisal
 from rearing.errors import InputError, StudyFailed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (study.init, study.plan, study.run, study.status, study.report, find, score):
     app.command()(command)
-app.add_typer(grammar.app, name="grammar")
+for tool in (surprisal, export, schema):
+    app.command()(tool)
+for name, group in {"audit": audit, "data": data, "grammar": grammar}.items():
+    app.add_typer(group.app, name=name)
 
 
 def _show_version(asked: bool) -> None:

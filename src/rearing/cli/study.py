@@ -10,8 +10,9 @@ import typer
 from rearing.errors import InputError, choices
 from rearing.inputs.presets import KINDS as PRESET_KINDS
 from rearing.inputs.presets import presets
+from rearing.study.kinds import KINDS
 from rearing.study.status import STATES, is_running, run_state, step_states
-from rearing.study.steps import KINDS, Plan
+from rearing.study.steps import Plan
 from rearing.study.store import Store
 
 if TYPE_CHECKING:

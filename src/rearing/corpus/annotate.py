@@ -33,6 +33,7 @@ class Annotated(NamedTuple):
     starts: list[int]
     ends: list[int]
     columns: list[list[str]]  # the first few of ANNOTATIONS
+    heads: list[int]  # each word's head, itself for a root; empty unless the line was parsed
 
 
 def pipeline_version(name: str) -> str:
@@ -143,7 +144,8 @@ class Annotator:
                 [str(token.morph) if name == "morph" else getattr(token, f"{name}_") for token in doc]
                 for name in self.made
             ]
-            yield Annotated(starts, ends, columns)
+            heads = [token.head.i for token in doc] if "dep" in self.made else []
+            yield Annotated(starts, ends, columns, heads)
 
 
 def _load(name: str, made: tuple[str, ...]) -> "Language":

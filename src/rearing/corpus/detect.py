@@ -63,7 +63,7 @@ class Detector:
                     yield item, matches
 
     def _matches(self, text: str, annotated: Annotated) -> list[Match]:
-        starts, ends, columns = annotated
+        starts, ends, columns, _ = annotated
         words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         return [
             Match(starts[first], ends[last - 1], {k: (starts[a], ends[b - 1]) for k, (a, b) in slots.items()})

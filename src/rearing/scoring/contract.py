@@ -20,3 +20,6 @@ class Model:
     max_length: int | None = None  # The most tokens that can be read, the start included.
     needs_start: bool = False  # True if the first token read only stands for a start state.
     unigram: np.ndarray | None = None  # Log-probabilities in the training corpus, by token.
+    # For each sequence, after each of its tokens, the last included: the log of the summed probability of the
+    # tokens that a mask over the vocabulary picks.
+    log_mass: Callable[[Sequence[Ids], np.ndarray], list[np.ndarray]] | None = None

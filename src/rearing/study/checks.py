@@ -14,7 +14,7 @@ from rearing.models.build import check_length
 from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.text import READ_TEXT
-from rearing.study.schema import GrammarCorpus, TextCorpus
+from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan, Step
 
 

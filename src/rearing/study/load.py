@@ -11,7 +11,9 @@ from rearing.inputs.presets import locate, presets
 from rearing.inputs.text import user_path
 from rearing.inputs.yamlfile import Document, Place, parse_yaml, read_yaml
 from rearing.models.settings import NetworkSettings, network_settings
-from rearing.study.schema import Fitting, GrammarCorpus, StudyFile
+from rearing.study.schema.corpus import GrammarCorpus
+from rearing.study.schema.models import Fitting
+from rearing.study.schema.study import StudyFile
 from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
 

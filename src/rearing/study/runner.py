@@ -9,8 +9,9 @@ from loky import BrokenProcessPool
 
 from rearing.errors import InputError, StudyFailed
 from rearing.study.display import Display
+from rearing.study.kinds import KINDS
 from rearing.study.pool import Worker, share_cores
-from rearing.study.steps import KINDS, Plan, Step
+from rearing.study.steps import Plan, Step
 from rearing.study.store import Store
 from rearing.study.worker import Failure, Job, execute
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rearing.errors import InputError
-from rearing.study.steps import KINDS, Plan, Run
+from rearing.study.kinds import KINDS
+from rearing.study.steps import Plan, Run
 from rearing.study.store import Result, Store
 
 STATES = ["done", "running", "pending", "failed"]

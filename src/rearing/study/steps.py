@@ -9,31 +9,6 @@ from rearing.files import read_json, write_json
 
 
 @dataclass(frozen=True)
-class Kind:
-    task: str  # The function that does the work, as module.function within rearing.study.tasks.
-    version: int  # Raise it whenever that function's output changes.
-    preparation: bool = False  # Training waits for all such steps, and a failure in one stops the study.
-
-
-KINDS = {
-    "text": Kind("text.split", 1, preparation=True),
-    "tokens": Kind("text.tokenize_corpus", 1, preparation=True),
-    "search": Kind("conditions.search", 1, preparation=True),
-    "edit": Kind("conditions.edit", 1, preparation=True),
-    "verify": Kind("conditions.verify", 1, preparation=True),
-    "lengths": Kind("text.check_lengths", 1, preparation=True),
-    "language": Kind("languages.generate_language", 1, preparation=True),
-    "items": Kind("tests.store_items", 1, preparation=True),
-    "overlap": Kind("tests.find_overlap", 1, preparation=True),
-    "trial": Kind("fits.trial", 1),
-    "choose": Kind("choice.choose", 1),
-    "train": Kind("fits.train_run", 1),
-    "score": Kind("scores.score_run", 1),
-    "exposure": Kind("fits.exposure", 1),
-}
-
-
-@dataclass(frozen=True)
 class Step:
     """Its result is cached under its kind, its settings and the content of what it needs."""
 

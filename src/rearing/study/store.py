@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from rearing.files import checksum, read_json, write_json
-from rearing.study.steps import KINDS, Plan, Step
+from rearing.study.kinds import KINDS
+from rearing.study.steps import Plan, Step
 
 _PACKAGES = [
     "rearing",

@@ -19,7 +19,7 @@ from rearing.scoring.perplexity import sentence_losses
 from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.text import READ_TEXT
-from rearing.study.schema import GrammarCorpus, TextCorpus
+from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches

@@ -1,5 +1,6 @@
 """Doing one step, in a worker process."""
 
+import threading
 import time
 import traceback
 from dataclasses import dataclass, field
@@ -9,10 +10,12 @@ from typing import Any
 
 from rearing.errors import InputError
 from rearing.files import checksum
-from rearing.study.steps import KINDS, Step
+from rearing.study.kinds import KINDS
+from rearing.study.steps import Step
 from rearing.study.store import Store
 
 _PROGRESS_SECONDS = 1.0
+STOP = threading.Event()
 
 
 @dataclass
@@ -25,6 +28,7 @@ class Job:
     inputs: dict[str, Path]
     checksums: dict[str, str]  # Of the step's own input files, as the plan found them.
     threads: int
+    device: str = "cpu"  # As torch names it.
     _first: tuple[float, int] | None = field(default=None, init=False)
     _last: float = field(default=0.0, init=False)
 
@@ -43,6 +47,10 @@ class Job:
         """The inputs whose roles are KIND:NAME, by name."""
         roles = ((*role.partition(":"), path) for role, path in self.inputs.items())
         return {name: path for found, _, name, path in roles if found == kind}
+
+    def should_stop(self) -> bool:
+        """True once the job is about to be ended, so that a fit should save itself and raise Interrupted."""
+        return STOP.is_set()
 
     def progress(self, done: int, total: int) -> None:
         now = time.monotonic()

@@ -14,7 +14,8 @@ from rearing.inputs.table import read_table
 from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.source import record_files
-from rearing.study.schema import GrammarCorpus, Wals
+from rearing.study.schema.analysis import Wals
+from rearing.study.schema.corpus import GrammarCorpus
 from rearing.study.steps import Plan
 
 _TAKEN = {*COLUMNS["perplexity"].split(), *COLUMNS["models"].split()}

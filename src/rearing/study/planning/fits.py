@@ -8,7 +8,7 @@ from rearing.models.build import check_length
 from rearing.models.sizing import parameter_count
 from rearing.study.load import Study
 from rearing.study.planning.source import Source
-from rearing.study.schema import MAX_RUNS
+from rearing.study.schema.study import MAX_RUNS
 from rearing.study.steps import Plan, Run, Step
 from rearing.training.settings import MAX_TRIALS
 from rearing.training.tuning import FIRST_TRIAL_SEED, trials

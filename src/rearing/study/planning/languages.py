@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from rearing.grammar.load import load_grammar
 from rearing.study.load import Study
 from rearing.study.planning.source import Condition, Source, record_files
-from rearing.study.schema import GrammarCorpus
+from rearing.study.schema.corpus import GrammarCorpus
 from rearing.study.steps import Plan, Step
 
 if TYPE_CHECKING:

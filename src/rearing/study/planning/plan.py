@@ -6,7 +6,7 @@ from rearing.study.planning.fits import plan_fits
 from rearing.study.planning.languages import plan_languages
 from rearing.study.planning.tests import plan_tests
 from rearing.study.planning.text import plan_text
-from rearing.study.schema import TextCorpus
+from rearing.study.schema.corpus import TextCorpus
 from rearing.study.steps import Plan
 
 MIN_SEEDS = 3

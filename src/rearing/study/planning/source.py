@@ -11,10 +11,11 @@ from rearing.study.steps import Plan
 class Condition:
     """Each field gives needs of steps, by role."""
 
-    training: dict[str, list[str]]  # tokens, and for natural text its edit.
+    training: dict[str, list[str]]  # tokens, and the edit if those are the unedited text's.
     testing: dict[str, list[str]]
     text: list[str]
     verify: list[str] | None = None
+    edit: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Source:
     # natural text, whose length only the tokenizer can tell.
     longest: int | None = None
     constructions: list[str] = field(default_factory=list)
+    tokens: list[str] | None = None  # Those of the unedited text, if it is natural.
 
 
 def record_files(plan: Plan, paths: list[Path]) -> tuple[list[str], list[str]]:

@@ -10,7 +10,8 @@ from rearing.corpus.read import read_utterances, text_files
 from rearing.corpus.sentences import read_sentences
 from rearing.study.load import Study
 from rearing.study.planning.source import Condition, Source, record_files
-from rearing.study.schema import Edit, TextCorpus
+from rearing.study.schema.corpus import TextCorpus
+from rearing.study.schema.edits import Edit
 from rearing.study.steps import Plan, Step
 
 READ_TEXT = "read text"
@@ -64,9 +65,11 @@ def plan_text(study: Study, corpus: TextCorpus, plan: Plan) -> Source:
             )
         )
         plan.conditions[name] = {"edit": edit.name, "verify": verify.name}
-        conditions[name] = Condition(training, {"tokens": tokens.need()}, text.need(), verify.need())
+        conditions[name] = Condition(
+            training, {"tokens": tokens.need()}, text.need(), verify.need(), edit.need("corpus")
+        )
     _plan_length_check(study, conditions, plan)
-    return Source(conditions, corpus.tokenizer.vocabulary, constructions=list(distinct))
+    return Source(conditions, corpus.tokenizer.vocabulary, constructions=list(distinct), tokens=tokens.need())
 
 
 def _plan_length_check(study: Study, conditions: dict[str, Condition], plan: Plan) -> None:

@@ -1,0 +1,5 @@
+"""`rearing data`"""
+
+import typer
+
+app = typer.Typer(no_args_is_help=True)

@@ -1,0 +1,5 @@
+"""`rearing export`"""
+
+
+def export() -> None:
+    """Not built yet."""

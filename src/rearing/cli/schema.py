@@ -1,0 +1,5 @@
+"""`rearing schema`"""
+
+
+def schema() -> None:
+    """Not built yet."""

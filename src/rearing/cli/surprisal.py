@@ -1,0 +1,5 @@
+"""`rearing surprisal`"""
+
+
+def surprisal() -> None:
+    """Not built yet."""

@@ -1,0 +1,30 @@
+"""What is asked of the statistics."""
+
+from typing import Annotated, Literal
+
+from pydantic import (
+    BeforeValidator,
+)
+
+from rearing.inputs.yamlfile import OneOrMore, Strict
+
+
+class Wals(Strict):
+    table: str | None = None
+    count: Literal["spread", "complete"] = "spread"
+
+
+class Regression(Strict):
+    formula: str = "default"
+    cluster: str = "condition"
+
+
+class Analysis(Strict):
+    covariates: str | None = None
+    wals: Wals | None = None
+    switches: OneOrMore[str] | None = None
+    alignment: str | None = None
+    within: str | None = None
+    regression: Annotated[
+        Regression | None, BeforeValidator(lambda v: {"formula": v} if isinstance(v, str) else v)
+    ] = None
