@@ -8,6 +8,7 @@ class Kind:
     task: str  # The function that does the work, as module.function within rearing.study.tasks.
     version: int  # Raise it whenever that function's output changes.
     preparation: bool = False  # Training waits for all such steps, and a failure in one stops the study.
+    fit: bool = False  # It runs a network, so it wants the GPU if there is one.
 
 
 KINDS = {
@@ -21,9 +22,9 @@ KINDS = {
     "language": Kind("languages.generate_language", 1, preparation=True),
     "items": Kind("tests.store_items", 1, preparation=True),
     "overlap": Kind("tests.find_overlap", 1, preparation=True),
-    "trial": Kind("fits.trial", 1),
+    "trial": Kind("fits.trial", 1, fit=True),
     "choose": Kind("choice.choose", 1),
-    "train": Kind("fits.train_run", 1),
-    "score": Kind("scores.score_run", 1),
+    "train": Kind("fits.train_run", 1, fit=True),
+    "score": Kind("scores.score_run", 1, fit=True),
     "exposure": Kind("fits.exposure", 1),
 }

@@ -46,6 +46,11 @@ class Study:
         with self.at(*place):
             return locate(kind, value, self.base(value))
 
+    @property
+    def networks(self) -> list[str]:
+        """The models that the training loop fits."""
+        return [name for name, model in self.settings.models.items() if isinstance(model, Fitting)]
+
     def network(self, model: str) -> NetworkSettings:
         own = self.settings.models[model].model_dump(exclude=set(Fitting.model_fields))
         return network_settings(own)
