@@ -30,7 +30,7 @@ class Run:
 
     condition: str
     model: str
-    number: int
+    number: int | None  # None for a model that has no seed.
     steps: dict[str, str]  # Kind -> step's name.
 
 
