@@ -1,6 +1,7 @@
 """What a study asks of the statistics."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 ALPHA = 0.05
 FEWEST_SEEDS = 3
@@ -8,7 +9,7 @@ FEWEST_SEEDS = 3
 
 @dataclass(frozen=True)
 class Design:
-    """Plain lists and strings only, so that it survives a trip through JSON."""
+    """Plain data only, so that it survives a trip through JSON."""
 
     conditions: list[str]
     models: list[str]
@@ -20,3 +21,10 @@ class Design:
     within: str | None = None  # a covariate within whose values the correlation is given too
     regression: str | None = None  # a formula
     cluster: str = "condition"  # the column by which the regression's errors are clustered
+    baselines: list[str] = field(default_factory=list)  # models trained on no condition; not in `models`
+    sweeps: list[str] = field(default_factory=list)  # numeric covariates that a sweep made
+    # By name: {test, show: "score" | "accuracy", rows: {label: {series: condition}}, lines: [conditions]}
+    figures: dict[str, dict[str, Any]] = field(default_factory=dict)
+    groups: dict[str, list[str]] = field(default_factory=dict)  # by test, the columns to report by
+    ratings: dict[str, str] = field(default_factory=dict)  # by test, the column of human ratings
+    one_tokenizer: bool = True  # whether all conditions share one
