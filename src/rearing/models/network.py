@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 
+import torch
 from torch import Tensor, nn
 
 
 class Network(nn.Module, ABC):
-    """A causal language model whose logits are `features(inputs) @ output_weight().T`."""
+    """A causal language model. Outside this package, ask it only for `logits`, `vocabulary` and `device`."""
 
     # True if column 0 of the inputs only stands for the network's own start state, whatever token it holds.
     own_start: bool = False
@@ -20,3 +21,15 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def output_weight(self) -> Tensor:
         """[vocabulary, width]"""
+
+    def logits(self, inputs: Tensor) -> Tensor:
+        """[batch, time] token ids -> [batch, time, vocabulary]"""
+        return self.features(inputs) @ self.output_weight().T
+
+    @property
+    def vocabulary(self) -> int:
+        return len(self.output_weight())
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
