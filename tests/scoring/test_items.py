@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from rearing.errors import InputError
-from rearing.scoring.items import read_items
+from rearing.scoring.items import read_test
 from rearing.study.load import load_study
 
 
@@ -66,7 +66,7 @@ def test_the_preset_reads_the_2027_published_items(shared_data):
     stimuli = shared_data / "aann" / "stimuli"
     files = {"corruption.csv": "aann_corruption.csv"}
     test = load_study("aann-small").settings.tests["aann"]
-    table = read_items(test, lambda name: stimuli / f"{files.get(name, name)}.gz")
+    table = read_test(test, lambda name: stimuli / f"{files.get(name, name)}.gz").items
     rated = pd.read_csv(stimuli / "rated_items.csv").query("in_test == 1")
     assert sorted(table["item"].unique().astype(int)) == sorted(rated["idx"])
     assert (len(rated), len(table)) == (2027, 2027 * 5)

@@ -11,10 +11,11 @@ from rearing.corpus.tokenizer import train_bpe, whole_words
 from rearing.errors import InputError
 from rearing.models.build import build
 from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
-from rearing.scoring.accuracy import alternatives, judge, metric_values
+from rearing.scoring.accuracy import judge, metric_values
 from rearing.scoring.contract import Model
 from rearing.scoring.neural import network_model
 from rearing.scoring.score import encode_items, score_items
+from rearing.scoring.suite import suite_of
 from rearing.scoring.unigram import unigram_logprobs
 
 BPE = train_bpe(["We spent five days", "These sheep ran", "Them cats sleep sleeps", "Go."] * 2, 400, False)
@@ -50,16 +51,16 @@ UNIFORM = context_free(np.full(5, -np.log(5)))
 )
 def test_a_tie_is_no_win(items, text, metric):
     table = items(text)
-    assert judge(table, score_items(UNIFORM, table), metric)[["correct", "tie"]].to_numpy().tolist() == [
-        [0, 1]
-    ]
+    assert judge(suite_of(table), score_items(UNIFORM, table), metric)[
+        ["correct", "tie"]
+    ].to_numpy().tolist() == [[0, 1]]
 
 
 def test_the_good_variant_must_beat_all_four_so_chance_is_a_fifth(items):
     table = items("item,good,bad_1,bad_2,bad_3,bad_4\n" + "".join(f"{n},a,b,c,d,e\n" for n in range(4000)))
     scores = table.assign(logprob=np.random.default_rng(0).normal(size=len(table)))
-    assert alternatives(table) == 5
-    assert judge(table, scores, "logprob")["correct"].mean() == pytest.approx(0.2, abs=0.02)
+    assert suite_of(table).alternatives == 5
+    assert judge(suite_of(table), scores, "logprob")["correct"].mean() == pytest.approx(0.2, abs=0.02)
 
 
 def test_the_metrics(items):
@@ -85,7 +86,7 @@ def test_identical_pairs_in_blimp_are_flagged_and_earn_nothing(items, shared_dat
     pairs = map(json.loads, (shared_data / "blimp" / "passive_1.jsonl").read_text().splitlines())
     columns = {"pairID": "item", "sentence_good": "good", "sentence_bad": "bad"}
     table = items(pd.DataFrame(pairs).rename(columns=columns).to_csv(index=False))
-    verdicts = judge(table, table.assign(logprob=table["good"] * 1.0), "logprob")
+    verdicts = judge(suite_of(table), table.assign(logprob=table["good"] * 1.0), "logprob")
     assert list(verdicts["item"][verdicts["identical"] == 1]) == ["324", "810"]
     assert verdicts["correct"].sum() == 998
 

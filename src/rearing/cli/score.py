@@ -19,11 +19,12 @@ def score(
     end: Annotated[bool, typer.Option("--end", help="Score the end of the utterance too.")] = False,
 ) -> None:
     """Write the log-probability, in nats, of each variant of each item."""
-    from rearing.scoring.accuracy import alternatives, judge
-    from rearing.scoring.items import read_items
+    from rearing.scoring.accuracy import judge
+    from rearing.scoring.items import read_test
     from rearing.scoring.settings import Items
 
-    table = read_items(Items(items=str(items)))
+    suite = read_test(Items(items=[str(items)]))
+    table = suite.items
     if out and (out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(items))):
         raise InputError("give --out a file other than the items, in a folder that exists.", out)
     from rearing.files import replacing
@@ -42,10 +43,10 @@ def score(
             f"{bare} items have no prefix, and keep the start token so that every word is scored.",
             file=sys.stderr,
         )
-    verdicts = judge(table, scores, "logprob")
+    verdicts = judge(suite, scores, "logprob")
     print(
         f"Accuracy by summed log-probability: {verdicts['correct'].mean():.1%} of {len(verdicts):,} items "
-        f"(chance {1 / alternatives(table):.1%}). Ties, which are no wins: {verdicts['tie'].sum()}. "
+        f"(chance {suite.chance:.1%}). Ties, which are no wins: {verdicts['tie'].sum()}. "
         f"Items with a bad variant identical to the good one: {verdicts['identical'].sum()}.",
         file=sys.stderr,
     )

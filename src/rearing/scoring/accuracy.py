@@ -1,35 +1,78 @@
 """From the scores of variants to a verdict on each item."""
 
+from typing import get_args
+
+import numpy as np
 import pandas as pd
 
+from rearing.errors import InputError
 from rearing.scoring.settings import Metric
+from rearing.scoring.suite import Suite
 
 TIE = 1e-6  # Scores closer than this differ by rounding alone.
+METRICS: tuple[Metric, ...] = get_args(Metric)
+WITHOUT_UNIGRAM: dict[Metric, Metric] = {"slor": "mean", "logratio": "logprob"}
 
 
 def metric_values(scores: pd.DataFrame, metric: Metric) -> pd.Series:
-    """The summed log-probability, its mean per token, or SLOR: that mean less the unigram model's."""
-    if metric == "logprob":
-        return scores["logprob"]
-    baseline = scores["unigram_logprob"] if metric == "slor" else 0.0
-    return (scores["logprob"] - baseline) / scores["tokens"]
+    """The summed log-probability or its mean per token; `logratio` and `slor` are these less the unigram's.
+
+    Scores are sums (`logprob`, `unigram_logprob`) or means (`mean`, `unigram_mean`), and `tokens` turns one
+    into the other. What they cannot give is NaN.
+    """
+    if metric in WITHOUT_UNIGRAM:
+        plain = WITHOUT_UNIGRAM[metric]
+        return _values(scores, plain, "") - _values(scores, plain, "unigram_")
+    return _values(scores, metric, "")
 
 
-def judge(items: pd.DataFrame, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+def _values(scores: pd.DataFrame, metric: Metric, model: str) -> pd.Series:
+    known = scores.reindex(columns=[f"{model}logprob", f"{model}mean", "tokens"]).astype(float)
+    total, mean, tokens = (known[column] for column in known)
+    return total.fillna(mean * tokens) if metric == "logprob" else mean.fillna(total / tokens.clip(lower=1))
+
+
+def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """A row for each item. It is correct if the good variant beats every bad one, so a tie is no win.
 
-    `scores` has the rows of `items`, in their order.
+    `scores` has the rows of `suite.items`, in their order. `correct_M` and `score_M` give every metric M.
     """
-    rows = items.assign(value=metric_values(scores, metric).to_numpy())
-    good, bad = rows[rows["good"]].set_index("item"), rows[~rows["good"]]
-    margin = good["value"] - bad.groupby("item")["value"].max().reindex(good.index)
-    twins = bad["item"][bad["target"].to_numpy() == good["target"].reindex(bad["item"]).to_numpy()]
-    identical = good.index.isin(twins)
-    verdicts = {"correct": (margin > TIE) & ~identical, "tie": margin.abs() <= TIE, "identical": identical}
-    judged = pd.DataFrame(verdicts).astype("int8").assign(score=good["value"], margin=margin)
-    return good[["cluster"]].join(judged).reset_index()
+    _require(scores, metric)
+    verdicts = suite.items.drop_duplicates("item").set_index("item")[["cluster"]]
+    identical = verdicts.index.isin(_twins(suite.items))
+    others = {}
+    for name in METRICS:
+        score, margin = _compare(suite, metric_values(scores, name).to_numpy())
+        correct = ((margin > TIE) & ~identical).astype(float).where(margin.notna())
+        others |= {f"correct_{name}": correct, f"score_{name}": score}
+        if name == metric:
+            verdicts = verdicts.assign(
+                correct=correct.astype("int8") if suite.judged else correct,
+                tie=(margin.abs() <= TIE).astype("int8"),
+                identical=identical.astype("int8"),
+                score=score,
+                margin=margin,
+            )
+    return verdicts.assign(**others).reset_index()
 
 
-def alternatives(items: pd.DataFrame) -> int:
-    """How many variants an item has, the good one included. Chance is one in that many."""
-    return int(items["variant"].nunique())
+def _require(scores: pd.DataFrame, metric: Metric) -> None:
+    plain = WITHOUT_UNIGRAM.get(metric, metric)
+    if metric_values(scores, plain).isna().any():
+        held = "sums" if plain == "mean" else "means"
+        raise InputError(f"these scores are {held} with no token counts, so they cannot give `{metric}`.")
+    if metric_values(scores, metric).isna().any():
+        raise InputError(f"`{metric}` needs a unigram model, and this model has none. Use `{plain}`.")
+
+
+def _compare(suite: Suite, values: np.ndarray) -> tuple[pd.Series, pd.Series]:
+    """Each item's score, and its margin over the best bad variant."""
+    rows = suite.items[["item", "good"]].assign(value=values)
+    score = rows[rows["good"]].set_index("item")["value"]
+    return score, score - rows[~rows["good"]].groupby("item")["value"].max().reindex(score.index)
+
+
+def _twins(items: pd.DataFrame) -> pd.Series:
+    """The items that have a bad variant equal to the good one."""
+    good, bad = items[items["good"]], items[~items["good"]]
+    return good[["item", "target"]].merge(bad[["item", "target"]])["item"]

@@ -3,138 +3,121 @@
 import logging
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from rearing.errors import InputError, choices
+from rearing.errors import InputError
 from rearing.inputs.table import read_table
-from rearing.scoring.settings import Items, Where
+from rearing.scoring.derive import Capitals, arrange
+from rearing.scoring.settings import Items
+from rearing.scoring.sheet import Sheet, select
+from rearing.scoring.suite import COLUMNS, Suite, suite_of
 
-COLUMNS = ["item", "cluster", "prefix", "variant", "target", "good"]
 _BAD = re.compile(r"bad(_.*)?")
 
 
-def read_items(settings: Items, locate: Callable[[str], Path] = Path) -> pd.DataFrame:
-    """One row for each item and variant, the good one first. `locate` turns a file's name into its path."""
-    return long_form(select_items(settings, locate), settings, locate(settings.items))
+def read_test(settings: Items, locate: Callable[[str], Path] = Path) -> Suite:
+    """`locate` turns a file's name into its path."""
+    path = locate(settings.items[0])
+    sheet = select(Sheet.of(read_table(path, _own_columns(settings)), path), settings, locate)
+    items = long_form(sheet, settings)
+    made = {name: items["target"][items["variant"] == name].to_numpy() for name in settings.derived}
+    return replace(suite_of(items), stimuli=_stimuli(pd.DataFrame({**sheet.table, **made}), settings.id))
 
 
-def select_items(settings: Items, locate: Callable[[str], Path]) -> pd.DataFrame:
-    """The rows of the file that the test uses, with all their columns and those joined to them."""
-    path = locate(settings.items)
-    own = [settings.id, settings.good, *settings.bad, *filter(None, [settings.sentence])]
-    table = read_table(path, own)
-    for item in sorted(set(settings.exclude) - set(table[settings.id])):
-        raise InputError(f"there is no item '{item}' to exclude. Write it as the file does.", path)
-    for join in settings.join.values():
-        table = _join(table, path, locate(join.table), join.on)
-    for column in [*settings.where, *filter(None, [settings.cluster])]:
-        _require_column(table, column, path)
-    _check_ids(table[settings.id], path)
-    for column, rule in settings.where.items():
-        table = table[_keeps(table[column], rule, path)]
-    table = table[~table[settings.id].isin(settings.exclude)]
-    if table.empty:
-        raise InputError("no item is left after `join`, `where` and `exclude`. Loosen them.", path)
-    return table
+def _own_columns(settings: Items) -> list[str]:
+    """Those by which the header is known."""
+    if settings.order:
+        return [settings.id, *([] if settings.join else settings.order)]
+    return [settings.id, settings.good, *settings.bad, *filter(None, [settings.sentence])]
 
 
-def long_form(table: pd.DataFrame, settings: Items, path: Path) -> pd.DataFrame:
-    """A table with a column for each variant, as a row for each. Its index holds the file's line numbers."""
-    bad = settings.bad or [name for name in table if _BAD.fullmatch(name) and name != settings.good]
-    if not bad:
-        found = ", ".join(table.columns)
-        raise InputError(f"no column holds a bad variant. Name one `bad` or `bad_...`; found: {found}.", path)
-    variants = [settings.good, *bad]
-    for name in () if settings.bad else table.columns.difference(variants):
-        if re.fullmatch(r"bad[ .-]?\d+", name):
-            raise InputError(
-                f"'{name}' would not be scored. Name it bad_{name[3:].lstrip(' .-')}, or something else.",
-                path,
-            )
-    if len(set(variants)) < len(variants):
-        raise InputError("a column is named twice among `good` and `bad`. Name each once.", path)
+def _stimuli(table: pd.DataFrame, id: str) -> pd.DataFrame:
+    """Results have their own columns `test` and `item`."""
+    names = {"test": "test_", "item": "item_"} | {id: "item"}
+    return table.rename(columns=names).reset_index(drop=True)
+
+
+def long_form(sheet: Sheet, settings: Items) -> pd.DataFrame:
+    """A table with a row for each item, as one with a row for each variant, the good one first."""
+    variants, derived = _variants(sheet, settings), settings.derived
+    slots = list(dict.fromkeys(slot for order in derived.values() for slot in order))
+    written = [name for name in variants if name not in derived]
+    sheet.require_filled([*slots, *written, settings.sentence, settings.phrase], settings.id)
+    texts = [text for column in [*slots, settings.sentence, "prefix"] for text in sheet.table.get(column, [])]
+    capitals = Capitals(texts if derived else [], settings.articles)
     rows, given_away = [], []
-    for line, row in zip(table.index, table.to_dict("records"), strict=True):
-        item = row[settings.id]
-        for column in [*variants, *filter(None, [settings.cluster])]:
-            if not row[column].strip():
-                raise InputError(
-                    f"item '{item}' has an empty '{column}'. Fill it or drop the row.", path, line
-                )
-        targets = [_one_line(row[column]) for column in variants]
-        prefix = _one_line(row.get("prefix", ""))
+    for label, record in zip(sheet.table.index, sheet.table.to_dict("records"), strict=True):
+        row = {str(column): " ".join(str(cell).split()) for column, cell in record.items()}
+        phrase = row[settings.phrase] if settings.phrase else _good(row, settings)
+        prefix = row.get("prefix", "")
         if settings.sentence:
-            prefix, targets = _from_sentence(_one_line(row[settings.sentence]), targets, path, line)
-        elif " " in targets[0] and _find(targets[0], prefix):
-            given_away.append(line)
-        cluster = row[settings.cluster] if settings.cluster else item
-        pairs = zip(variants, targets, strict=True)
-        rows += [(item, cluster, prefix, name, target, name == settings.good) for name, target in pairs]
+            prefix = _prefix(row[settings.sentence], phrase, sheet, label)
+        elif " " in phrase and _find(phrase, prefix):
+            given_away.append(sheet.places[label])
+        opening = row[settings.sentence] if settings.sentence else phrase if derived else ""
+        capital = not prefix and opening[:1].isupper()
+        if capital and derived:
+            row |= {slot: capitals.inside(row[slot]) for slot in _opening_slot(opening, slots, row)}
+        row |= {name: arrange([row[s] for s in order], settings.articles) for name, order in derived.items()}
+        item, cluster = record[settings.id], record[settings.cluster or settings.id]
+        for name in variants:
+            # Otherwise a cased model could prefer the good variant for its capital alone.
+            target = row[name][0].upper() + row[name][1:] if capital else row[name]
+            rows.append((item, cluster, prefix, name, target, name == settings.good))
+    capitals.warn(sheet.path)
     if given_away:
         logging.getLogger("rearing").warning(
-            "%s: the prefix of %d items already holds the good variant (first on line %d). "
+            "%s: the prefix of %d items already holds the good variant (first on line %s). "
             "To take prefixes from whole sentences, name their column as `sentence`.",
-            *(path, len(given_away), given_away[0]),
+            *(given_away[0][0], len(given_away), given_away[0][1]),
         )
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+def _variants(sheet: Sheet, settings: Items) -> list[str]:
+    named = [settings.good, *settings.corruptions]
+    unnamed = [] if settings.bad else [name for name in sheet.table.columns if name not in named]
+    variants = named + (settings.bad or [name for name in unnamed if _BAD.fullmatch(name)])
+    for name in unnamed:
+        if re.fullmatch(r"bad[ .-]?\d+", name):
+            fix = f"Name it bad_{name[3:].lstrip(' .-')}, or something else."
+            raise InputError(f"'{name}' would not be scored. {fix}", sheet.path)
+    if len(variants) == 1 and not settings.ratings:
+        found = ", ".join(sheet.table.columns)
+        fix = "Give `corruptions`." if settings.order else f"Name one `bad` or `bad_...`; found: {found}."
+        raise InputError(f"no column holds a bad variant. {fix}", sheet.path)
+    if len(set(variants)) < len(variants):
+        raise InputError("a column is named twice among `good` and `bad`. Name each once.", sheet.path)
+    return variants
+
+
+def _good(row: dict[str, str], settings: Items) -> str:
+    return " ".join(row[column] for column in settings.order or [settings.good])
+
+
+def _opening_slot(opening: str, slots: list[str], row: dict[str, str]) -> list[str]:
+    return [slot for slot in slots if _find(row[slot], opening)[:1] == [0]]
 
 
 def _find(phrase: str, text: str) -> list[int]:
     """Where the phrase stands between spaces or punctuation, in any case."""
-    if phrase.lower() not in text.lower():
-        return []
-    return [found.start() for found in re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)]
+    # Letter by letter, since lower() lengthens a few and would shift the places.
+    phrase, text = (t.lower() if t.isascii() else "".join(c.lower()[0] for c in t) for t in (phrase, text))
+    starts, at = [], text.find(phrase)
+    while at >= 0:
+        if not (text[at - 1 : at].isalnum() or text[at + len(phrase) : at + len(phrase) + 1].isalnum()):
+            starts.append(at)
+        at = text.find(phrase, at + 1)
+    return starts
 
 
-def _from_sentence(sentence: str, targets: list[str], path: Path, line: int) -> tuple[str, list[str]]:
-    starts = _find(targets[0], sentence)
+def _prefix(sentence: str, phrase: str, sheet: Sheet, row: Any) -> str:
+    starts = _find(phrase, sentence)
     if len(starts) != 1:
-        fix = "It must be there once, or give a `prefix` column and no `sentence`."
-        raise InputError(f"'{targets[0]}' occurs {len(starts)} times in '{sentence}'. {fix}", path, line)
-    prefix = sentence[: starts[0]].strip()
-    if not prefix and sentence[0].isupper():
-        # Otherwise a cased model could prefer the good variant for its capital alone.
-        targets = [target[0].upper() + target[1:] for target in targets]
-    return prefix, targets
-
-
-def _require_column(table: pd.DataFrame, column: str, path: Path) -> None:
-    if column not in table:
-        raise InputError(f"there is no column '{column}'. {choices(column, table.columns)}", path)
-
-
-def _check_ids(ids: pd.Series, path: Path) -> None:
-    for line, item in ids[ids.duplicated() | (ids == "")].items():
-        fault = f"'{item}' is used twice" if item else "is empty"
-        raise InputError(f"the {ids.name} {fault}. Give each row its own.", path, line)
-
-
-def _join(table: pd.DataFrame, path: Path, other_path: Path, key: str) -> pd.DataFrame:
-    _require_column(table, key, path)
-    other = read_table(other_path, [key])
-    _check_ids(other[key], other_path)
-    gained = other.set_index(key)[[column for column in other if column not in table]]
-    joined = table[table[key].isin(gained.index)].join(gained, on=key)
-    if joined.empty:
-        raise InputError(f"no value of '{key}' is also in {path}. Check the column to join on.", other_path)
-    return joined
-
-
-def _keeps(values: pd.Series, rule: Where, path: Path) -> pd.Series:
-    keep = pd.Series(True, values.index) if rule.among is None else values.isin(rule.among)
-    if rule.above is None and rule.below is None:
-        return keep
-    numbers = pd.to_numeric(values, errors="coerce")
-    for line, value in values[keep & numbers.isna()].items():
-        raise InputError(f"this item's {values.name} is '{value}'. Write a number, as in 7.5.", path, line)
-    if rule.above is not None:
-        keep &= numbers > rule.above
-    if rule.below is not None:
-        keep &= numbers < rule.below
-    return keep
+        fix = "It must be there once. Name the column of the words to replace as `phrase`, or use `prefix`."
+        raise sheet.error(f"'{phrase}' occurs {len(starts)} times in '{sentence}'. {fix}", row)
+    return sentence[: starts[0]].strip()

@@ -1,9 +1,9 @@
 """The steps that prepare the study's tests."""
 
 from rearing.models.settings import OptSettings
-from rearing.scoring.accuracy import alternatives
-from rearing.scoring.items import read_items
+from rearing.scoring.items import read_test
 from rearing.scoring.settings import Items, Test
+from rearing.scoring.sheet import item_files
 from rearing.study.load import Study
 from rearing.study.planning.source import Source, record_files
 from rearing.study.steps import Plan, Step
@@ -33,20 +33,24 @@ def plan_tests(study: Study, source: Source, plan: Plan) -> dict[str, list[str]]
 
 
 def _plan_items(study: Study, name: str, test: Test, plan: Plan) -> Step:
-    paths = {"items": study.path(test.items, "tests", name, "items")}
+    found = [file for given in test.items for file in item_files(study.path(given, "tests", name, "items"))]
+    # Among several files, a file's name is part of its items' ids, and so of the key.
+    paths = {f"items:{n}:{file.name}" if found[1:] else "items": file for n, file in enumerate(found)}
     # Roles stand for the paths, so that moving a file changes no key.
     settings = test.model_dump(include=set(Items.model_fields))
-    settings["items"] = "items"
+    settings["items"] = list(paths)
     for key, join in test.join.items():
         paths[f"join:{key}"] = study.path(join.table, "tests", name, "join", key, "table")
         settings["join"][key]["table"] = f"join:{key}"
-    items = read_items(Items.model_validate(settings), paths.__getitem__)
+    suite = read_test(Items.model_validate(settings), paths.__getitem__)
+    if suite.metric not in (None, test.metric) and "metric" not in test.model_fields_set:
+        raise study.document.error(("tests", name), f"the file asks for `metric: {suite.metric}`. Add that.")
     plan.tests[name] = {
         "metric": test.metric,
-        "alternatives": alternatives(items),
+        "alternatives": suite.alternatives,
         "cluster": test.cluster or "",
         "paired_items": True,
-        "items": items["item"].nunique(),
+        "items": len(suite.stimuli),
     }
     files, content = record_files(plan, list(paths.values()))
     by_role = {role: [file] for role, file in zip(paths, files, strict=True)}

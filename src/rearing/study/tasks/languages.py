@@ -12,6 +12,7 @@ from rearing.grammar.generate import generate
 from rearing.grammar.load import load_grammar
 from rearing.scoring.items import long_form
 from rearing.scoring.settings import Items
+from rearing.scoring.sheet import Sheet
 from rearing.study.worker import Job
 from rearing.tokens import BOUNDARY, Tokens, write_tokens
 
@@ -43,7 +44,7 @@ def generate_language(job: Job) -> None:
     pairs = []
     for name, table in data.pairs.items():
         table.to_csv(text / f"{file_name(name)}.csv", index=False)
-        pairs.append(long_form(table, Items(items=name), Path(name)).assign(test=name))
+        pairs.append(long_form(Sheet.of(table, Path(name)), Items(items=[name])).assign(test=name))
     if pairs:
         pd.concat(pairs).to_parquet(testing / "pairs.parquet")
     write_json(testing / "sets.json", {"sets": sets})

@@ -13,6 +13,7 @@ from rearing.scoring.accuracy import judge
 from rearing.scoring.neural import load_run
 from rearing.scoring.perplexity import PARTS, sentence_losses
 from rearing.scoring.score import score_items
+from rearing.scoring.suite import read_suite, suite_of
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens
 
@@ -23,18 +24,19 @@ def score_run(job: Job) -> None:
     torch.set_num_threads(job.threads)
     network = load_network(job.inputs["run"])
     model = load_run(job.inputs["run"], network)
-    tests = {name: pd.read_parquet(path / "items.parquet") for name, path in job.inputs_of("items").items()}
+    tests = {name: read_suite(path) for name, path in job.inputs_of("items").items()}
     if language := job.inputs.get("language"):
         _score_sets(network, len(model.start) - 1, language, job)
         if (language / "pairs.parquet").exists():
-            tests |= dict(list(pd.read_parquet(language / "pairs.parquet").groupby("test", sort=False)))
+            pairs = pd.read_parquet(language / "pairs.parquet").groupby("test", sort=False)
+            tests |= {str(name): suite_of(items) for name, items in pairs}
     else:
         _validation_row(job).to_parquet(job.out / "perplexity.parquet")
     scores, verdicts = [], []
-    for name, items in tests.items():
+    for name, suite in tests.items():
         rule = job.settings["tests"].get(name, _PAIRS)
-        scores.append(score_items(model, items, end=rule["end"]).assign(test=name))
-        verdicts.append(judge(items, scores[-1], rule["metric"]).assign(test=name))
+        scores.append(score_items(model, suite.items, end=rule["end"]).assign(test=name))
+        verdicts.append(judge(suite, scores[-1], rule["metric"]).assign(test=name))
     if tests:
         pd.concat(scores).to_parquet(job.out / "scores.parquet", index=False)
         pd.concat(verdicts).to_parquet(job.out / "items.parquet", index=False)

@@ -9,9 +9,10 @@ from rearing.corpus.overlap import find_phrases
 from rearing.corpus.split import read_lines
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
-from rearing.scoring.items import long_form, select_items
+from rearing.scoring.items import read_test
 from rearing.scoring.score import encode_items
 from rearing.scoring.settings import Items
+from rearing.scoring.suite import read_suite, write_suite
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens
 
@@ -19,17 +20,14 @@ from rearing.tokens import read_tokens
 def store_items(job: Job) -> None:
     """The settings name each table by its role among the step's files."""
     settings = Items.model_validate(job.settings["items"])
-    table = select_items(settings, lambda role: job.files(role)[0])
-    (job.out / "scored").mkdir()
-    long_form(table, settings, job.files("items")[0]).to_parquet(job.out / "scored" / "items.parquet")
-    carried = table.rename(columns=lambda name: f"{name}_" if name in ("test", "item") else name)
-    own_id = f"{settings.id}_" if settings.id in ("test", "item") else settings.id
-    carried.rename(columns={own_id: "item"}).to_parquet(job.out / "stimuli.parquet", index=False)
+    suite = read_test(settings, lambda role: job.files(role)[0])
+    write_suite(job.out / "scored", suite)
+    suite.stimuli.to_parquet(job.out / "stimuli.parquet", index=False)
 
 
 def find_overlap(job: Job) -> None:
     """Also the last check before training: every item can be scored, and some are left to score."""
-    items = pd.read_parquet(job.inputs["items"] / "items.parquet")
+    items = read_suite(job.inputs["items"]).items
     encoded = encode_items(load_tokenizer(job.inputs["tokens"] / "tokenizer.json"), items)
     sizes = np.array([len(one.prefix) + len(one.target) + job.settings["end"] for one in encoded])
     for model, limit in job.settings["limits"].items():
