@@ -84,9 +84,8 @@ DOUBLING = "  c0: {word: x}\n" + "".join(f"  c{n + 1}: {{not: [c{n}, c{n}]}}\n" 
         (("filter: verb word=alone", "filter: verb*"), "line 9: .*matches everywhere"),
         (("any?", "(any{999}){999}"), "line 5: .*over the limit"),
         (("pattern:", DOUBLING + "pattern:"), "over the limit of 100 tests"),
-        (("  positive:\n    - No cats, let alone [second dogs] [sic here].\n", ""), "'positive' is missing"),
     ],
-    ids=range(17),
+    ids=range(16),
 )
 def test_a_fault_is_reported_with_its_line(load, edit, message):
     with pytest.raises(InputError, match=f"mine.yaml.*{message}"):

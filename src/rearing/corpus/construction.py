@@ -1,76 +1,26 @@
-"""Construction files: classes of words, a pattern with named slots, a filter and examples."""
+"""Construction files: classes of words, a token or dependency pattern with slots, a filter and examples."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
-
-from rearing.corpus.expression import (
-    Chain,
-    Expression,
-    Slot,
-    classes_in,
-    fewest_words,
-    parse_expression,
-    size,
-)
-from rearing.corpus.words import ANNOTATIONS, WordClass, WordTest, all_tests, fold
-from rearing.errors import choices
-from rearing.inputs.yamlfile import Document, OneOrMore, Place, Strict, read_yaml
+from rearing.corpus.construction_reader import Labels, Reader, annotations_in
+from rearing.corpus.construction_schema import ConstructionSchema
+from rearing.corpus.expression import Chain, Expression, Slot, classes_in
+from rearing.corpus.tree import Trees
+from rearing.errors import InputError
+from rearing.inputs.presets import locate
+from rearing.inputs.usercode import UserCode
+from rearing.inputs.yamlfile import Document, Place, read_yaml
 
 # Raise it when the same file would give other matches, so that results made from them are made again.
 MATCHING_VERSION = 1
-MAX_SIZE = 1_000  # classes in a pattern
-MAX_TESTS = 100  # in a class, with those of the classes that it names
+MAX_BASES = 10  # files that one construction builds on
 
-_ATTRIBUTES = ("word", *ANNOTATIONS)
-_NAME = re.compile(r"\w[\w-]*")
 _MARKED_SLOT = re.compile(r"\[([\w-]+) ([^\[\]]+)\]")
 
-_Values = Annotated[OneOrMore[Annotated[str, Field(min_length=1)]], Field(min_length=1)]
-
-
-class _TestSchema(Strict):
-    word: _Values = []
-    regex: Annotated[str, Field(min_length=1)] = ""
-    tag: _Values = []
-    pos: _Values = []
-    lemma: _Values = []
-    morph: _Values = []
-    dep: _Values = []
-    among: _Values = Field([], alias="is")
-    unless: _Values = Field([], alias="not")
-
-
-def _bare_name(value: Any) -> Any:
-    return {"is": value} if isinstance(value, str) else value
-
-
-def _unnamed_part(value: Any) -> Any:
-    return {"": value} if isinstance(value, str) else value
-
-
-class _ExamplesSchema(Strict):
-    positive: _Values
-    negative: OneOrMore[str] = []
-
-
-class _Schema(Strict):
-    name: str = ""
-    description: str = ""
-    classes: dict[
-        str, Annotated[OneOrMore[Annotated[_TestSchema, BeforeValidator(_bare_name)]], Field(min_length=1)]
-    ] = {}
-    pattern: Annotated[
-        OneOrMore[Annotated[dict[str, str], BeforeValidator(_unnamed_part)]], Field(min_length=1)
-    ]
-    filter: str | None = None
-    examples: _ExamplesSchema
+_File = tuple[Document, ConstructionSchema]
 
 
 @dataclass(frozen=True)
@@ -85,38 +35,62 @@ class Example:
 class Construction:
     name: str
     description: str
-    pattern: Expression
-    slots: tuple[str, ...]
+    pattern: Chain | Trees | UserCode
+    slots: tuple[str, ...]  # empty for the user's code, whose slots are not known in advance
     filter: Expression | None
     examples: tuple[Example, ...]
-    # Where each value of an annotation was written, as in {("tag", "NNS"): place}.
-    labels: dict[tuple[str, str], Place] = field(compare=False, repr=False)
+    labels: Labels = field(compare=False, repr=False)
     document: Document = field(compare=False, repr=False)
+    optional_labels: frozenset[str] = frozenset()
 
     @property
     def fingerprint(self) -> str:
         """A hash of what decides the matches. Comments, examples and the names of classes do not."""
-        return hashlib.sha256(ascii((MATCHING_VERSION, self.pattern, self.filter)).encode()).hexdigest()
+        pattern = self.pattern
+        decisive = (pattern.name, pattern.source) if isinstance(pattern, UserCode) else pattern
+        return hashlib.sha256(ascii((MATCHING_VERSION, decisive, self.filter)).encode()).hexdigest()
 
     @property
     def annotations(self) -> frozenset[str]:
         """The annotations that the pattern tests."""
-        return _annotations(self.pattern)
+        if isinstance(self.pattern, Trees):
+            return annotations_in(self.pattern.classes) | {"dep"}
+        return annotations_in(classes_in(self.pattern)) if isinstance(self.pattern, Chain) else frozenset()
+
+    @property
+    def tree(self) -> bool:
+        """Whether it is a dependency pattern, whose slots are scattered words and cannot be reordered."""
+        return isinstance(self.pattern, Trees)
+
+    @property
+    def needs_pipeline(self) -> bool:
+        """Whether a spaCy pipeline decides its matches in plain text, if only by cutting the words."""
+        return not isinstance(self.pattern, UserCode)
 
 
-def _annotations(expression: Expression) -> frozenset[str]:
-    tests = (test for tests in classes_in(expression) for test in all_tests(tests))
-    return frozenset(attribute for test in tests for attribute, _ in test.allowed) - {"word"}
+def load_detector(code: UserCode) -> Construction:
+    """A function of the user's own, as a construction. Nothing is run until a Detector is made."""
+    return Construction(code.name, "", code, (), None, (), {}, Document(code.file))
 
 
 def load_construction(path: Path) -> Construction:
-    document = read_yaml(path)
-    schema = document.validate(_Schema)
-    reader = _Reader(document)
-    for name, tests in schema.classes.items():
-        reader.define(name, tests)
-    pattern = reader.pattern(schema.pattern)
-    slots = tuple(part.name for part in pattern.parts if isinstance(part, Slot))
+    files = _with_bases(path)
+    document, schema = files[-1]
+    reader = Reader(document)
+    # A class that is redefined keeps its place, so that the classes and patterns made from it follow.
+    for name in dict.fromkeys(name for _, one in files for name in one.classes):
+        for reader.document, one in files:
+            if name in one.classes:
+                reader.define(name, one.classes[name])
+    # A filter is written for one pattern, so a new pattern does not inherit it.
+    files = files[max(index for index, (_, one) in enumerate(files) if one.pattern or one.tree) :]
+    reader.document, one = files[0]
+    pattern = reader.trees(one.tree) if one.tree else reader.pattern(one.pattern)
+    declared = None
+    if filters := [file for file in files if "filter" in file[1].model_fields_set]:
+        reader.document, one = filters[-1]
+        declared = None if one.filter is None else reader.filter(one.filter)
+    slots = _slots(pattern)
     examples = [
         _example(text, kind, index, slots)
         for kind in ("positive", "negative")
@@ -127,110 +101,52 @@ def load_construction(path: Path) -> Construction:
         description=schema.description,
         pattern=pattern,
         slots=slots,
-        filter=None if schema.filter is None else reader.filter(schema.filter),
+        filter=declared,
         examples=tuple(examples),
         labels=reader.labels,
         document=document,
+        optional_labels=frozenset(label for _, one in files for label in one.optional_labels),
     )
 
 
-class _Reader:
-    """Turns the file's values into classes and expressions. A ValueError gets the line being read."""
-
-    def __init__(self, document: Document):
-        self.document = document
-        self.classes: dict[str, WordClass] = {"any": (WordTest(),)}
-        self.labels: dict[tuple[str, str], Place] = {}
-        self.place: Place = ()
-
-    @contextmanager
-    def at(self, *place: str | int) -> Iterator[None]:
-        self.place = place
+def _with_bases(path: Path) -> list[_File]:
+    """The files that a construction is based on, and then its own."""
+    files: list[_File] = []
+    seen = set()
+    while True:
+        seen.add(path.resolve())
+        document = read_yaml(path)
+        schema = document.validate(ConstructionSchema)
+        files.insert(0, (document, schema))
+        if schema.pattern and schema.tree:
+            raise document.error(("tree",), "a construction has a 'pattern' or a 'tree'. Remove one.")
+        if not schema.based_on:
+            if not schema.pattern and not schema.tree:
+                raise document.error((), "the key 'pattern' is missing. Add it, or 'tree' or 'based_on'.")
+            return files
         try:
-            yield
-        except ValueError as error:
-            raise self.document.error(place, str(error)) from None
+            path = locate("construction", schema.based_on, path.parent)
+        except InputError as error:
+            raise document.error(("based_on",), str(error)) from None
+        if path.resolve() in seen:
+            message = f"'{schema.based_on}' leads back to this file. A construction cannot build on itself."
+            raise document.error(("based_on",), message)
+        if len(files) > MAX_BASES:
+            raise document.error(("based_on",), f"the chain of files is over the limit of {MAX_BASES}.")
 
-    def define(self, name: str, schemas: list[_TestSchema]) -> None:
-        tests: list[WordTest] = []
-        for index, schema in enumerate(schemas):
-            with self.at("classes", name, index):
-                _check_name(name)
-                if name in self.classes:
-                    raise ValueError(f"the class '{name}' is built in. Choose another name.")
-                tests = _limited([*tests, *self._tests(schema)])
-        self.classes[name] = tuple(tests)
 
-    def _tests(self, schema: _TestSchema) -> WordClass:
-        if not schema.model_fields_set:
-            raise ValueError("the class has no conditions. Give some, or use the class 'any'.")
-        allowed = tuple(
-            self._allowed(key, values) for key in sorted(_ATTRIBUTES) if (values := getattr(schema, key))
-        )
-        unless = self._union(schema.unless)
-        if schema.among:
-            if allowed or schema.regex:
-                raise ValueError("'is' goes alone or with 'not'. Give the other conditions their own line.")
-            return tuple(WordTest(t.allowed, t.regex, t.unless + unless) for t in self._union(schema.among))
-        try:
-            re.compile(schema.regex)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"the regular expression is not valid ({error}).") from None
-        return (WordTest(allowed, schema.regex or None, unless),)
-
-    def _union(self, names: list[str]) -> WordClass:
-        tests: list[WordTest] = []
-        for name in names:
-            tests = _limited([*tests, *self.word_class(name)])
-        return tuple(tests)
-
-    def _allowed(self, attribute: str, values: Sequence[str]) -> tuple[str, tuple[str, ...]]:
-        for value in values:
-            if value.split() != [value]:
-                raise ValueError(f"'{value}' is not one {attribute}. Write a list like [one, two].")
-            self.labels.setdefault((attribute, value), self.place)
-        return attribute, tuple(sorted({fold(v) if attribute in ("word", "lemma") else v for v in values}))
-
-    def word_class(self, name: str) -> WordClass:
-        """A class by its name, or one written in place, as in tag=NNS."""
-        attribute, equals, value = name.partition("=")
-        if equals:
-            if attribute not in _ATTRIBUTES:
-                raise ValueError(f"'{attribute}' cannot be tested. {choices(attribute, _ATTRIBUTES)}")
-            return (WordTest((self._allowed(attribute, [value]),)),)
-        if name not in self.classes:
-            raise ValueError(
-                f"no class '{name}' is defined before this point. {choices(name, self.classes)} "
-                f"For the word itself, write word={name}."
-            )
-        return self.classes[name]
-
-    def pattern(self, items: list[dict[str, str]]) -> Chain:
-        parts: list[Expression] = []
-        for index, item in enumerate(items):
-            for name, text in item.items():
-                with self.at("pattern", index, name):
-                    expression = parse_expression(text, self.word_class)
-                    if name:
-                        _check_name(name)
-                    if any(isinstance(part, Slot) and part.name == name for part in parts):
-                        raise ValueError(f"the slot '{name}' appears twice. Rename one.")
-                    parts.append(Slot(name, expression) if name else expression)
-        pattern = Chain(tuple(parts))
-        with self.at("pattern"):
-            _check_expression(pattern)
-        return pattern
-
-    def filter(self, text: str) -> Expression:
-        with self.at("filter"):
-            expression = parse_expression(text, self.word_class)
-            _check_expression(expression)
-            if used := _annotations(expression):
-                raise ValueError(
-                    f"the filter runs before the tagger, so it cannot test '{min(used)}'. "
-                    "Use classes made of 'word' and 'regex' alone."
-                )
-        return expression
+def _slots(pattern: Chain | Trees) -> tuple[str, ...]:
+    if isinstance(pattern, Chain):
+        return tuple(part.name for part in pattern.parts if isinstance(part, Slot))
+    names = []
+    for tree in pattern.trees:
+        absent = set()
+        for node in tree:
+            if node.presence == "absent" or node.relative in absent:
+                absent.add(node.name)
+            else:
+                names.append(node.name)
+    return tuple(dict.fromkeys(names))
 
 
 def _example(marked: str, kind: str, index: int, names: tuple[str, ...]) -> Example:
@@ -241,21 +157,3 @@ def _example(marked: str, kind: str, index: int, names: tuple[str, ...]) -> Exam
             slots.append((mark[1], (len(text), len(text) + len(mark[2]))))
             text, done = text + mark[2], mark.end()
     return Example(text + marked[done:], kind == "positive", tuple(slots), ("examples", kind, index))
-
-
-def _check_name(name: str) -> None:
-    if not _NAME.fullmatch(name):
-        raise ValueError(f"'{name}' cannot be a name. Use letters, digits, - and _.")
-
-
-def _limited(tests: list[WordTest]) -> list[WordTest]:
-    if len(all_tests(tuple(tests))) > MAX_TESTS:
-        raise ValueError(f"the class holds over the limit of {MAX_TESTS} tests. Gather words into one list.")
-    return tests
-
-
-def _check_expression(expression: Expression) -> None:
-    if size(expression) > MAX_SIZE:
-        raise ValueError(f"with its counts written out, it is over the limit of {MAX_SIZE:,} classes.")
-    if not fewest_words(expression):
-        raise ValueError("everything in it is optional, so it matches everywhere. Require one word.")

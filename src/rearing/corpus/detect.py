@@ -1,38 +1,23 @@
 """Finding the instances of a construction in lines of text."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
 from rearing.corpus.annotate import Annotated, Annotator, batches, pipeline_labels
 from rearing.corpus.construction import Construction, Example
+from rearing.corpus.instances import Match as Match
+from rearing.corpus.instances import instances
+from rearing.corpus.instances import mark_slots as mark_slots
 from rearing.corpus.pattern import Pattern
 from rearing.corpus.prefilter import cheap_filter
+from rearing.corpus.tree import TreePattern
 from rearing.errors import choices
 
 _SHARD_CHARACTERS = 500_000
 
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Match:
-    """One instance, in character offsets into its text. Slots come in order; an empty one is left out."""
-
-    start: int
-    end: int
-    slots: dict[str, tuple[int, int]]
-
-
-def mark_slots(text: str, slots: Iterable[tuple[str, tuple[int, int]]]) -> str:
-    """The text with slots written as in a construction's examples: `five [noun days]`."""
-    marked, done = "", 0
-    for name, (start, end) in slots:
-        marked += f"{text[done:start]}[{name} {text[start:end]}]"
-        done = end
-    return marked + text[done:]
 
 
 class Detector:
@@ -44,7 +29,7 @@ class Detector:
         self.construction = construction
         self.annotator = Annotator(pipeline, construction.annotations, cache)
         self.passes_filter = cheap_filter(construction.pattern, construction.filter)
-        self._pattern = Pattern(construction.pattern)
+        self._pattern = (TreePattern if construction.tree else Pattern)(construction.pattern)
 
     def find(self, texts: Iterable[str]) -> Iterator[tuple[int, list[Match]]]:
         """The position and the instances of each text that has any, in order."""
@@ -63,21 +48,19 @@ class Detector:
                     yield item, matches
 
     def _matches(self, text: str, annotated: Annotated) -> list[Match]:
-        starts, ends, columns, _ = annotated
-        words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-        return [
-            Match(starts[first], ends[last - 1], {k: (starts[a], ends[b - 1]) for k, (a, b) in slots.items()})
-            for first, last, slots in self._pattern.spans(list(map(self._pattern.mask, words, *columns)))
-        ]
+        words = [text[start:end] for start, end in zip(annotated.starts, annotated.ends, strict=True)]
+        return instances(self._pattern, words, annotated)
 
     def check_examples(self) -> None:
         """Refuse a construction whose examples come out wrong, or that tests a label the pipeline lacks."""
         error, pipeline = self.construction.document.error, self.annotator.pipeline
         known = pipeline_labels(pipeline)
-        for (annotation, value), place in self.construction.labels.items():
-            if annotation in known and value not in known[annotation]:
+        for (annotation, value), (document, place) in self.construction.labels.items():
+            if annotation in known and value not in (*known[annotation], *self.construction.optional_labels):
                 advice = choices(value, known[annotation])
-                raise error(place, f"the pipeline '{pipeline}' has no {annotation} '{value}'. {advice}")
+                raise document.error(
+                    place, f"the pipeline '{pipeline}' has no {annotation} '{value}'. {advice}"
+                )
         examples = self.construction.examples
         annotations = self.annotator.annotate([example.text for example in examples])
         for example, annotated in zip(examples, annotations, strict=True):
