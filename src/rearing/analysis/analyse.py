@@ -2,35 +2,56 @@
 
 import pandas as pd
 
-from rearing.analysis import accuracy, perplexity
+from rearing.analysis import accuracy, perplexity, scores, trends
 from rearing.analysis.alignment import align
 from rearing.analysis.design import Design
+from rearing.analysis.groups import by_group
 from rearing.analysis.intervals import holm, verdict
 from rearing.analysis.pairing import NONE_COMPLETE, Comparison, between_conditions, between_models
+from rearing.analysis.ratings import beside_ratings
 from rearing.analysis.regression import regress
-from rearing.analysis.tables import Tables, complete_conditions, covariates
+from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
 
 
 def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     """The derived tables that have rows. One of them, `absent`, says why anything asked for has none."""
-    complete = complete_conditions(tables, design)
-    accuracy_runs, tests = accuracy.read_items(tables)
+    complete, items = complete_conditions(tables, design), table(tables, "items")
+    accuracy_runs, every_test = accuracy.read_items(tables, items)
+    tests, scored = [test for test in every_test if test.judged], scores.read_scores(every_test, items)
     sets = perplexity.read_perplexity(tables)
+    of_conditions, of_models = list(between_conditions(design)), list(between_models(design, complete))
 
     def compare(comparisons: list[Comparison]) -> pd.DataFrame:
-        rows = accuracy.compare(tests, comparisons) + perplexity.compare(sets, comparisons)
+        rows = accuracy.compare(tests, comparisons) + perplexity.compare(sets, comparisons, finished(tables))
         return _judge(pd.DataFrame(rows))
 
     derived = {
         "accuracy_runs": accuracy_runs,
         "accuracy": accuracy.by_condition(tests, design),
+        "accuracy_steps": trends.by_update(tables, design),
+        "mean_scores": scores.by_condition(scored, design),
         "perplexity_summary": perplexity.by_condition(sets, design),
         "loss_by_length": perplexity.by_length(tables, complete),
-        "contrasts": compare(list(between_conditions(design))),
-        "model_contrasts": compare(list(between_models(design, complete))),
+        "contrasts": compare(of_conditions),
+        "model_contrasts": compare(of_models),
+        "score_contrasts": _judge(scores.compare(scored, design)),
     }
-    absent = []
-    if not tests and not sets:
+    derived["accuracy_metrics"], derived["metric_contrasts"] = accuracy.by_metric(
+        tests, items, design, of_conditions + of_models
+    )
+    derived["accuracy_sweeps"], reasons = trends.by_sweep(tables, derived["accuracy"], design)
+    absent = [("sweep", reason) for reason in reasons]
+    derived["accuracy_groups"], within_groups, reasons = by_group(tables, tests, design)
+    derived["group_contrasts"] = _judge(within_groups)
+    absent += [("accuracy by group", reason) for reason in reasons]
+    derived["ratings"], derived["rating_correlations"], reasons = beside_ratings(tables, scored, design)
+    absent += [("comparison with ratings", reason) for reason in reasons]
+    if every_test:
+        with_scores = {test.name for test in scored}
+        unscored = (name for name in design.ratings if name not in with_scores)
+        absent += [("comparison with ratings", f"no model has scores on '{name}'") for name in unscored]
+
+    if not every_test and not sets:
         absent.append(("results", "no run has been scored yet"))
     elif len(design.conditions) > 1:
         derived["accuracy_models"] = accuracy.by_model(tests, design, complete)
@@ -49,10 +70,11 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
 
 
 def _judge(contrasts: pd.DataFrame) -> pd.DataFrame:
-    """Correct each family: accuracy apart from loss, and pooled contrasts apart from those in a condition."""
+    """Correct each family: accuracy or loss, pooled or in a condition, on judged tests or on others."""
     if contrasts.empty:
         return contrasts
-    family = [contrasts["measure"].eq("accuracy"), *([contrasts["pooled"]] if "pooled" in contrasts else [])]
+    family = [contrasts[name] for name in ("pooled", "judged") if name in contrasts]
+    family += [contrasts["measure"].eq("accuracy")] if "measure" in contrasts else []
     p = contrasts["p"].groupby(family)
     contrasts["p_holm"] = p.transform(lambda values: holm(values.to_numpy()))
     contrasts["family_size"] = p.transform("count")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import hypot, nan, sqrt
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import special
 
 from rearing.analysis.design import ALPHA, FEWEST_SEEDS
 
+ITEMS_ALONE = "items alone"
 TINY = 1e-12  # a standard error below this is rounding noise
 
 
@@ -24,14 +26,22 @@ class Estimate:
     p: float = nan
     note: str = ""
 
+    def noting(self, note: str) -> "Estimate":
+        return replace(self, note="; ".join(filter(None, [self.note, note])))
+
 
 @dataclass(frozen=True)
 class Sample:
-    """Outcomes between -1 and 1 on one set of items."""
+    """Outcomes on one set of items."""
 
     values: np.ndarray  # (seeds, items); one row where there are no seeds
     clusters: np.ndarray  # (items,) labels
     weight: float = 1.0
+
+    @cached_property
+    def grouped(self) -> tuple[np.ndarray, np.ndarray]:
+        """The number of each item's cluster, and the clusters' sizes."""
+        return np.unique(self.clusters, return_inverse=True, return_counts=True)[1:]
 
 
 def t_interval(estimate: float, se: float, df: float, note: str = "") -> Estimate:
@@ -59,13 +69,16 @@ def over_seeds(values: np.ndarray, seeded: bool = True) -> Estimate:
     return t_interval(mean, se, len(values) - 1)
 
 
-def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True) -> Estimate:
-    """The weighted sum of the samples' means. The samples share their seeds, row by row, but no items."""
+def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded: bool = True) -> Estimate:
+    """The weighted sum of the samples' means. The samples share their seeds, row by row, but no items.
+
+    `bounded` says that the outcomes are wins and losses, or their differences, and so between -1 and 1.
+    """
     by_seed = np.sum([sample.weight * sample.values.mean(axis=1) for sample in samples], axis=0)
     mean, seeds = float(by_seed.mean()), len(by_seed)
     if seeded and seeds < FEWEST_SEEDS:
         return Estimate(mean, note=too_few_seeds(seeds))
-    clusters = [len(np.unique(sample.clusters)) for sample in samples]
+    clusters = [len(sample.grouped[1]) for sample in samples]
     if min(clusters) < 2:
         return Estimate(mean, note="the items form a single cluster")
 
@@ -73,14 +86,14 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True) -> Esti
     parts = [_item_part(sample) for sample in samples]
     item_part = sum(variance for variance, _, _ in parts)
     se = sqrt(seed_part + item_part)
-    note = "" if seeded else "items alone"
+    note = "" if seeded else ITEMS_ALONE
 
+    if se < TINY and not bounded:
+        return Estimate(mean, note="nothing varies")
     if se < TINY:
         return t_interval(
             mean, _floor(samples, clusters), min(clusters) - 1, note or "no variation, so a bound"
         )
-    items = [sample.values.shape[1] for sample in samples]
-    least = t_interval(mean, _floor(samples, items), sum(items) - len(items), note)
 
     spread = sum(spread for _, spread, _ in parts)
     fewest = min(df for _, _, df in parts)
@@ -91,6 +104,10 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True) -> Esti
         spread += seed_part**2 / (seeds - 1)
         fewest = min(fewest, seeds - 1)
     found = t_interval(mean, se, max((seed_part + item_part) ** 2 / spread, fewest), note)
+    if not bounded:
+        return found
+    items = [sample.values.shape[1] for sample in samples]
+    least = t_interval(mean, _floor(samples, items), sum(items) - len(items), note)
     return replace(max(found, least, key=lambda one: one.high), p=max(found.p, least.p))
 
 
@@ -108,7 +125,7 @@ def _item_part(sample: Sample) -> tuple[float, float, float]:
     With clusters of one size the variance is (MS clusters - MS residual) / (seeds x clusters).
     """
     seeds, items = sample.values.shape
-    _, cluster, sizes = np.unique(sample.clusters, return_inverse=True, return_counts=True)
+    cluster, sizes = sample.grouped
     share = sizes / items
     totals = np.stack([np.bincount(cluster, row - row.mean()) for row in sample.values])  # (seeds, clusters)
     totals *= sample.weight / items / np.sqrt(1 - share)  # a large cluster pulls the mean towards itself

@@ -22,6 +22,12 @@ class Comparison:
     pairs: list[tuple[Cell, Cell]]
 
 
+def cells_of(design: Design) -> list[Cell]:
+    """Each model in each condition, then the baselines."""
+    reared = [(c, model) for model in design.models for c in design.conditions]
+    return [*reared, *(("", name) for name in design.baselines)]
+
+
 def between_conditions(design: Design) -> Iterator[Comparison]:
     for a, b in design.contrasts:
         for model in design.models:
@@ -29,13 +35,15 @@ def between_conditions(design: Design) -> Iterator[Comparison]:
 
 
 def between_models(design: Design, complete: Sequence[str]) -> Iterator[Comparison]:
+    """A baseline stands against the other model in each condition, and that is not pooled."""
     for a, b in design.model_contrasts:
-        if len(design.conditions) > 1:
+        reared = [name for name in (a, b) if name not in design.baselines]
+        if len(design.conditions) > 1 and len(reared) == 2:
             labels = {"a": a, "b": b, "condition": "", "pooled": True, "conditions": len(complete)}
             yield Comparison(labels, [((c, a), (c, b)) for c in complete])
-        for c in design.conditions:
+        for c in design.conditions if reared else [""]:
             labels = {"a": a, "b": b, "condition": c, "pooled": False, "conditions": 1}
-            yield Comparison(labels, [((c, a), (c, b))])
+            yield Comparison(labels, [((c if a in reared else "", a), (c if b in reared else "", b))])
 
 
 def seeds_of(column: Iterable[object]) -> Seeds:

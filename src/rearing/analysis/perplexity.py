@@ -56,6 +56,7 @@ class Measured:
 
 def read_perplexity(tables: Tables) -> list[Measured]:
     found = table(tables, "perplexity")
+    found = found[found["condition"].ne("")].reset_index(drop=True)  # a baseline has a tokenizer of its own
     numbers = {name: found[name].astype(float).to_numpy() for name in [*PARTS, "seed", "tokens"]}
     numbers[BITS_PER_BYTE] = found["bits_per_byte"].astype(float).to_numpy()
     with np.errstate(all="ignore"):
@@ -109,10 +110,14 @@ def by_length(tables: Tables, complete: Sequence[str]) -> pd.DataFrame:
     return per_token.set_axis(["loss", "floor"], axis=1).reset_index()
 
 
-def compare(sets: Sequence[Measured], comparisons: Iterable[Comparison]) -> list[dict[str, object]]:
+def compare(
+    sets: Sequence[Measured], comparisons: Iterable[Comparison], finished: frozenset[Cell]
+) -> list[dict[str, object]]:
     rows = []
     for comparison, one in product(comparisons, sets):
         cells = [cell for pair in comparison.pairs for cell in pair]
+        if any(cell not in one.cells and (cell in finished or not cell[0]) for cell in cells):
+            continue  # baselines and scores made elsewhere have no perplexity
         found, seeds, floors = Estimate(note=NOT_FINISHED if cells else NONE_COMPLETE), None, np.nan
         if cells and all(cell in one.cells for cell in cells):
             values, seeds = one.grid(cells, one.measure)

@@ -8,16 +8,25 @@ from rearing.analysis.design import Design
 
 Tables = Mapping[str, pd.DataFrame]
 
+# `items` may also have correct_M and score_M for each of these.
+METRICS = ["logprob", "logratio", "mean", "slor"]
+WITH_UNIGRAM = ["logratio", "slor"]
+
+# A baseline's rows have an empty condition.
 COLUMNS = {
     "runs": "condition model seed status error parameters learning_rate batch_tokens updates tokens_trained"
-    " validation_loss train_loss unigram_loss stopped still_improving seconds threads",
-    "items": "condition model seed test item cluster correct tie identical",
-    "tests": "test metric alternatives chance cluster paired_items",
+    " validation_loss train_loss unigram_loss stopped still_improving seconds threads"
+    " device precision",
+    "items": "condition model seed test item cluster correct tie identical metric score",
+    "stimuli": "test item",
+    "snapshots": "condition model seed test item cluster update tokens correct",
+    "tests": "test metric alternatives chance cluster paired_items judged",
     "set_aside": "test item text condition",
     "curves": "condition model seed update tokens train_loss validation_loss learning_rate",
     "accounting": "condition",
     "instances": "condition model seed construction in_corpus seen",
-    "changes": "condition action reason text start end",
+    "changes": "condition action reason text start end before",
+    "edits": "condition note",
     "perplexity": "condition model seed set sentences tokens nats perplexity bits_per_byte floor floor_exact"
     " ending class word",
     "lengths": "condition model seed set length sentences tokens nats floor_nats",
@@ -39,11 +48,17 @@ def flags(column: pd.Series) -> pd.Series:
     return column.astype("boolean").fillna(False).astype(bool)
 
 
+def finished(tables: Tables) -> frozenset[tuple[str, str]]:
+    """The conditions and models whose runs are all done."""
+    runs = table(tables, "runs")
+    done = runs["status"].eq("done").groupby([runs["condition"], runs["model"]]).all()
+    return frozenset(done.index[done])
+
+
 def complete_conditions(tables: Tables, design: Design) -> list[str]:
     """The conditions in which every model finished every run. Only these enter an average."""
-    runs = table(tables, "runs")
-    done = runs["status"].eq("done").groupby([runs["condition"], runs["model"]]).all().to_dict()
-    return [c for c in design.conditions if all(done.get((c, model), False) for model in design.models)]
+    done = finished(tables)
+    return [c for c in design.conditions if all((c, model) in done for model in design.models)]
 
 
 def covariates(tables: Tables) -> pd.DataFrame:

@@ -24,7 +24,13 @@ SECTIONS = {
 
 
 def write_report(
-    folder: Path, name: str, tables: Tables, design: Design, notes: Sequence[str] = (), description: str = ""
+    folder: Path,
+    name: str,
+    tables: Tables,
+    design: Design,
+    notes: Sequence[str] = (),
+    description: str = "",
+    methods: str = "",
 ) -> Path:
     """Write report.html and figures/*.pdf from the raw and derived tables, and return the page's path."""
     path = folder / "report.html"
@@ -59,6 +65,7 @@ def write_report(
         cautions=cautions(tables, design),
         sections={title: blocks for title, blocks in sections.items() if blocks},
         notes=notes,
+        methods=[paragraph for paragraph in methods.split("\n\n") if paragraph.strip()],
     )
     replace(path, page.encode())
     return path
