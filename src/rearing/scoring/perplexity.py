@@ -6,19 +6,19 @@ import torch
 from torch import Tensor
 
 from rearing.models.network import Network
+from rearing.scoring.precision import float32
 from rearing.tokens import BOUNDARY, Tokens
 
 PARTS = ["ending", "class", "word"]
 _TOKENS_AT_ONCE = 1024
 
 
-@torch.no_grad()
 def sentence_losses(network: Network, sentences: Tokens, classes: np.ndarray, lead: int = 0) -> pd.DataFrame:
     """Nats for each sentence, its end included: `nats`, and the three parts that add up to it.
 
     `classes` gives each word's class, from token 1 on. `lead` boundaries are read before the usual one.
     """
-    class_of = torch.from_numpy(np.concatenate([[0], classes + 1]))
+    class_of = torch.from_numpy(np.concatenate([[0], classes + 1])).to(network.device)
     members = torch.nn.functional.one_hot(class_of).float()
     losses = np.zeros((len(sentences.lengths), len(PARTS)))
     for length in np.unique(sentences.lengths):
@@ -26,10 +26,12 @@ def sentence_losses(network: Network, sentences: Tokens, classes: np.ndarray, le
         for rows in np.array_split(alike, min(len(alike), -(-len(alike) * length // _TOKENS_AT_ONCE))):
             inputs, targets = sentences.batch(sentences.starts[rows], sentences.lengths[rows])
             inputs = np.pad(inputs, [(0, 0), (lead, 0)], constant_values=BOUNDARY)
-            features = network.features(torch.from_numpy(inputs))[:, lead:].flatten(0, 1)
-            logits = features @ network.output_weight().T
-            parts = _split(logits, torch.from_numpy(targets).flatten(), class_of, members)
-            losses[rows] = parts.reshape(len(rows), length, -1).sum(1).numpy()
+            with float32(network.device):
+                logits = network.logits(torch.from_numpy(inputs).to(network.device))[:, lead:].flatten(0, 1)
+                parts = _split(
+                    logits, torch.from_numpy(targets).flatten().to(network.device), class_of, members
+                )
+            losses[rows] = parts.reshape(len(rows), length, -1).sum(1).cpu().numpy()
     if not np.isfinite(losses).all():
         raise FloatingPointError("the model gave a log-probability that is not finite.")
     return pd.DataFrame(losses, columns=PARTS).assign(nats=losses.sum(1))
