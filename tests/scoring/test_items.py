@@ -2,7 +2,10 @@ import pandas as pd
 import pytest
 
 from rearing.errors import InputError
+from rearing.scoring.accuracy import judge
 from rearing.scoring.items import read_test
+from rearing.scoring.settings import Items
+from rearing.scoring.suite import read_suite, write_suite
 from rearing.study.load import load_study
 
 
@@ -54,6 +57,10 @@ def test_joining_filtering_and_clustering(items, tmp_path):
         ("item,good,bad\n1,a,b\n", {"cluster": "adj"}, "no column 'adj'"),
         ("item,good,bad\n1,a,b\n", {"exclude": ["1"]}, "no item is left"),
         ('item,good,bad,r\n1,a,b,"7,5"\n', {"where": {"r": {"above": 7}}}, "line 2: .* is '7,5'"),
+        ("item;good;r\n1;a;7,5\n", {"ratings": "r"}, "line 2: .* not a decimal comma"),
+        ("item,good,r\n1,a,nan\n", {"ratings": "r"}, "line 2: .* Write a number"),
+        ("item,good,bad,k\n1,a,b,\n", {"groups": "k"}, "line 2: item '1' has an empty 'k'"),
+        ("item,good,bad,k\n" + "".join(f"{n},a,b,{n}\n" for n in range(201)), {"groups": "k"}, "coarser"),
         ("item,s,good,bad\n1,a b a,a,c\n", {"sentence": "s"}, "line 2: 'a' occurs 2 times"),
     ],
 )
@@ -73,3 +80,34 @@ def test_the_preset_reads_the_2027_published_items(shared_data):
     bare = table[table["prefix"] == ""]
     assert sorted(bare["item"].unique().astype(int)) == sorted(rated.query("prefix_bug == 1")["idx"])
     assert bare["target"].str[0].str.isupper().all()
+
+
+def test_groups_and_ratings_change_nothing_that_is_scored(suite, tmp_path):
+    text = "item,good,bad,kind,r\n1,a,b,x,3\n2,c,d,y,4.5\n"
+    write_suite(tmp_path / "plain", suite(text))
+    write_suite(tmp_path / "rated", suite(text, groups="Kind", ratings="r"))
+    for file in (tmp_path / "plain").iterdir():
+        assert file.read_bytes() == (tmp_path / "rated" / file.name).read_bytes()
+
+
+def test_rated_items_need_no_bad_variant(suite, tmp_path):
+    text = "item,good,r,ok\n1,a,3,TRUE\n2,b,4,True\n3,c,,FALSE\n"
+    write_suite(tmp_path / "s", suite(text, ratings="r", where={"ok": {"among": "true"}}))
+    test = read_suite(tmp_path / "s")
+    assert (test.judged, test.alternatives) == (False, 1)
+    verdicts = judge(test, test.items.assign(logprob=[-1.0, -2.0]), "logprob")
+    assert verdicts["score"].tolist() == [-1, -2]
+    assert verdicts.filter(like="correct").isna().all(axis=None)
+
+
+def test_the_3420_rated_items(shared_data):
+    settings = Items(
+        items="aanns_good.csv.gz",
+        id="idx",
+        good="construction",
+        sentence="sentence",
+        join={"rated": {"table": "mturk_ratings_20231004.csv.gz", "on": "sentence"}},
+        where={"english": {"among": "true"}},
+        ratings="answer",
+    )
+    assert len(read_test(settings, (shared_data / "aann" / "stimuli").joinpath).stimuli) == 3420

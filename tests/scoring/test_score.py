@@ -11,7 +11,7 @@ from rearing.corpus.tokenizer import train_bpe, whole_words
 from rearing.errors import InputError
 from rearing.models.build import build
 from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
-from rearing.scoring.accuracy import judge, metric_values
+from rearing.scoring.accuracy import METRICS, judge, metric_values
 from rearing.scoring.contract import Model
 from rearing.scoring.neural import network_model
 from rearing.scoring.score import encode_items, score_items
@@ -72,6 +72,19 @@ def test_the_metrics(items):
     assert metric_values(scores, "slor").tolist() == pytest.approx(
         [np.log(0.04 / 0.06) / 2, np.log(0.2 / 0.1)]
     )
+
+
+def test_every_metric_is_judged_and_a_missing_unigram_is_no_zero(suite):
+    test = suite("item,good,bad\n1,a a a,b\n")
+    scores = test.items.assign(logprob=[-3.0, -2.0], tokens=[3, 1], unigram_logprob=[-9.0, -5.0])
+    (verdict,) = judge(test, scores, "mean").to_dict("records")
+    assert [verdict[f"score_{metric}"] for metric in METRICS] == [-3, 6, -1, 2]
+    assert [verdict[f"correct_{metric}"] for metric in METRICS] == [0, 1, 1, 0]
+    assert (verdict["correct"], verdict["score"], verdict["margin"]) == (1, -1, 1)
+    scores["unigram_logprob"] = np.nan
+    assert judge(test, scores, "mean")[["correct_slor", "score_logratio"]].isna().all(axis=None)
+    with pytest.raises(InputError, match="`slor` needs a unigram model"):
+        judge(test, scores, "slor")
 
 
 def test_a_unigram_models_slor_is_zero(items):

@@ -12,7 +12,7 @@ from rearing.errors import InputError
 from rearing.scoring.items import read_test
 from rearing.scoring.score import encode_items
 from rearing.scoring.settings import Items
-from rearing.scoring.suite import read_suite, write_suite
+from rearing.scoring.suite import Suite, read_suite, write_suite
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens
 
@@ -27,18 +27,10 @@ def store_items(job: Job) -> None:
 
 def find_overlap(job: Job) -> None:
     """Also the last check before training: every item can be scored, and some are left to score."""
-    items = read_suite(job.inputs["items"]).items
-    encoded = encode_items(load_tokenizer(job.inputs["tokens"] / "tokenizer.json"), items)
-    sizes = np.array([len(one.prefix) + len(one.target) + job.settings["end"] for one in encoded])
-    for model, limit in job.settings["limits"].items():
-        if sizes.max() > limit:
-            raise InputError(
-                f"item '{items['item'].iloc[sizes.argmax()]}' has {sizes.max()} tokens, and the model "
-                f"'{model}' learns {limit} positions. Raise block_length and positions, or shorten the item."
-            )
-    good = items[items["good"]]
-    whole = (good["prefix"] + " " + good["target"]).str.strip()
-    phrases = list(good["target"] if job.settings["search"] == "phrase" else whole)
+    suite = read_suite(job.inputs["items"])
+    for tokens in dict.fromkeys(job.inputs_of("tokens").values() or filter(None, [job.inputs.get("tokens")])):
+        _check_lengths(suite.items, tokens, job)
+    ids, phrases = _sought(suite, job.settings["search"])
     found: dict[Path, list[tuple[int, int]]] = {}
     rows = []
     for condition, text in job.inputs_of("text").items():
@@ -47,11 +39,32 @@ def find_overlap(job: Job) -> None:
         hits = found[text]
         if edit := job.inputs_of("edit").get(condition):
             hits = _after_edit(hits, phrases, edit, len(read_tokens(job.inputs["tokens"] / "train").lengths))
-        rows += [(good["item"].iloc[n], phrases[n], condition) for n in sorted({n for n, _ in hits})]
-    aside = pd.DataFrame(rows, columns=["item", "text", "condition"])
-    if aside["item"].nunique() == len(good):
+        rows += [(ids[n], phrases[n], condition) for n in sorted({n for n, _ in hits})]
+    aside = pd.DataFrame(rows, columns=["item", "text", "condition"]).drop_duplicates(["item", "condition"])
+    if aside["item"].nunique() == len(suite.stimuli):
         raise InputError("every item occurs in the training text, so none is left to test. Write new items.")
-    aside.to_parquet(job.out / "set_aside.parquet")
+    aside.to_parquet(job.out / "set_aside.parquet", index=False)
+
+
+def _check_lengths(items: pd.DataFrame, tokens: Path, job: Job) -> None:
+    encoded = encode_items(load_tokenizer(tokens / "tokenizer.json"), items)
+    sizes = np.array([len(one.prefix) + len(one.target) + job.settings["end"] for one in encoded])
+    for model, limit in job.settings["limits"].items():
+        if sizes.max() > limit:
+            raise InputError(
+                f"item '{items['item'].iloc[sizes.argmax()]}' has {sizes.max()} tokens, and the model "
+                f"'{model}' learns {limit} positions. Raise block_length and positions, or shorten the item."
+            )
+
+
+def _sought(suite: Suite, search: str) -> tuple[list[str], list[str]]:
+    """Items, and the texts that give them away. With predictions no sentence is the good one, so all do."""
+    if suite.predictions:
+        sentences = suite.items.drop_duplicates(["item", "sentence"])
+        return list(sentences["item"]), list(sentences["sentence"])
+    good = suite.items[suite.items["good"]]
+    whole = (good["prefix"] + " " + good["target"]).str.strip()
+    return list(good["item"]), list(good["target"] if search == "phrase" else whole)
 
 
 def _after_edit(
