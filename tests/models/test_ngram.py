@@ -65,10 +65,9 @@ def test_equals_the_plain_recursion(corpus, others, order):
     assert_plain(corpus, corpus[:3] + others[:3] + [[5, 1, 5]], 6, order)
 
 
-@pytest.mark.parametrize("key_bits", [64, 0])
-def test_both_sorts_and_small_stretches_equal_the_plain_recursion(monkeypatch, key_bits):
-    monkeypatch.setattr(kneser_ney, "_KEY_BITS", key_bits)
-    monkeypatch.setattr(kneser_ney, "_CONTEXTS_AT_ONCE", 7)
+@pytest.mark.parametrize("at_once", [1, 7, 1000])
+def test_any_size_of_block_equals_the_plain_recursion(monkeypatch, at_once):
+    monkeypatch.setattr(kneser_ney, "_AT_ONCE", at_once)
     monkeypatch.setattr(trie, "_TOKENS_AT_ONCE", 50)
     ngram = assert_plain(zipfian(0), zipfian(0)[:10] + zipfian(1)[:10], 60, 4)
     assert len(ngram.notes) < 2  # So discounts were estimated.

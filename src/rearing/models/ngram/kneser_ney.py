@@ -1,5 +1,6 @@
 """Interpolated modified Kneser-Ney, with the conventions of KenLM's lmplz."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +18,7 @@ from rearing.models.ngram.trie import (
 from rearing.tokens import BOUNDARY, Tokens
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
-_KEY_BITS = 64
-_CONTEXTS_AT_ONCE = 1 << 14  # So that the arrays in between stay in the processor's cache.
+_AT_ONCE = 1 << 15  # So that the arrays in between stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -57,53 +57,74 @@ def estimate(tokens: Tokens, vocabulary: int, order: int) -> Ngram:
 
 
 def _count(tokens: Tokens, vocabulary: int, order: int) -> list[_Counted]:
-    """Each length is counted by one sort, of pairs: the entry of a context, and the token after it."""
-    parts = []
+    """Keeps the places where n-grams end sorted by entry, and sorts them further for each added token."""
+    stream = np.full(tokens.size + 1, BOUNDARY, token_type(vocabulary))  # It opens with a boundary too.
+    filled = 1
     for part in stretches(tokens):
         if part.max() >= vocabulary:
             raise ValueError(f"token {part.max()} is not in a vocabulary of {vocabulary}")
-        parts.append(part.astype(token_type(vocabulary)))
-    last = np.concatenate(parts)
-    every, whole = np.arange(vocabulary, dtype=last.dtype), np.array([0, vocabulary], np.int32)
-    counted = [
-        _Counted(every, whole, np.bincount(last, minlength=vocabulary), np.zeros(vocabulary, np.int32))
-    ]
-    # One value for each place in the corpus where an n-gram ends. Rolling puts a boundary before the first.
-    contexts, shorter = np.roll(last, 1), last
+        stream[filled : filled + len(part)] = part
+        filled += len(part)
+    places = stream[:-1].argsort(kind="stable").astype(np.int32)
+    every, whole = np.arange(vocabulary, dtype=stream.dtype), np.array([0, vocabulary], np.int32)
+    counts = np.bincount(stream[1:], minlength=vocabulary)
+    counted = [_Counted(every, whole, counts, np.zeros(vocabulary, np.int32))]
+    entry_at: np.ndarray = stream
     for length in range(2, order + 1):
-        places, edges = _group(contexts, last, len(counted[-1].tokens), vocabulary)
-        examples, counts = places[edges[:-1]], np.diff(edges).astype(np.int32)
-        firsts = first_entries(contexts[examples], len(counted[-1].tokens))
-        counted.append(_Counted(last[examples], firsts, counts, shorter[examples]))
-        if length < order:
-            entries = np.empty(len(last), np.int32)
-            entries[places] = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-            goes_on = last[:-1] != BOUNDARY
-            contexts, shorter, last = entries[:-1][goes_on], entries[1:][goes_on], last[1:][goes_on]
-        del places, edges, examples
+        goes_on = (counted[-1].tokens != BOUNDARY) | (length == 2)
+        longer_at = np.empty(len(stream), np.int32) if length < order else None
+        counted.append(_extend(counted[-1].counts, goes_on, stream, places, entry_at, longer_at))
+        if longer_at is not None:
+            entry_at = longer_at
     return counted
 
 
-def _group(contexts: np.ndarray, last: np.ndarray, count: int, vocabulary: int) -> tuple[np.ndarray, ...]:
-    """The order that sorts the pairs, and the edges of the runs of equal pairs in that order."""
-    keys = contexts.astype(np.uint64)
-    keys *= vocabulary
-    keys += last
-    spare = len(keys).bit_length()
-    if (count * vocabulary).bit_length() + spare <= _KEY_BITS:
-        # Sorting keys that carry their own place is several times quicker than argsort.
-        keys <<= spare
-        keys |= np.arange(len(keys), dtype=np.uint32)
+def _extend(
+    sizes: np.ndarray,
+    goes_on: np.ndarray,
+    stream: np.ndarray,
+    places: np.ndarray,
+    entry_at: np.ndarray,
+    longer_at: np.ndarray | None,
+) -> _Counted:
+    """The n-grams that are one token longer than the contexts that `goes_on` picks.
+
+    Context c ends at `sizes[c]` of the `places`, and `entry_at` gives the context that ends at a place. If
+    there is a `longer_at`, it is filled likewise for the new n-grams, and their places overwrite `places`.
+    """
+    # Sorting keys that carry their own place is several times quicker than argsort.
+    place_bits, token_bits = len(stream).bit_length(), int(stream.max()).bit_length()
+    # The parts of these that stay unwritten take no memory.
+    tokens, counts, shorter = (np.empty(len(places), kind) for kind in (stream.dtype, np.int32, np.int32))
+    firsts = np.zeros(len(sizes) + 1, np.int32)
+    found = read = written = 0
+    for block in _blocks(sizes, 1 << (63 - place_bits - token_bits)):
+        contexts = np.repeat(np.arange(len(sizes[block])), sizes[block])
+        going = goes_on[block].take(contexts)
+        nexts = places[read : read + len(contexts)][going].astype(np.int64) + 1
+        read += len(contexts)
+        keys = (contexts[going] << token_bits | stream.take(nexts)) << place_bits | nexts
         keys.sort()
-        places = (keys & ((1 << spare) - 1)).view(np.int64)
-        keys >>= spare
-    else:
-        places = keys.argsort()
-        keys.sort()
-    changes = np.ones(len(keys) + 1, bool)
-    np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
-    del keys
-    return places, np.flatnonzero(changes)
+        nexts, pairs = keys & ((1 << place_bits) - 1), keys >> place_bits
+        edges = np.flatnonzero(np.diff(pairs, prepend=-1, append=-1))
+        distinct, new = pairs.take(edges[:-1]), slice(found, found + len(edges[:-1]))
+        tokens[new], counts[new] = distinct & ((1 << token_bits) - 1), np.diff(edges)
+        shorter[new] = entry_at.take(nexts.take(edges[:-1]))
+        firsts[1:][block] = found + first_entries(distinct >> token_bits, len(sizes[block]))[1:]
+        if longer_at is not None:
+            longer_at[nexts] = np.repeat(np.arange(new.start, new.stop, dtype=np.int32), counts[new])
+            places[written : written + len(nexts)] = nexts
+        found, written = new.stop, written + len(nexts)
+    return _Counted(tokens[:found], firsts, counts[:found], shorter[:found])
+
+
+def _blocks(sizes: np.ndarray, most: int) -> Iterator[slice]:
+    """Runs of at most `most` contexts, whose sizes add up to about `_AT_ONCE` unless one alone is larger."""
+    start, most = 0, min(most, _AT_ONCE)
+    while start < len(sizes):
+        count = max(1, int(sizes[start : start + most].cumsum().searchsorted(_AT_ONCE)))
+        yield slice(start, start + count)
+        start += count
 
 
 def _count_left_neighbours(counted: list[_Counted]) -> None:
@@ -133,8 +154,8 @@ def _interpolate(grams: _Counted, discounts: tuple[float, ...], below: np.ndarra
     by_count = np.array([0, *discounts])
     probabilities = np.empty(len(grams.counts))
     backoffs = np.zeros(len(grams.firsts) - 1, np.float32)
-    for start in range(0, len(backoffs), _CONTEXTS_AT_ONCE):
-        firsts = grams.firsts[start : start + _CONTEXTS_AT_ONCE + 1]
+    for block in _blocks(np.diff(grams.firsts), _AT_ONCE):
+        firsts = grams.firsts[block.start : block.stop + 1]
         span, sizes = slice(firsts[0], firsts[-1]), np.diff(firsts)
         contexts = np.repeat(np.arange(len(sizes)), sizes)
         counts = grams.counts[span]
@@ -144,5 +165,5 @@ def _interpolate(grams: _Counted, discounts: tuple[float, ...], below: np.ndarra
         passed_down = freed[contexts] * below.take(grams.shorter[span])
         probabilities[span] = (counts - taken + passed_down) / totals[contexts]
         weights = np.divide(freed, totals, out=np.ones(len(sizes)), where=sizes > 0)
-        backoffs[start : start + len(sizes)] = np.log(weights)
+        backoffs[block] = np.log(weights)
     return probabilities, backoffs
