@@ -1,5 +1,40 @@
-"""`rearing data`"""
+"""`rearing data`: published data sets, fetched and checked."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-app = typer.Typer(no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True, help="Fetch and check published data sets.")
+
+
+@app.command()
+def get(
+    name: Annotated[str, typer.Argument(help="A data set that `rearing data list` names.")],
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Fill DIR/NAME, and not the data folder.")
+    ] = None,
+) -> None:
+    """Download what is missing of a data set, check all of it, and print its folder."""
+    from rearing.inputs.datasets import data_folder
+    from rearing.inputs.download import get_dataset
+    from rearing.inputs.text import user_path
+
+    cache = user_path(to).absolute() if to else data_folder()
+    print(get_dataset(name, cache, lambda message: print(message, file=sys.stderr)))
+    if cache != data_folder():
+        print(f"For a study to find it as data:{name}/..., set REARING_DATA to {cache}.", file=sys.stderr)
+
+
+@app.command("list")
+def list_() -> None:
+    """Name the data sets, and say which are on this computer."""
+    from rearing.inputs.datasets import data_folder
+    from rearing.inputs.download import catalogue
+
+    for name, dataset in catalogue().items():
+        here = [dataset.complete(file, data_folder() / name) for file in dataset.files]
+        state = "here" if all(here) else f"{sum(here)} of {len(here)} files here" if any(here) else "not here"
+        print(f"{name} ({state})\n  {dataset.about}\n  Terms: {dataset.terms}")
+    print(f"\nThe data folder is {data_folder()}. Set REARING_DATA to choose another.")
