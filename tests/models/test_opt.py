@@ -1,3 +1,4 @@
+import pytest
 import torch
 from transformers import OPTForCausalLM
 
@@ -23,3 +24,39 @@ def test_every_token_learns_as_an_input(network_settings):
     network.features(torch.tensor([[BOUNDARY, 1, 2]]))[..., 0].sum().backward()
     assert network.output_weight().any(1).all()
     assert network.output_weight().grad.any(1).all()
+
+
+@pytest.mark.parametrize(("shape", "heads"), [((1, 1), 1), ((3, 7), 2), ((5, 16), 4)])
+def test_logits_and_gradients_are_those_of_transformers(network_settings, shape, heads):
+    network = build(network_settings(type="opt", width=24, heads=heads, positions=16, dropout=0), 11)
+    with torch.no_grad():  # Biases start at zero, which would hide one that is left out.
+        for parameter in network.parameters():
+            parameter.add_(0.2 * torch.randn_like(parameter))
+    inputs, targets = torch.randint(11, (2, *shape))
+    logits = network.causal_lm(inputs).logits
+    torch.testing.assert_close(network.logits(inputs), logits)
+    expected = torch.nn.functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum")
+    parameters = list(network.parameters())
+    torch.testing.assert_close(
+        torch.autograd.grad(summed_loss(network, inputs, targets), parameters),
+        torch.autograd.grad(expected, parameters),
+        atol=1e-4,
+        rtol=1e-4,
+    )
+
+
+def test_dropout_falls_where_it_does_in_transformers(network_settings, without_kernels, monkeypatch):
+    def mask(shape, p, like):
+        return torch.rand(like.numel()).ge(p).view(shape) / (1 - p)
+
+    monkeypatch.setattr("rearing.models.dropout.dropout_mask", mask)
+    monkeypatch.setattr("torch.nn.functional.dropout", lambda x, p, training: x * mask(x.shape, p, x))
+    network, inputs = (
+        build(network_settings(type="opt", width=16, dropout=0.3), 11),
+        torch.randint(11, (3, 5)),
+    )
+    torch.manual_seed(1)
+    expected = network.causal_lm(inputs).logits
+    torch.manual_seed(1)
+    with without_kernels():
+        torch.testing.assert_close(network.logits(inputs), expected)

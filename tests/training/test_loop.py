@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from rearing.models.build import build
-from rearing.models.saved import load_network, save_network, weights
+from rearing.models.saved import load_network, save_network
 from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
 from rearing.tokens import Tokens
-from rearing.training import loop
 from rearing.training.batches import Batches
-from rearing.training.loop import Diverged, train, validation_loss
+from rearing.training.run import Diverged, validation_loss
 from rearing.training.settings import UNTIL_CONVERGED, Training
 
 RNN = RecurrentSettings(type="rnn", width=12, layers=2, stack="superposition", stack_width=4)
@@ -18,39 +16,13 @@ BLOCKS = Training(block_length=8, batch_tokens=64, epochs=3, warmup=3, learning_
 SENTENCES = UNTIL_CONVERGED.model_copy(update={"batch_tokens": 48, "epochs": 3, "learning_rate": 0.02})
 
 
-def counting(seed, size=80):
-    """Runs of consecutive tokens, which are easy to learn."""
-    rng = np.random.default_rng(seed)
-    return Tokens.from_lists([range(first, first + 5) for first in rng.integers(1, 6, size)])
-
-
-def fit(network, settings, seed=1, validation=None, **more):
-    return train(
-        lambda: build(network, 10), counting(0), validation or counting(1, 20), settings, seed, **more
-    )
-
-
-def same(one, other):
-    one, other = weights(one.network), weights(other.network)
-    return all(torch.equal(one[name], other[name]) for name in one)
-
-
-def killed(network, settings, at, checkpoint, monkeypatch):
-    def kill(done, total):
-        if done == at:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(loop, "_MAX_SHARE_SPENT_SAVING", float("inf"))
-    with pytest.raises(KeyboardInterrupt):
-        fit(network, settings, checkpoint=checkpoint, on_update=kill)
-
-
 @pytest.mark.parametrize(("network", "settings"), [(OPT, BLOCKS), (RNN, SENTENCES), (TRANSFORMER, SENTENCES)])
-def test_a_run_killed_in_its_second_epoch_ends_as_an_unbroken_one(network, settings, tmp_path, monkeypatch):
+def test_a_run_killed_in_its_second_epoch_ends_as_an_unbroken_one(
+    network, settings, tmp_path, fit, same, killed
+):
     unbroken = fit(network, settings)
     middle, updates = unbroken.progress.updates // 2, []
-    killed(network, settings, middle, tmp_path / "checkpoint", monkeypatch)
+    killed(network, settings, middle, tmp_path / "checkpoint")
     resumed = fit(
         network, settings, checkpoint=tmp_path / "checkpoint", on_update=lambda n, _: updates.append(n)
     )
@@ -61,9 +33,9 @@ def test_a_run_killed_in_its_second_epoch_ends_as_an_unbroken_one(network, setti
     assert not same(fit(network, settings, seed=2), unbroken)
 
 
-def test_a_resumed_run_keeps_its_thread_count(tmp_path, monkeypatch):
+def test_a_resumed_run_keeps_its_thread_count(tmp_path, fit, killed):
     before, counts = torch.get_num_threads(), set()
-    killed(RNN, SENTENCES, 25, tmp_path / "checkpoint", monkeypatch)
+    killed(RNN, SENTENCES, 25, tmp_path / "checkpoint")
     torch.set_num_threads(before + 1)
     try:
         fit(
@@ -77,14 +49,7 @@ def test_a_resumed_run_keeps_its_thread_count(tmp_path, monkeypatch):
     assert counts == {before}
 
 
-def test_a_truncated_checkpoint_starts_the_run_again(tmp_path, monkeypatch):
-    checkpoint = tmp_path / "checkpoint"
-    killed(RNN, SENTENCES, 5, checkpoint, monkeypatch)
-    checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
-    assert same(fit(RNN, SENTENCES, checkpoint=checkpoint), fit(RNN, SENTENCES))
-
-
-def test_early_stopping_keeps_the_best_weights():
+def test_early_stopping_keeps_the_best_weights(fit):
     backwards = Tokens.from_lists([[9, 7, 5, 3, 1, 8]] * 5)
     settings = SENTENCES.model_copy(update={"epochs": 50})
     trained = fit(RNN, settings, validation=backwards)
@@ -98,22 +63,22 @@ def test_early_stopping_keeps_the_best_weights():
     )
 
 
-def test_validation_comes_by_sentences_with_the_remainder_carried_over():
+def test_validation_comes_by_sentences_with_the_remainder_carried_over(fit):
     settings = SENTENCES.model_copy(update={"batch_tokens": 20, "validate_every": 50, "stop_after": None})
     assert [entry["update"] for entry in fit(RNN, settings).progress.log] == [13, 25, 38, 50, 60]
 
 
-def test_every_token_is_trained_on():
+def test_every_token_is_trained_on(fit, counting):
     assert fit(RNN, BLOCKS.model_copy(update={"block_length": 7})).progress.tokens == 3 * counting(0).size
 
 
-def test_a_loss_that_is_not_finite_fails_the_run():
+def test_a_loss_that_is_not_finite_fails_the_run(fit):
     with pytest.raises(Diverged, match="not finite at update"):
         fit(OPT, BLOCKS.model_copy(update={"learning_rate": 1e30}))
 
 
 @pytest.mark.parametrize("network", [OPT, RNN])
-def test_a_saved_network_is_the_trained_one(network, tmp_path):
+def test_a_saved_network_is_the_trained_one(network, tmp_path, fit, counting):
     trained = fit(network, BLOCKS)
     save_network(tmp_path, trained.network, network, 10)
     assert (

@@ -33,7 +33,7 @@ def test_steps_are_torchs_clipped_adamw(weight_decay, clip):
         adamw.param_groups[0]["lr"] = step * 1e-3
         adamw.step()
         adamw.zero_grad()
-        assert optimizer.step(step * 1e-3) == pytest.approx(norms[-1], rel=1e-5)
+        assert optimizer.step(step * 1e-3).item() == pytest.approx(norms[-1], rel=1e-5)
     assert min(norms) < 1 < max(norms)
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 

@@ -16,7 +16,7 @@ def follow(losses):
     progress, states = Progress(1), []
     for loss in losses:
         progress.count_update(1, 1, 1.0)
-        progress.count_validation(UNTIL_CONVERGED, loss, 1.0)
+        progress.count_validation(UNTIL_CONVERGED, loss)
         states.append(
             (progress.learning_rate(UNTIL_CONVERGED, 99) * 1000, progress.stopped_early(UNTIL_CONVERGED))
         )

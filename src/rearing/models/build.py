@@ -4,7 +4,13 @@ from typing import TYPE_CHECKING
 
 from rearing.errors import InputError
 from rearing.models import sizing
-from rearing.models.settings import NetworkSettings, OptSettings, RecurrentSettings, TransformerSettings
+from rearing.models.settings import (
+    NetworkSettings,
+    OptSettings,
+    PythonSettings,
+    RecurrentSettings,
+    TransformerSettings,
+)
 
 if TYPE_CHECKING:
     from rearing.models.network import Network
@@ -14,6 +20,10 @@ MAX_STACK_BYTES = 2 * 2**30  # For all the nondeterministic stacks of one networ
 
 def build(settings: NetworkSettings, vocabulary: int) -> "Network":
     """A fresh network, initialised from torch's global generator."""
+    if isinstance(settings, PythonSettings):
+        from rearing.models.own import OwnNetwork
+
+        return OwnNetwork(settings, vocabulary)
     if isinstance(settings, OptSettings):
         from rearing.models.opt import Opt
 
@@ -28,9 +38,16 @@ def build(settings: NetworkSettings, vocabulary: int) -> "Network":
     return Transformer(settings, vocabulary, width)
 
 
-def check_length(settings: NetworkSettings, length: int, batch_tokens: int) -> None:
-    """Refuses sequences of `length` input columns, in batches of about `batch_tokens`, that cannot fit."""
-    if isinstance(settings, OptSettings):
+def check_length(settings: NetworkSettings, length: int, batch_tokens: int, vocabulary: int = 4096) -> None:
+    """Refuses sequences of `length` input columns, in batches of about `batch_tokens`, that cannot fit.
+
+    A user's own model is built, for `vocabulary` token types, and tried.
+    """
+    if isinstance(settings, PythonSettings):
+        from rearing.models.own import OwnNetwork
+
+        OwnNetwork(settings, vocabulary).check_length(length)
+    elif isinstance(settings, OptSettings):
         if length > settings.positions:
             raise InputError(
                 f"a sequence of {length:,} tokens is over this model's limit of {settings.positions:,} "

@@ -25,7 +25,9 @@ def dropout_mask(shape: Sequence[int], p: float, like: Tensor) -> Tensor:
 
 
 def dropout(x: Tensor, p: float, training: bool) -> Tensor:
-    return x * dropout_mask(x.shape, p, x) if training and p else x
+    if not (training and p):
+        return x
+    return x * dropout_mask(x.shape, p, x) if x.is_cpu else torch.nn.functional.dropout(x, p)
 
 
 def add_dropout(x: Tensor, change: Tensor, p: float, training: bool) -> Tensor:

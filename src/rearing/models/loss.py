@@ -18,19 +18,26 @@ PLAIN_CHUNK_LOGITS = 2**26
 
 def summed_loss(network: Network, inputs: Tensor, targets: Tensor) -> Tensor:
     """Nats, summed over the targets that are not NO_TARGET. Inputs and targets are [batch, time]."""
-    features, weight = network.features(inputs).flatten(0, 1), network.output_weight()
-    targets = targets.flatten().long()
-    rows = (targets != NO_TARGET).nonzero()[:, 0]
-    if len(rows) < len(targets):
-        features, targets = features.index_select(0, rows), targets[rows]
-    if not suits_kernels(features) or len(rows) == 0:
+    features, targets = network.features(inputs).flatten(0, 1), targets.flatten().long()
+    if network.features_are_logits:
+        return _cross_entropy(features, targets)
+    weight = network.output_weight()
+    if features.is_cpu:  # A GPU would have to stop and report how many rows are left.
+        rows = (targets != NO_TARGET).nonzero()[:, 0]
+        if len(rows) < len(targets):
+            features, targets = features.index_select(0, rows), targets[rows]
+    if not suits_kernels(features) or len(targets) == 0:
         size = max(1, PLAIN_CHUNK_LOGITS // len(weight))
         chunks = zip(features.split(size), targets.split(size), strict=True)
-        losses = [torch.nn.functional.cross_entropy(x @ weight.T, y, reduction="sum") for x, y in chunks]
-        return torch.stack(losses).sum()
+        return torch.stack([_cross_entropy(x @ weight.T, y) for x, y in chunks]).sum()
     if targets.min() < 0 or targets.max() >= len(weight):  # The kernel checks no index.
         raise IndexError(f"A target is outside the vocabulary of {len(weight):,}.")
     return _FusedLoss.apply(features, weight, targets.contiguous(), torch.is_grad_enabled())
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
+    return torch.nn.functional.cross_entropy(logits, targets, ignore_index=NO_TARGET, reduction="sum")
 
 
 class _FusedLoss(torch.autograd.Function):

@@ -13,6 +13,8 @@ class Network(nn.Module, ABC):
     own_start: bool = False
     # The most columns that the inputs may have.
     max_length: int | None = None
+    # True if the output layer is inside `features`, so that the loss cannot be fused with it.
+    features_are_logits: bool = False
 
     @abstractmethod
     def features(self, inputs: Tensor) -> Tensor:

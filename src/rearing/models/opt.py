@@ -1,8 +1,13 @@
-"""OPT, as `transformers` defines it."""
+"""OPT. `transformers` holds and initialises the weights; the forward pass is a leaner copy of its own."""
 
+from typing import Any
+
+import torch
 from torch import Tensor
+from torch.nn.functional import linear, scaled_dot_product_attention
 from transformers import OPTConfig, OPTForCausalLM
 
+from rearing.models.dropout import add_dropout
 from rearing.models.network import Network
 from rearing.models.settings import OptSettings
 from rearing.tokens import BOUNDARY
@@ -12,6 +17,7 @@ class Opt(Network):
     def __init__(self, settings: OptSettings, vocabulary: int):
         super().__init__()
         self.max_length = settings.positions
+        self.heads, self.dropout = settings.heads, settings.dropout
         config = OPTConfig(
             vocab_size=vocabulary,
             hidden_size=settings.width,
@@ -27,8 +33,25 @@ class Opt(Network):
         self.causal_lm = OPTForCausalLM(config).train()
 
     def features(self, inputs: Tensor) -> Tensor:
-        # Padding is on the right, where no earlier column sees it, so there is no attention mask.
-        return self.causal_lm.model(input_ids=inputs, use_cache=False).last_hidden_state
+        decoder: Any = self.causal_lm.model.decoder
+        positions = decoder.embed_positions.weight[decoder.embed_positions.offset :]
+        if inputs.shape[1] > len(positions):
+            raise IndexError(f"{inputs.shape[1]:,} tokens are over the {len(positions):,} positions.")
+        x = (decoder.embed_tokens(inputs) + positions[: inputs.shape[1]]).flatten(0, 1)
+        for layer in decoder.layers:
+            mixed = self._attend(layer.self_attn, layer.self_attn_layer_norm(x), inputs.shape)
+            x = add_dropout(x, mixed, self.dropout, self.training)
+            inner = layer.fc1(layer.final_layer_norm(x)).relu_()
+            x = add_dropout(x, layer.fc2(inner), self.dropout, self.training)
+        return decoder.final_layer_norm(x).unflatten(0, inputs.shape)
+
+    def _attend(self, attention: Any, x: Tensor, shape: torch.Size) -> Tensor:
+        maps = attention.q_proj, attention.k_proj, attention.v_proj
+        qkv = linear(x, torch.cat([each.weight for each in maps]), torch.cat([each.bias for each in maps]))
+        q, k, v = (part.transpose(1, 2) for part in qkv.view(*shape, 3, self.heads, -1).unbind(2))
+        # Padding is on the right, where no earlier column sees it, so there is no other mask.
+        mixed = scaled_dot_product_attention(q, k, v, is_causal=True)
+        return attention.out_proj(mixed.transpose(1, 2).reshape(x.shape))
 
     def output_weight(self) -> Tensor:
         return self.causal_lm.lm_head.weight

@@ -1,42 +1,78 @@
-"""A trained network on disk: JSON settings and safetensors weights, so that opening one runs no code."""
+"""A trained network on disk: JSON settings and safetensors weights. Nothing in them is unpickled."""
 
+from itertools import chain
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from rearing.errors import InputError
 from rearing.files import read_json, write_json
 from rearing.models.build import build
 from rearing.models.network import Network
-from rearing.models.settings import NetworkSettings, network_settings
+from rearing.models.settings import NetworkSettings, PythonSettings, network_settings
+from rearing.models.tensor_file import Damaged, read_tensors, write_tensors
+
+SNAPSHOTS = "snapshots"  # In a run's folder.
 
 
 def weights(network: Network) -> dict[str, Tensor]:
-    """A copy of each parameter, tied ones once."""
-    return {name: value.detach().cpu().contiguous().clone() for name, value in network.named_parameters()}
+    """A copy, on the CPU, of each parameter and lasting buffer, tied ones once."""
+    return {name: value.detach().to("cpu", copy=True).contiguous() for name, value in _state(network).items()}
 
 
 @torch.no_grad()
 def set_weights(network: Network, values: dict[str, Tensor]) -> None:
-    for name, parameter in network.named_parameters():
-        parameter.copy_(values[name])
+    state = _state(network)
+    for name in sorted(state.keys() | values.keys()):
+        if name not in state or name not in values or state[name].shape != values[name].shape:
+            raise InputError(f"the saved weights do not fit the model as it is built: they differ in {name}.")
+        state[name].copy_(values[name])
+
+
+def _state(network: Network) -> dict[str, Tensor]:
+    lasting = network.state_dict()
+    buffers = ((name, buffer) for name, buffer in network.named_buffers() if name in lasting)
+    return dict(chain(network.named_parameters(), buffers))
 
 
 def save_network(folder: Path, network: Network, settings: NetworkSettings, vocabulary: int) -> None:
+    write_tensors(folder / "model.safetensors", weights(network))
     write_json(
         folder / "model.json", {"settings": settings.model_dump(mode="json"), "vocabulary": vocabulary}
     )
-    save_file(weights(network), folder / "model.safetensors")
 
 
-def load_network(folder: Path) -> Network:
+def load_network(folder: Path, run_code: bool = False) -> Network:
+    """On the CPU, in eval mode. A user's own model is built by its saved source, so only with `run_code`."""
     saved = read_json(folder / "model.json")
-    network = build(network_settings(saved["settings"]), saved["vocabulary"])
-    try:
-        set_weights(network, load_file(folder / "model.safetensors"))
-    except (SafetensorError, FileNotFoundError):
-        raise InputError("the weights are missing or cut short. Run the study again.", folder) from None
+    settings = network_settings(saved["settings"])
+    if isinstance(settings, PythonSettings) and not run_code:
+        raise InputError(
+            "this model is built by Python code, which is stored in model.json and would run on this "
+            "machine. If you trust it, add --run-code (from Python, run_code=True).",
+            folder,
+        )
+    network = build(settings, saved["vocabulary"])
+    load_snapshot(network, folder / "model.safetensors")
     return network.eval()
+
+
+def snapshot_path(directory: Path, update: int) -> Path:
+    return directory / f"{update}.safetensors"
+
+
+def snapshots(folder: Path) -> dict[int, Path]:
+    """A run's snapshots by update, earliest first. As run.json lists them, so that a lost one is noticed."""
+    updates = sorted(map(int, read_json(folder / "run.json").get("snapshots", {})))
+    return {update: snapshot_path(folder / SNAPSHOTS, update) for update in updates}
+
+
+def load_snapshot(network: Network, path: Path) -> None:
+    """Replaces the network's weights, on whatever device it is."""
+    try:
+        set_weights(network, read_tensors(path)[0])
+    except Damaged:
+        raise InputError(
+            "the weights are missing, cut short or damaged. Delete this file and run the study again.", path
+        ) from None

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
+from rearing.inputs.usercode import UserCode
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
 Stack = Literal["none", "superposition", "nondeterministic"]
@@ -95,6 +96,14 @@ class OptSettings(Strict):
         return self.feed_forward or 4 * self.width
 
 
+class PythonSettings(Strict):
+    """A model of the user's own: `code` names a function `build(vocabulary, **options)`."""
+
+    type: Literal["python"]
+    code: UserCode
+    options: dict[str, Any] = {}
+
+
 def _check_heads(width: int, heads: int) -> None:
     if width % heads:
         raise ValueError(
@@ -103,7 +112,7 @@ def _check_heads(width: int, heads: int) -> None:
 
 
 NetworkSettings = Annotated[
-    RecurrentSettings | TransformerSettings | OptSettings, Field(discriminator="type")
+    RecurrentSettings | TransformerSettings | OptSettings | PythonSettings, Field(discriminator="type")
 ]
 
 

@@ -1,12 +1,20 @@
-"""A network's width from a budget of parameters, and its exact count. Imports no torch."""
+"""A network's width from a budget of parameters, and its exact count. Only a user's own model needs torch."""
 
 import math
 
 from rearing.errors import InputError
-from rearing.models.settings import NetworkSettings, OptSettings, RecurrentSettings, TransformerSettings
+from rearing.models.settings import (
+    NetworkSettings,
+    OptSettings,
+    PythonSettings,
+    RecurrentSettings,
+    TransformerSettings,
+)
+
+_BuiltIn = RecurrentSettings | TransformerSettings | OptSettings
 
 
-def width(settings: NetworkSettings, vocabulary: int) -> int:
+def width(settings: _BuiltIn, vocabulary: int) -> int:
     """The stated width, or else the one at which the count meets the budget, rounded."""
     if isinstance(settings, OptSettings):
         return settings.width
@@ -27,10 +35,14 @@ def width(settings: NetworkSettings, vocabulary: int) -> int:
 
 
 def parameter_count(settings: NetworkSettings, vocabulary: int) -> int:
+    if isinstance(settings, PythonSettings):
+        from rearing.models.own import OwnNetwork
+
+        return sum(parameter.numel() for parameter in OwnNetwork(settings, vocabulary).parameters())
     return _count(settings, vocabulary, width(settings, vocabulary))
 
 
-def _count(settings: NetworkSettings, vocabulary: int, width: int) -> int:
+def _count(settings: _BuiltIn, vocabulary: int, width: int) -> int:
     if isinstance(settings, RecurrentSettings):
         return _recurrent(settings, vocabulary, width)
     if isinstance(settings, TransformerSettings):

@@ -36,7 +36,7 @@ class Transformer(Network):
         tokens = inputs.T.clone(memory_format=torch.contiguous_format)
         tokens[0] = len(self.embedding) - 1
         x = nn.functional.embedding(tokens, self.embedding)
-        x = torch.add(_positions(time, width).to(x)[:, None], x, alpha=math.sqrt(width))
+        x = torch.add(_positions(time, width, x.device).to(x)[:, None], x, alpha=math.sqrt(width))
         x = dropout(x.flatten(0, 1).T.contiguous(), self.dropout, self.training)
         for layer in self.layers:
             x = layer(x, time)
@@ -88,6 +88,7 @@ class _StackAttention(nn.Module):
     def forward(self, x: Tensor, time: int) -> Tensor:
         logits = (x.T @ self.actions.T).unflatten(0, (time, -1)).transpose(0, 1)  # [batch, time, actions]
         pushed = (x.T @ self.pushed.T).unflatten(0, (time, -1)).transpose(0, 1)
+        logits, pushed = logits.to(self.out.dtype), pushed.to(self.out.dtype)  # No stack runs in bfloat16.
         if self.bottom is None:
             readings = stacks.superposition(logits.softmax(-1), pushed)
         else:
@@ -117,10 +118,10 @@ class _Norm(nn.Module):
         return layer_norm(x, self.gain, self.bias)
 
 
-def _positions(time: int, width: int) -> Tensor:
+def _positions(time: int, width: int, device: torch.device) -> Tensor:
     """[time, width]: sines in the even features, cosines in the odd."""
-    rates = 10000 ** -(torch.arange(0, width, 2, dtype=torch.float64) / width)
-    angles = torch.arange(time)[:, None] * rates
+    rates = 10000 ** -(torch.arange(0, width, 2, dtype=torch.float64, device=device) / width)
+    angles = torch.arange(time, device=device)[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
 
 

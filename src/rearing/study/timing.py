@@ -23,7 +23,7 @@ from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
-from rearing.training.loop import Run
+from rearing.training.run import Run
 from rearing.training.schedule import Progress
 from rearing.training.settings import Training
 

@@ -48,8 +48,9 @@ class Batches:
 
     def times_seen(self, seed: int, updates: int, spans: np.ndarray) -> np.ndarray:
         """How often a run trained on each [start, end) of the stream whole, within one sequence."""
-        visits = np.zeros(len(self.firsts), np.int64)
-        for sequences in self.stream(seed, 0, updates):
+        epochs = updates // len(self)  # Each whole one visits every sequence once.
+        visits = np.full(len(self.firsts), epochs, np.int64)
+        for sequences in self.stream(seed, epochs * len(self), updates):
             visits[sequences] += 1
         holder = np.searchsorted(self.firsts, spans[:, 0], side="right") - 1
         return visits[holder] * (spans[:, 1] <= self.firsts[holder] + self.counts[holder])

@@ -35,14 +35,16 @@ class Optimizer:
             "exp_avg_sq": torch.zeros_like(self._values),
         }
 
-    def step(self, learning_rate: float) -> float:
+    def step(self, learning_rate: float) -> Tensor:
         """Clips, updates and zeroes the gradients. Returns their norm before clipping."""
         if any(parameter.grad is not view for parameter, view in self._views):
             raise RuntimeError("A gradient has left the optimizer's buffer. Do not call zero_grad().")
         blocks = torch.linalg.vector_norm(self._gradient.view(-1, BLOCK), dim=1)
-        norm = float(torch.linalg.vector_norm(blocks))
-        if norm > self._clip:
-            self._gradient.mul_(self._clip / (norm + 1e-6))
+        norm = torch.linalg.vector_norm(blocks)
+        if not norm.is_cpu:  # To branch on the norm would be to wait for the GPU.
+            self._gradient.mul_(torch.where(norm > self._clip, self._clip / (norm + 1e-6), 1.0))
+        elif float(norm) > self._clip:
+            self._gradient.mul_(self._clip / (float(norm) + 1e-6))
         adamw(
             params=[self._values],
             grads=[self._gradient],

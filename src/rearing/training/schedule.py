@@ -25,6 +25,11 @@ class Progress:
     recent_tokens: int = 0
     recent_nats: float = 0.0
     log: list[dict[str, float]] = field(default_factory=list)
+    last_rate: float = 0.0
+    snapshots: dict[str, int] = field(default_factory=dict)  # Update -> tokens trained by then.
+    # One of each, unless the run was resumed elsewhere:
+    devices: list[str] = field(default_factory=list)
+    precisions: list[str] = field(default_factory=list)
 
     def learning_rate(self, settings: Training, total: int) -> float:
         """For the next update. It rises over the warm-up, then falls towards zero at update `total`."""
@@ -36,14 +41,17 @@ class Progress:
             share = 1.0
         return settings.learning_rate * share / 2**self.halvings
 
-    def count_update(self, sequences: int, tokens: int, nats: float) -> None:
+    def count_update(self, sequences: int, tokens: int, learning_rate: float) -> None:
         self.updates += 1
+        self.last_rate = learning_rate
         self.tokens += tokens
         self.recent_sequences += sequences
         self.recent_tokens += tokens
-        self.recent_nats += nats
 
-    def count_validation(self, settings: Training, loss: float, learning_rate: float) -> bool:
+    def validation_due(self, interval: int, total: int) -> bool:
+        return self.recent_sequences >= interval or (self.updates == total and self.recent_tokens > 0)
+
+    def count_validation(self, settings: Training, loss: float) -> bool:
         """Logs a validation loss, and says whether it is the best so far."""
         improved = loss < self.best_loss()
         self.log.append(
@@ -52,7 +60,7 @@ class Progress:
                 "tokens": self.tokens,
                 "train_loss": self.recent_nats / self.recent_tokens,
                 "validation_loss": loss,
-                "learning_rate": learning_rate,
+                "learning_rate": self.last_rate,
             }
         )
         self.recent_nats, self.recent_tokens = 0.0, 0
@@ -82,3 +90,11 @@ def validation_interval(settings: Training, sequences: int, batches_an_epoch: in
     epochs = total_updates(settings, batches_an_epoch) / batches_an_epoch
     patient = settings.stop_after or settings.halve_after
     return settings.validate_every or math.ceil(sequences * (1 if patient else min(1, epochs / 10)))
+
+
+def snapshot_updates(settings: Training, total: int) -> set[int]:
+    """All are before the last update, whose weights are the run's own."""
+    if isinstance(settings.snapshots, list):
+        return {update for update in settings.snapshots if update < total}
+    parts = settings.snapshots + 1
+    return {total * part // parts for part in range(1, parts)} - {0}

@@ -2,14 +2,31 @@
 
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    Tag,
+    model_validator,
+)
 
+from rearing.errors import InputError
 from rearing.inputs.yamlfile import Strict
 
 MAX_TRIALS = 1000
+MAX_SNAPSHOTS = 200
 Rate = Annotated[float, Field(gt=0)]
 BatchTokens = Annotated[int, Field(ge=1, le=10_000_000)]
 Number = TypeVar("Number")
+# How many, or at which updates.
+Snapshots = Annotated[
+    Annotated[int, Field(ge=0, le=MAX_SNAPSHOTS), Tag("count")]
+    | Annotated[list[NonNegativeInt], Field(max_length=MAX_SNAPSHOTS), Tag("updates")],
+    Discriminator(lambda value: "updates" if isinstance(value, list | tuple) else "count"),
+]
 
 
 class Training(Strict):
@@ -28,6 +45,18 @@ class Training(Strict):
     halve_after: PositiveInt | None = None
     stop_after: PositiveInt | None = None
     keep: Literal["last", "best"] = "last"
+    snapshots: Snapshots = 0
+    accumulate: int = Field(1, ge=1, le=65_536)
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+
+def check_training(settings: Training) -> None:
+    """For what can be judged only once the defaults, the study's settings and the model's are merged."""
+    if settings.stop_after and settings.snapshots and isinstance(settings.snapshots, int):
+        raise InputError(
+            "this training stops when it no longer improves (stop_after), so its end is not known and "
+            "snapshots cannot be spaced up to it. List their updates, as in `snapshots: [100, 300, 1000]`."
+        )
 
 
 # The defaults for generated languages: the recipe of DuSell and Cotterell (2025).

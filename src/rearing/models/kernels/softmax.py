@@ -5,7 +5,7 @@ import math
 import numba
 import numpy as np
 
-from rearing.stacks.compiling import kernel
+from rearing.stacks.compiling import kernel, subroutine
 
 f32 = np.float32
 
@@ -26,18 +26,35 @@ def exp(x: np.float32) -> np.float32:
 @kernel
 def cross_entropy(logits: np.ndarray, largest: np.ndarray, targets: np.ndarray) -> float:
     """The summed loss of [rows, vocabulary] logits, which it overwrites with their gradient."""
+    picked, totals = np.empty(len(logits), f32), np.empty(len(logits), f32)
+    for first in range(0, len(logits), 4):
+        last = min(first + 3, len(logits) - 1)
+        for n in range(first, last + 1):
+            row, top = logits[n], largest[n]
+            picked[n] = top - row[targets[n]]
+            for i in range(len(row)):
+                row[i] = exp(row[i] - top)
+        _sum_rows(logits, first, min(first + 1, last), min(first + 2, last), last, totals)
+        for n in range(first, last + 1):
+            row, scale = logits[n], f32(1) / totals[n]
+            for i in range(len(row)):
+                row[i] *= scale
+            row[targets[n]] -= f32(1)
     loss = 0.0
     for n in range(len(logits)):
-        row, top = logits[n], largest[n]
-        loss += top - row[targets[n]]
-        for i in range(len(row)):
-            row[i] = exp(row[i] - top)
-        total = f32(0)
-        for i in range(len(row)):
-            total += row[i]
-        loss += math.log(total)
-        scale = f32(1) / total
-        for i in range(len(row)):
-            row[i] *= scale
-        row[targets[n]] -= f32(1)
+        loss += picked[n]
+        loss += math.log(totals[n])
     return loss
+
+
+@subroutine
+def _sum_rows(rows: np.ndarray, a: int, b: int, c: int, d: int, totals: np.ndarray) -> None:
+    """Each addition of a sum waits for the one before, so four sums take hardly longer than one."""
+    sum_a, sum_b, sum_c, sum_d = f32(0), f32(0), f32(0), f32(0)
+    row_a, row_b, row_c, row_d = rows[a], rows[b], rows[c], rows[d]
+    for i in range(len(row_a)):
+        sum_a += row_a[i]
+        sum_b += row_b[i]
+        sum_c += row_c[i]
+        sum_d += row_d[i]
+    totals[a], totals[b], totals[c], totals[d] = sum_a, sum_b, sum_c, sum_d

@@ -81,7 +81,8 @@ class Recurrent(Network):
             for i, layer in enumerate(self.layers):
                 if i:
                     below = hidden[i - 1] if masks is None else hidden[i - 1] * masks[i - 1, t]
-                gates = layer(torch.cat([below, hidden[i]], 1))
+                # Under autocast only the products are in bfloat16, and not what is carried through time.
+                gates = layer(torch.cat([below, hidden[i]], 1)).to(words.dtype)
                 if settings.type == "lstm":
                     enter, forget, new, leave = gates.chunk(4, 1)
                     cells[i] = forget.sigmoid() * cells[i] + enter.sigmoid() * new.tanh()
@@ -89,7 +90,8 @@ class Recurrent(Network):
                 else:
                     hidden[i] = gates.tanh()
             if stack is not None:
-                actions, pushed = self.control(hidden[-1]).tensor_split([settings.action_count], 1)
+                controls = self.control(hidden[-1]).to(words.dtype)
+                actions, pushed = controls.tensor_split([settings.action_count], 1)
                 if settings.stack == "superposition":
                     actions = actions.softmax(1)
                 reading = stack.step(actions, pushed.sigmoid()).flatten(1)

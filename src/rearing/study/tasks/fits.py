@@ -1,6 +1,7 @@
 """Training one network on one condition."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,14 @@ import torch
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.files import read_json, write_json
 from rearing.models.build import build
-from rearing.models.saved import save_network
+from rearing.models.saved import SNAPSHOTS, save_network, snapshot_path
 from rearing.models.settings import NetworkSettings, network_settings
 from rearing.study.tasks.stored import condition_tokens
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens
 from rearing.training.batches import Batches
-from rearing.training.loop import Diverged, Trained, train
+from rearing.training.loop import Trained, train
+from rearing.training.run import Diverged
 from rearing.training.settings import Training
 
 
@@ -23,7 +25,7 @@ def trial(job: Job) -> None:
     """A trial that diverges has a result like any other: those settings are no good."""
     training = Training.model_validate(job.settings["training"])
     try:
-        loss = _fit(job, training).validation_loss
+        loss = _fit(job, training, None).validation_loss
     except Diverged:
         loss = None
     write_json(job.out / "trial.json", {"validation_loss": loss, **training.model_dump()})
@@ -33,9 +35,13 @@ def train_run(job: Job) -> None:
     """The result is a run's folder, which `rearing score` takes."""
     tuned = read_json(job.inputs["tuned"] / "settings.json") if "tuned" in job.inputs else {}
     training = Training.model_validate(job.settings["training"] | tuned)
-    trained = _fit(job, training)
-    vocabulary, progress = len(trained.network.output_weight()), trained.progress
+    kept = job.store.work(job.key) / SNAPSHOTS
+    trained = _fit(job, training, kept)
+    vocabulary, progress = trained.network.vocabulary, trained.progress
     save_network(job.out, trained.network, _network(job), vocabulary)
+    for update in map(int, progress.snapshots):
+        (job.out / SNAPSHOTS).mkdir(exist_ok=True)
+        shutil.copy(snapshot_path(kept, update), job.out / SNAPSHOTS)
     shutil.copy(job.inputs["tokens"] / "tokenizer.json", job.out)
     np.save(
         job.out / "counts.npy",
@@ -54,15 +60,18 @@ def train_run(job: Job) -> None:
         "still_improving": not early and progress.still_improving(),
         "seconds": round(progress.seconds, 1),
         "threads": progress.threads,
+        "device": ", then ".join(progress.devices),
+        "precision": ", then ".join(progress.precisions),
     }
     record = {"seed": job.settings["seed"], "training": training.model_dump(), "torch": torch.__version__}
-    write_json(job.out / "run.json", record | {"summary": summary, "kept_update": trained.kept_update})
+    record |= {"summary": summary, "kept_update": trained.kept_update, "snapshots": progress.snapshots}
+    write_json(job.out / "run.json", record)
 
 
 def exposure(job: Job) -> None:
     """How many instances of each construction the kept weights were trained on, whole."""
     run = read_json(job.inputs["run"] / "run.json")
-    tokens = condition_tokens(job.inputs["tokens"], job.inputs["edit"])
+    tokens = condition_tokens(job.inputs["tokens"], job.inputs.get("edit"))
     instances = pd.read_parquet(job.inputs["verify"] / "instances.parquet")
     spans = instances[["start", "end"]].to_numpy(np.int64)
     seen = Batches(tokens, Training.model_validate(run["training"])).times_seen(
@@ -79,7 +88,7 @@ def _network(job: Job) -> NetworkSettings:
     return network_settings(job.settings["network"])
 
 
-def _fit(job: Job, training: Training) -> Trained:
+def _fit(job: Job, training: Training, snapshots: Path | None) -> Trained:
     torch.set_num_threads(job.threads)
     folder = job.inputs["tokens"]
     vocabulary = load_tokenizer(folder / "tokenizer.json").get_vocab_size()
@@ -92,4 +101,7 @@ def _fit(job: Job, training: Training) -> Trained:
         job.settings["seed"],
         job.store.work(job.key) / "checkpoint.safetensors",
         job.progress,
+        should_stop=job.should_stop,
+        snapshots=snapshots,
+        device=job.device,
     )

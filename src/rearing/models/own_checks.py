@@ -1,0 +1,72 @@
+"""Whether a network keeps the scoring contract: a token's logits depend on the tokens up to it, alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor
+
+from rearing.models.network import Network
+
+_ROWS, _COLUMNS = 3, 8
+_TOLERANCE = 1e-4  # Of the largest logit. Rounding stays about a hundred times under it.
+
+
+@torch.no_grad()
+def check_contract(network: Network) -> str | None:
+    """The fault, to follow "a model". It leaves the weights and torch's generator as they were."""
+    network.eval()
+    generator = torch.Generator().manual_seed(0)
+    time = min(_COLUMNS, network.max_length or _COLUMNS)
+    batch = torch.randint(network.vocabulary, (_ROWS, time), generator=generator)
+    network.logits(batch)  # Lazy layers make their parameters now.
+    with torch.random.fork_rng([]), _no_zero_weights(network, generator):
+        return _fault(network, batch)
+
+
+def _fault(network: Network, batch: Tensor) -> str | None:
+    whole, other = network.logits(batch).clone(), (batch + 1) % network.vocabulary
+    if not whole.isfinite().all():
+        return "whose logits are not all finite."
+
+    def differs(inputs: Tensor, rows: int, columns: int) -> bool:
+        change = network.logits(inputs)[:rows, :columns] - whole[:rows, :columns]
+        return not change.abs().max() <= _TOLERANCE * whole.abs().max()
+
+    time = batch.shape[1]
+    if differs(batch, _ROWS, time):
+        return (
+            "that gives other logits each time for the same tokens, in eval mode. Make dropout follow "
+            "self.training, and keep no state between calls."
+        )
+    if differs(torch.cat([batch[:1], other[1:]]), 1, time) or differs(batch[:1], 1, time):
+        return (
+            "whose logits for one sequence depend on the others in its batch. The inputs are [batch, time]: "
+            "give recurrent and attention layers batch_first=True."
+        )
+    for seen in range(1, time):
+        if differs(torch.cat([batch[:, :seen], other[:, seen:]], 1), _ROWS, seen):
+            return (
+                "that sees later tokens, so it could copy the word that it should predict. Give attention a "
+                "causal mask, run recurrent layers one way, and pad convolutions on the left only."
+            )
+    for seen in range(1, time):
+        if differs(batch[:, :seen], _ROWS, seen):
+            return (
+                "whose logits depend on how many columns follow, so padding would change a sentence's score. "
+                "Use nothing that is computed from the length of the batch."
+            )
+    return None
+
+
+@contextmanager
+def _no_zero_weights(network: Network, generator: torch.Generator) -> Iterator[None]:
+    """A layer that starts at zero would hide a leak until training opens it."""
+    zeros = [each for each in network.parameters() if each.requires_grad and not each.any()]
+    for parameter in zeros:
+        parameter.uniform_(0.0, 0.1, generator=generator)
+    try:
+        yield
+    finally:
+        for parameter in zeros:
+            parameter.zero_()

@@ -1,0 +1,130 @@
+"""A network being trained: one update, one validation, and all the state that they change."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rearing.errors import Interrupted
+from rearing.models.device import choose_precision, device_name, to_device
+from rearing.models.loss import summed_loss
+from rearing.models.network import Network
+from rearing.models.saved import set_weights, weights
+from rearing.training.batches import Batches
+from rearing.training.checkpoint import Checkpoint
+from rearing.training.optimizer import Optimizer
+from rearing.training.schedule import Progress
+from rearing.training.settings import Training
+
+# Reading a loss waits for the GPU, which then idles until more is queued. So losses are read in bunches.
+UNREAD_UPDATES = {"cuda": 32}
+
+
+class Diverged(Exception):
+    """The loss or its gradient is not finite."""
+
+
+class Run:
+    def __init__(self, network: Network, settings: Training, progress: Progress, device: str = "cpu"):
+        self.network = network.to(device).train()
+        self.settings = settings
+        self.progress = progress
+        self.device = device
+        self.precision = choose_precision(settings.precision, device)
+        self.optimizer = Optimizer(network, settings.weight_decay, settings.clip)
+        self.best: dict[str, Tensor] = {}
+        self._unread: list[Tensor] = []  # For each update, its nats and its gradient's norm.
+        _note("device", progress.devices, device_name(device))
+        _note("precision", progress.precisions, self.precision)
+
+    def update(self, inputs: np.ndarray, targets: np.ndarray, learning_rate: float) -> None:
+        tokens = int((targets >= 0).sum())
+        whole = tokens if self.settings.loss_per == "token" else len(targets)
+        losses = []
+        for x, y in _parts(inputs, targets, self.settings.accumulate, self.network.device):
+            with self.autocast():
+                loss = summed_loss(self.network, x, y)
+            (loss / whole).backward()
+            losses.append(loss.detach())
+        self._unread.append(torch.stack([torch.stack(losses).sum(), self.optimizer.step(learning_rate)]))
+        self.progress.count_update(len(targets), tokens, learning_rate)
+        if len(self._unread) >= UNREAD_UPDATES.get(self.device, 1):
+            self.read_losses()
+
+    def autocast(self) -> torch.autocast:
+        low = self.precision == "bfloat16"
+        return torch.autocast("cuda" if self.device == "cuda" else "cpu", torch.bfloat16, enabled=low)
+
+    def read_losses(self) -> None:
+        """Waits for the updates so far, and counts their losses."""
+        unread, self._unread = torch.stack(self._unread).tolist() if self._unread else [], []
+        for update, (nats, norm) in enumerate(unread, self.progress.updates - len(unread) + 1):
+            _require_finite(nats + norm, update)
+            self.progress.recent_nats += nats
+
+    def validate(self, held_out: Batches, should_stop: Callable[[], bool]) -> None:
+        """If it is interrupted, nothing has changed."""
+        self.read_losses()
+        try:
+            loss = validation_loss(self.network, held_out, self.settings.accumulate, should_stop)
+        finally:
+            self.network.train()
+        _require_finite(loss, self.progress.updates)
+        if self.progress.count_validation(self.settings, loss) and self.settings.keep == "best":
+            self.best = weights(self.network)
+
+    def state(self) -> Checkpoint:
+        self.read_losses()
+        random = {"cpu": torch.get_rng_state()}
+        if self.device == "cuda":
+            random["cuda"] = torch.cuda.get_rng_state()
+        tensors = {"weights": weights(self.network), "best": self.best, "optimizer": self.optimizer.state()}
+        return Checkpoint(self.progress, tensors | {"random": random})
+
+    def restore(self, saved: Checkpoint) -> None:
+        set_weights(self.network, saved.tensors["weights"])
+        self.best = saved.tensors.get("best", {})
+        self.optimizer.restore(saved.tensors["optimizer"])
+        torch.set_rng_state(saved.tensors["random"]["cpu"])
+        if self.device == "cuda" and "cuda" in saved.tensors["random"]:
+            torch.cuda.set_rng_state(saved.tensors["random"]["cuda"])
+
+
+@torch.no_grad()
+def validation_loss(
+    network: Network, batches: Batches, parts: int = 1, should_stop: Callable[[], bool] = lambda: False
+) -> float:
+    """Nats a token, the boundaries included, in the precision of the weights."""
+    network.eval()
+    losses = []
+    for sequences in batches.in_order():
+        for inputs, targets in _parts(*batches.arrays(sequences), parts, network.device):
+            if should_stop():
+                raise Interrupted
+            losses.append(summed_loss(network, inputs, targets))
+    return sum(torch.stack(losses).tolist()) / batches.tokens.size
+
+
+def _parts(
+    inputs: np.ndarray, targets: np.ndarray, count: int, device: torch.device
+) -> Iterator[tuple[Tensor, Tensor]]:
+    count = min(count, len(inputs))
+    for x, y in zip(np.array_split(inputs, count), np.array_split(targets, count), strict=True):
+        yield to_device(x, device), to_device(y, device)
+
+
+def _require_finite(value: float, update: int) -> None:
+    if not math.isfinite(value):
+        raise Diverged(f"the loss or its gradient is not finite at update {update}. Lower the learning rate.")
+
+
+def _note(what: str, used: list[str], now: str) -> None:
+    if used and used[-1] != now:
+        logging.getLogger("rearing").warning(
+            "A run's %s was %s and is now %s, so it will not equal an unbroken run.", what, used[-1], now
+        )
+    if used[-1:] != [now]:
+        used.append(now)
