@@ -38,6 +38,8 @@ def test_the_capital_stays_at_the_front_and_names_keep_theirs(suite, caplog):
     assert list(test.stimuli["good"]) == ["The cat saw Lea", "Kim fed the dog"]
     assert list(test.stimuli["swapped"]) == ["Lea saw the cat", "The dog fed Kim"]
     assert "as names do: Kim." in caplog.text
+    late = suite(text, order=["v", "s", "o"], corruptions={"plain": {"order": ["s", "v", "o"]}})
+    assert list(late.items["target"][:2]) == ["Saw the cat Lea", "The cat saw Lea"]
 
 
 def test_slots_may_be_joined_and_must_be_filled(items, tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.errors import InputError
+from rearing.scoring.formula import parse_formula
 from rearing.scoring.settings import Metric
 from rearing.scoring.suite import Suite
 
@@ -35,6 +36,7 @@ def _values(scores: pd.DataFrame, metric: Metric, model: str) -> pd.Series:
 def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """A row for each item. It is correct if the good variant beats every bad one, so a tie is no win.
 
+    With predictions, it is correct if they all hold, and it has no score of its own.
     `scores` has the rows of `suite.items`, in their order. `correct_M` and `score_M` give every metric M.
     """
     _require(scores, metric)
@@ -67,9 +69,25 @@ def _require(scores: pd.DataFrame, metric: Metric) -> None:
 
 def _compare(suite: Suite, values: np.ndarray) -> tuple[pd.Series, pd.Series]:
     """Each item's score, and its margin over the best bad variant."""
+    if suite.predictions:
+        margin = _predicted(suite, values)
+        return margin * np.nan, margin
     rows = suite.items[["item", "good"]].assign(value=values)
     score = rows[rows["good"]].set_index("item")["value"]
     return score, score - rows[~rows["good"]].groupby("item")["value"].max().reindex(score.index)
+
+
+def _predicted(suite: Suite, values: np.ndarray) -> pd.Series:
+    """By how many nats each item's formula holds. Formulas speak of surprisals, in bits."""
+    ids, margins = suite.items["item"].unique(), []
+    if np.isnan(values).any():
+        return pd.Series(np.nan, ids)
+    for number, rows in suite.items.assign(bits=-values / np.log(2)).groupby("prediction"):
+        table = rows.pivot(index="item", columns="variant", values="bits").fillna(0.0)
+        bits = {str(name).rpartition(":")[::2]: column.to_numpy() for name, column in table.items()}
+        margin = parse_formula(suite.predictions[int(str(number))]).margin(bits)
+        margins.append(pd.Series(np.broadcast_to(margin, len(table)) * np.log(2), table.index))
+    return pd.concat(margins).reindex(ids)
 
 
 def _twins(items: pd.DataFrame) -> pd.Series:

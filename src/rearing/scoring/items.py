@@ -10,22 +10,36 @@ from typing import Any
 import pandas as pd
 
 from rearing.errors import InputError
-from rearing.inputs.table import read_table
+from rearing.inputs.table import file_kind, read_table
+from rearing.scoring.blimp import read_blimp
 from rearing.scoring.derive import Capitals, arrange
 from rearing.scoring.settings import Items
-from rearing.scoring.sheet import Sheet, select
+from rearing.scoring.sheet import Sheet, item_files, select, stack
 from rearing.scoring.suite import COLUMNS, Suite, suite_of
+from rearing.scoring.syntaxgym import gym_suite, read_gym
 
 _BAD = re.compile(r"bad(_.*)?")
 
 
 def read_test(settings: Items, locate: Callable[[str], Path] = Path) -> Suite:
-    """`locate` turns a file's name into its path."""
-    path = locate(settings.items[0])
-    sheet = select(Sheet.of(read_table(path, _own_columns(settings)), path), settings, locate)
-    items = long_form(sheet, settings)
-    made = {name: items["target"][items["variant"] == name].to_numpy() for name in settings.derived}
-    return replace(suite_of(items), stimuli=_stimuli(pd.DataFrame({**sheet.table, **made}), settings.id))
+    """From tables, BLiMP's .jsonl or SyntaxGym's .json. `locate` turns a name into a file or a folder."""
+    paths = [path for name in settings.items for path in item_files(locate(name))]
+    gyms = [read_gym(path, settings) for path in paths if file_kind(path) == ".json"]
+    if 0 < len(gyms) < len(paths):
+        raise InputError(
+            "a SyntaxGym suite cannot share a test with other kinds of file.", gyms[0].sheet.path
+        )
+    sheets = [gym.sheet for gym in gyms] or [_read_sheet(path, settings) for path in paths]
+    sheet = select(stack(sheets, settings.id), settings, locate)
+    suite = gym_suite(gyms, sheet, settings.cluster) if gyms else suite_of(long_form(sheet, settings))
+    made = {name: suite.items["target"][suite.items["variant"] == name].array for name in settings.derived}
+    return replace(suite, stimuli=_stimuli(pd.DataFrame({**sheet.table, **made}), settings.id))
+
+
+def _read_sheet(path: Path, settings: Items) -> Sheet:
+    if file_kind(path) == ".jsonl":
+        return read_blimp(path, settings)
+    return Sheet.of(read_table(path, _own_columns(settings)), path)
 
 
 def _own_columns(settings: Items) -> list[str]:
@@ -58,7 +72,8 @@ def long_form(sheet: Sheet, settings: Items) -> pd.DataFrame:
             prefix = _prefix(row[settings.sentence], phrase, sheet, label)
         elif " " in phrase and _find(phrase, prefix):
             given_away.append(sheet.places[label])
-        opening = row[settings.sentence] if settings.sentence else phrase if derived else ""
+        capitalised = (row[slot] for slot in slots if row[slot][0].isupper())
+        opening = row[settings.sentence] if settings.sentence else next(capitalised, "")
         capital = not prefix and opening[:1].isupper()
         if capital and derived:
             row |= {slot: capitals.inside(row[slot]) for slot in _opening_slot(opening, slots, row)}

@@ -15,26 +15,33 @@ from rearing.scoring.contract import Ids, Model
 class Encoded:
     prefix: Ids
     target: Ids
+    final: bool = True  # False for a region that its sentence goes on after.
 
 
 def encode_items(tokenizer: Tokenizer, items: pd.DataFrame) -> list[Encoded]:
     """A prefix and its target are joined by one space and tokenized together, then parted by offsets.
 
-    A token that spans both belongs to the target.
+    A token that spans both belongs to the target. Regions are parted likewise, from their `sentence`.
     """
+    regions = "prediction" in items
     prefixes = [prefix.strip() for prefix in items["prefix"]]
     texts = [f"{p} {target.strip()}".lstrip() for p, target in zip(prefixes, items["target"], strict=True)]
+    texts = list(items["sentence"]) if regions else texts
     if isinstance(tokenizer.model, models.WordLevel):
         _require_known_words(tokenizer, items["item"], texts)
     encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
     encoded = []
-    for item, prefix, target, encoding in zip(
-        items["item"], prefixes, items["target"], encodings, strict=True
+    for item, prefix, target, text, encoding in zip(
+        items["item"], prefixes, items["target"], texts, encodings, strict=True
     ):
-        cut = sum(end <= len(prefix) for _, end in encoding.offsets) if prefix else 0
-        if not target.strip() or cut == len(encoding.ids):
+        ids, ends = tuple(encoding.ids), [end for _, end in encoding.offsets]
+        cut = sum(end <= len(prefix) for end in ends) if prefix else 0
+        if regions and (stop := text.index(target, len(prefix)) + len(target)) < len(text):
+            encoded.append(Encoded(ids[:cut], ids[cut : sum(end <= stop for end in ends)], final=False))
+            continue
+        if not target.strip() or cut == len(ids):
             raise InputError(f"item '{item}' has an empty variant. Fill it or drop the item.")
-        encoded.append(Encoded(tuple(encoding.ids[:cut]), tuple(encoding.ids[cut:])))
+        encoded.append(Encoded(ids[:cut], ids[cut:]))
     return encoded
 
 
@@ -50,7 +57,7 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
         raise InputError("this model always begins from its own start state. Leave out --no-bos.")
     ending = (model.end,) if end and model.end is not None else ()
     encoded = encode_items(model.tokenizer, items)
-    targets = [one.target + ending for one in encoded]
+    targets = [one.target + (ending if one.final else ()) for one in encoded]
     contexts = [(model.start if bos or not one.prefix else ()) + one.prefix for one in encoded]
     sequences = [context + target for context, target in zip(contexts, targets, strict=True)]
     for item, sequence in zip(items["item"], sequences, strict=True):
@@ -60,7 +67,7 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
     _warn_of_unknown_tokens(model.tokenizer, targets)
     scored = zip(model.logprobs(sequences), targets, strict=True)
     scores = items[["item", "variant"]].assign(
-        logprob=[logprobs[-len(target) :].sum() for logprobs, target in scored],
+        logprob=[logprobs[len(logprobs) - len(target) :].sum() for logprobs, target in scored],
         tokens=[len(target) for target in targets],
         unigram_logprob=[np.nan if model.unigram is None else model.unigram[list(t)].sum() for t in targets],
     )

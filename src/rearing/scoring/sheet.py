@@ -1,6 +1,7 @@
 """A test's rows, one an item: joined to other tables, chosen and checked."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rearing.errors import InputError, choices
-from rearing.inputs.table import read_table
+from rearing.inputs.table import file_kind, is_table, read_table
 from rearing.scoring.settings import Items, Where
 
 MAX_FILES = 500
 MAX_GROUPS = 200
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 
 Places = dict[Any, tuple[Path, int | None]]  # A row's label -> its file and line.
 
@@ -77,20 +77,32 @@ def item_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     shown = (file for file in path.iterdir() if file.is_file() and not file.name.startswith((".", "~$")))
-    files = sorted(file for file in shown if file_kind(file) in _SUFFIXES)
+    files = sorted(file for file in shown if is_table(file) or file_kind(file) in (".jsonl", ".json"))
     if not 0 < len(files) <= MAX_FILES:
-        kinds = ", ".join(_SUFFIXES)
+        kinds = ".csv, .tsv, .xlsx, .jsonl, .json"
         raise InputError(f"found {len(files)} files of items ({kinds}). Give from 1 to {MAX_FILES}.", path)
     return files
 
 
-def file_kind(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
+def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
+    """The files' rows, numbered from 0. With several files an id becomes FILE:ID, and `file` is a column."""
+    tables: dict[str, pd.DataFrame] = {}
+    for sheet in sheets:
+        sheet.require([id])
+        sheet.require_distinct(id)
+        name = Path(re.sub(r"(?i)\.(gz|xz)$", "", sheet.path.name)).stem
+        if name in tables:
+            raise InputError(f"two of the test's files are named '{name}'. Rename or drop one.", sheet.path)
+        tables[name] = sheet.table
+        if sheets[1:]:
+            columns = {id: f"{name}:" + sheet.table[id], "file": sheet.table.get("file", name)}
+            tables[name] = sheet.table.assign(**columns)
+    places = (sheet.places[row] for sheet in sheets for row in sheet.table.index)
+    return Sheet(pd.concat(tables.values(), ignore_index=True).fillna(""), dict(enumerate(places)))
 
 
 def select(sheet: Sheet, settings: Items, locate: Callable[[str], Path]) -> Sheet:
     """The rows that the test uses, with the columns that are joined to them."""
-    sheet.require_distinct(settings.id)
     for item in sorted(set(settings.exclude) - set(sheet.table[settings.id])):
         raise InputError(f"there is no item '{item}' to exclude. Write it as the file does.", sheet.path)
     for join in settings.join.values():
