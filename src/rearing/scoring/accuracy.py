@@ -42,7 +42,7 @@ def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     _require(scores, metric)
     verdicts = suite.items.drop_duplicates("item").set_index("item")[["cluster"]]
     identical = verdicts.index.isin(_twins(suite.items))
-    others = {}
+    others: dict[str, pd.Series] = {}
     for name in METRICS:
         score, margin = _compare(suite, metric_values(scores, name).to_numpy())
         correct = ((margin > TIE) & ~identical).astype(float).where(margin.notna())
