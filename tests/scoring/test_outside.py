@@ -55,6 +55,7 @@ def test_the_long_form_keeps_its_counts_and_unigram_scores(read):
         ("item;good;bad\n2;-1,5;-1\n007;-1;-1\n", "line 2: .*decimal comma"),
         ("item,good,bad\n2,-1,-1\n007,3.5,-1\n", "line 3: the good is 3.5.*surprisals"),
         ("item,good,bad\n2,-1,-1\n2.0,-1,-1\n", "line 3: item '2' was scored on line 2"),
+        ("item,good,bad\n2,\u22121,-1\n007,-1,-1\n", "line 2: .*minus as a hyphen"),
         ("item,good,bad_score\n2,-1,-1\n", "no column 'bad'"),
         ("item,variant,logprob\n2,good,-1\n", "no row for item '2', variant 'bad'"),
     ],

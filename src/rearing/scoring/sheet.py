@@ -64,6 +64,8 @@ class Sheet:
         for row, value in values[~np.isfinite(numbers)].items():
             comma = "," in value and value.lstrip("+-").replace(",", "", 1).isdigit()
             fix = "Use a decimal point, not a decimal comma" if comma else "Write a number"
+            if "\N{MINUS SIGN}" in value:
+                raise self.error(f"the {column} is '{value}'. Type its minus as a hyphen.", row, column)
             shown = f"'{value}'" if value else "empty"
             raise self.error(f"the {column} is {shown}. {fix}, as in 7.5.", row, column)
         return numbers
