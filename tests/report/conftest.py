@@ -120,6 +120,79 @@ def language_study(digits=1, architectures=("rnn",), stacks=("none", "sup"), see
     return tables, design
 
 
+def full_study(
+    conditions=("original", "removed", "dose-0", "dose-10", "dose-100", "dose-1000"),
+    models=("opt", "4gram"),
+    baselines=("large",),
+    tests=("pairs", "rated"),
+    classes=("quantity", "colour"),
+    count=48,
+):
+    """A network, an n-gram and baselines, with all that a study can ask for. The last test is rated."""
+    rng = np.random.default_rng(0)
+    cells = [*product(conditions, models[:1], (1, 2, 3)), *product(conditions, models[1:], [None])]
+    runs = _runs([*cells, *product([""], baselines, [None])]).assign(device="cpu", precision="float32")
+    runs = runs.astype({"updates": "Int64"})
+    runs.loc[runs["seed"].isna(), ["updates", "learning_rate"]] = None
+    runs.loc[runs["condition"].eq(""), "validation_loss"] = None
+    skill = dict(
+        zip(conditions, np.resize([2.1, 1.4, 0.9, 1.1, 1.6, 2.4, 1.9], len(conditions)), strict=True)
+    )
+    tables = _training(runs, list(tests), count, lambda items: 0.5, True, rng)
+    tables["tests"] = tables["tests"].assign(metric="slor", chance=0.2, judged=np.array(tests) != tests[-1])
+
+    stimuli = pd.DataFrame({"item": [f"{i:03}" for i in range(count)], "kind": np.resize(classes, count)})
+    stimuli["noun"] = rng.choice(["time", "people", "distance"], count)
+    ease = rng.normal(0, 0.5, count) - 0.3 * stimuli["kind"].map(classes.index).to_numpy()
+    stimuli["rating"] = np.clip(np.round(7 + 2 * ease + rng.normal(0, 1, count)), 1, 10).astype(str)
+    tables["stimuli"] = stimuli.merge(pd.DataFrame({"test": tests}), how="cross")
+    items = tables["items"]
+    own = items["condition"].ne("")
+    items["score"] = items["condition"].map(skill).fillna(3) - 0.7 * (own & items["seed"].isna())
+    items["score"] += ease[items["item"].astype(int)] + rng.normal(0, 0.5, len(items))
+    for metric, bar in {"logprob": 1.5, "logratio": 1.1, "mean": 1.2, "slor": 0.9}.items():
+        known = items["test"].ne(tests[-1]) & (own | (metric in ("logprob", "mean")))
+        items[f"correct_{metric}"] = items["score"].gt(bar).astype(float).where(known)
+    items["metric"] = np.where(own, "slor", "mean")
+    items["correct"] = items["correct_slor"].where(own, items["correct_mean"])
+    net = items[items["seed"].notna() & items["correct"].notna()]
+    tables["snapshots"] = pd.concat(
+        net.assign(update=n, tokens=1024 * n, correct=net["score"] * (n / 800) ** 0.3 > 0.9)
+        for n in (50, 200, 800)
+    )
+    doses = dict(zip(conditions[2:], (0, 10, 100, 1000), strict=False))
+    tables["covariates"] = pd.DataFrame({"condition": conditions, "dose": map(doses.get, conditions)})
+    tables["instances"] = _cross(runs[runs["condition"].ne("")], construction=list(classes))
+    tables["instances"] = tables["instances"].assign(in_corpus=2448, seen=4896)
+    tables["accounting"] = pd.DataFrame({"condition": conditions}).assign(
+        tokens_original=1000, tokens_replaced=80, tokens_rewritten=73, tokens_copied=7, tokens_final=1000
+    )
+    tables["edits"] = pd.DataFrame({"condition": conditions[1:], "note": f"Reordered 12 of {classes[0]}."})
+    tables["changes"] = tables["edits"].assign(
+        action="rewritten", reason=classes[0], text="We had a five fine days.", start=7, end=23
+    )
+    tables["changes"]["before"] = f"We had a fine five {classes[0]}."
+    rows = {c: {"seen": c, "unseen": d} for c, d in zip(conditions[2:12:2], conditions[3::2], strict=False)}
+    figure = {"test": tests[0], "show": "score", "rows": rows, "lines": list(conditions[:2])}
+    return tables, Design(
+        list(conditions),
+        list(models),
+        [1, 2, 3],
+        [[conditions[0], other] for other in conditions[1:]],
+        [[models[0], name] for name in baselines[:1]],
+        baselines=list(baselines),
+        sweeps=["dose"],
+        figures={classes[0]: figure, classes[1]: figure | {"show": "accuracy"}},
+        groups={tests[0]: ["kind"], tests[-1]: ["kind", "noun"]},
+        ratings={tests[-1]: "rating"},
+    )
+
+
+@pytest.fixture(name="full_study")
+def _full_study():
+    return full_study
+
+
 @pytest.fixture(name="text_study")
 def _text_study():
     return text_study

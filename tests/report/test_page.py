@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rearing.analysis.analyse import analyse
-from rearing.report import figures
+from rearing.report import figures, plots
 from rearing.report.blocks import Picture
 from rearing.report.canvas import Gallery
 from rearing.report.page import write_report
@@ -18,11 +18,11 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWar
 
 
 class Page(HTMLParser):
-    def __init__(self, folder, tables, design, name="study", notes=()):
+    def __init__(self, folder, tables, design, name="study", notes=(), methods=""):
         super().__init__()
         self.tags, self.links, self.pieces = set(), [], []
         tables = tables | analyse(tables, design)
-        self.feed(write_report(folder, name, tables, design, notes).read_text("utf-8"))
+        self.feed(write_report(folder, name, tables, design, notes, methods=methods).read_text("utf-8"))
         self.text = " ".join(" ".join(self.pieces).split())
         self.summary = dict(summary(tables, design))
         self.pdfs = {path.stem for path in folder.glob("figures/*")}
@@ -145,7 +145,8 @@ def test_a_model_without_seeds_is_marked(tmp_path, text_study, drawn):
     tables, design = text_study(seeds=[None])
     page = Page(tmp_path, tables, replace(design, seeds=[1]))
     assert re.search(r"higher \([^)]*items alone\)", page.text)
-    assert not page.summary["Cautions"]["caution"].str.contains("seed").any()
+    assert "leave out the variation between corpora" in page.text
+    assert "A verdict takes" not in page.text
 
 
 def test_different_tokenizers_show_no_perplexity(tmp_path, language_study, drawn):
@@ -165,3 +166,124 @@ def test_a_perplexity_below_the_floor_is_called_a_leak(tmp_path, language_study,
     assert "leak" not in Page(tmp_path, tables, design).text
     tables["perplexity"]["floor"] = 99.0
     assert "leak" in Page(tmp_path, tables, design).text
+
+
+def only(tables, kept):
+    return {
+        name: rows[kept(rows)] if {"condition", "model"} <= set(rows) else rows
+        for name, rows in tables.items()
+    }
+
+
+def test_names_stay_text_in_every_figure_and_its_file_name(tmp_path, full_study):
+    conditions = ["<script>", "=1+1", "$x_1$", "_5%", "../up", "日本語"]
+    tables, design = full_study(
+        conditions, ["<b>", "$\\no{$"], ["_<i>"], ["../../$t$", "試験%"], ["../<script>", "$日本$"], count=12
+    )
+    tables["covariates"] = tables["covariates"].rename(columns={"dose": "/$d$"})
+    tables["stimuli"] = tables["stimuli"].rename(columns={"kind": "../=k"})
+    groups = {test: ["../=k"] for test in design.groups}
+    design = replace(design, sweeps=["/$d$"], groups=groups, contrasts=[], model_contrasts=[])
+    page = Page(tmp_path / "out", tables, design, methods="<script>5% of $x_1$")
+    assert not page.tags & {"script", "b", "i"}
+    assert {*conditions, *design.models, *design.figures, "_<i> (mean)", "../../$t$", "/$d$"} <= page.labels()
+    assert "Methods <script>5% of $x_1$" in page.text
+    files = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != "report.html"]
+    assert {path.parent for path in files} == {tmp_path / "out/figures"}
+    assert len(files) == sum(link.startswith("data:image") for link in page.links) == 8
+    assert all(re.fullmatch(r"\w[\w+-]*\.pdf", path.name) for path in files)
+
+
+def test_the_new_figures_draw_the_tables_numbers(tmp_path, full_study, drawn):
+    tables, design = full_study()
+    page = Page(tmp_path, tables, design)
+    means = (
+        tables["items"].query("test == 'pairs'").groupby(["model", "condition"])[["correct", "score"]].mean()
+    )
+    accuracy, score = means["correct"] * 100, means["score"]
+
+    def lines(figure, panel, **style):
+        found = figure.axes[panel].lines
+        return [line for line in found if all(getattr(line, f"get_{k}")() == v for k, v in style.items())]
+
+    figure = figures.estimates(*drawn["accuracy"])
+    assert lines(figure, 0, marker="s")[0].get_xdata() == pytest.approx(
+        list(accuracy["4gram"][design.conditions])
+    )
+    assert lines(figure, 0, linestyle=":")[0].get_xdata()[0] == pytest.approx(accuracy["large", ""])
+
+    figure = figures.estimates(*drawn["figure-quantity"])
+    unseen = lines(figure, 1, marker="s")[0]
+    assert (figure.axes[1].get_title(), list(unseen.get_ydata().round())) == ("4gram", [0, 1])
+    assert unseen.get_xdata() == pytest.approx(list(score["4gram"][["dose-10", "dose-1000"]]))
+    references = [line.get_xdata()[0] for line in lines(figure, 1, linestyle=":")]
+    assert references == pytest.approx(list(score["4gram"][["original", "removed"]]))
+
+    figure = plots.trend(*drawn["sweep-dose"])
+    doses, values = lines(figure, 0, marker="o")[0].get_data()
+    assert values == pytest.approx([accuracy["opt", f"dose-{n}"] for n in (0, 10, 100, 1000)])
+    steps = np.diff(figure.axes[0].xaxis.get_transform().transform(doses))
+    assert steps == pytest.approx([steps[0]] * 3)
+
+    assert list(drawn["ratings-rated-kind-noun"][0]["series"].unique()[:2]) == ["humans", "original · opt"]
+    assert "Only the first 4 of 12 reared models are drawn" in page.text
+    assert "slor for opt, 4gram; mean for large" in page.text
+    assert "the metrics differ: slor against mean" in page.text
+    assert re.search("No seeds vary for 4gram, [^:]*variation between corpora", page.text)
+    assert "We had a fine five quantity. → We had a five fine days" in page.text
+    assert "Reordered 12 of quantity." in page.text
+    assert " on rated" not in page.text[: page.text.index("No seeds vary")]
+    assert not re.search(r"\bnan\b|<NA>|None", page.text)
+
+
+def test_a_training_curve_is_not_moved_by_seeds_that_stopped(tmp_path, full_study, drawn):
+    tables, design = full_study(count=12)
+    tables["snapshots"] = tables["snapshots"].query("update < 800 or seed == 1")
+    assert "only some seeds reached" in Page(tmp_path, tables, replace(design, ratings={}, groups={})).text
+    assert set(drawn["accuracy-steps"][0]["x"]) == {50, 200}
+
+
+def test_cautions_on_hardware_and_on_a_sign_that_the_metric_changes(text_study):
+    def said():
+        return " ".join(dict(summary(tables | analyse(tables, design), design))["Cautions"]["caution"])
+
+    tables, design = text_study(("original", "enriched"))
+    tables["runs"] = tables["runs"].assign(device="cpu", precision="float32")
+    items = tables["items"]
+    items["correct_slor"] = items["correct_mean"] = items["correct"]
+    assert not re.search("sign|differ in", said())
+    tables["runs"].loc[0, "precision"] = "bfloat16"
+    items["correct_mean"] = 1 - items["correct"]
+    assert "differ in precision (bfloat16, float32)" in said()
+    assert "depends on the metric: enriched − original on pairs with opt." in said()
+
+
+@pytest.mark.parametrize("study", ["baselines", "outside scores", "unjudged", "only baselines finished"])
+def test_a_study_with_little_in_it(tmp_path, full_study, drawn, study):
+    tables, design = full_study(count=12, baselines=["large", "larger"])
+    if study == "baselines":
+        tables = only(tables, lambda rows: rows["condition"].eq(""))
+        design = replace(design, conditions=[], models=[], contrasts=[], sweeps=[], figures={})
+        design = replace(design, model_contrasts=[design.baselines])
+    elif study == "outside scores":
+        tables["runs"] = tables["runs"][["condition", "model", "seed", "status"]]
+    elif study == "unjudged":
+        tables |= {name: tables[name].query("test == 'rated'") for name in ("items", "tests")}
+    else:
+        runs = tables["runs"].assign(status=np.where(tables["runs"]["condition"].eq(""), "done", "pending"))
+        tables = only(tables, lambda rows: rows["condition"].eq("")) | {"runs": runs}
+    page = Page(tmp_path, {name: tables[name] for name in ("runs", "items", "tests", "stimuli")}, design)
+    assert not re.search(r"\bnan\b|<NA>|None", page.text)
+    assert "larger" in page.summary["Mean score" if study == "unjudged" else "Accuracy"].to_string()
+    assert ("accuracy" in drawn) == (study != "unjudged")
+    assert {figures.estimates(*drawn[name]).axes[0].has_data() for name in drawn} == {True}
+
+
+def test_the_summary_of_many_conditions_is_short_and_has_the_baselines(full_study):
+    tables, design = full_study([f"c{n}" for n in range(35)], tests=["x", "y", "rated"], count=6)
+    design = replace(design, groups={}, ratings={})
+    tables["items"] = tables["items"].drop(columns=tables["items"].filter(like="correct_").columns)
+    shown = summary(tables | analyse(tables, design), design)
+    assert sum(len(rows) for _, rows in shown) < 45
+    assert "the first 8 of 35 conditions" in shown[0][0]
+    assert "large (mean)" in list(shown[0][1]["model"])

@@ -22,6 +22,7 @@ class Table:
     numeric: list[bool]
     left_out: int
     folded: bool
+    footnote: str = ""
     kind: str = "table"
 
 
@@ -36,10 +37,10 @@ class Picture:
 
 @dataclass(frozen=True)
 class Quotes:
-    """Utterances, each as the text before a match, the match, the text after it, and the reason."""
+    """Utterances, each as the text before a match, the match, the rest, the reason, and the old form."""
 
     caption: str
-    quotes: list[tuple[str, str, str, str]]
+    quotes: list[tuple[str, str, str, str, str]]
     folded: bool
     kind: str = "quotes"
 
@@ -60,13 +61,25 @@ def heading(text: str) -> Text:
     return Text(text, "heading")
 
 
-def grid(caption: str, frame: pd.DataFrame, folded: bool = False) -> Table:
+def grid(caption: str, frame: pd.DataFrame, folded: bool = False, footnote: str = "") -> Table:
     """A table of strings. A long one is folded away, and a very long one cut short."""
     rows = frame.head(MOST_ROWS).to_numpy().tolist()
     heads = [str(head) for head in frame.columns]
-    names = ("condition", "model", "test", "set", "item", "text", "note", "error", "term", "contrast")
+    names = (
+        "condition",
+        "model",
+        "test",
+        "set",
+        "item",
+        "text",
+        "note",
+        "error",
+        "term",
+        "contrast",
+        "value",
+    )
     numeric = [
         head not in names and all(row[index][:1] in "0123456789+−–<≤" for row in rows)
         for index, head in enumerate(heads)
     ]
-    return Table(caption, heads, rows, numeric, len(frame) - len(rows), folded or len(frame) > 26)
+    return Table(caption, heads, rows, numeric, len(frame) - len(rows), folded or len(frame) > 26, footnote)

@@ -1,30 +1,33 @@
 """The look of every figure, and how one gets onto the page and into a PDF."""
 
 import io
-import textwrap
+import re
+import unicodedata
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from math import ceil
 from pathlib import Path
 
 import matplotlib.style
+import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from rearing.files import replacing
+from rearing.files import file_name, replacing
 from rearing.report.blocks import Picture
 
-# Okabe and Ito's colours without the yellow, then a wine and a grey. Shapes and dashes repeat what they say.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999999"]
+# Okabe and Ito's colours without the yellow, then a wine and an indigo. Shapes repeat what they say.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#332288"]
 MARKERS = "os^DvPX<>"
 DASHES = ["-", "--", ":"]
 INK, GREY = "#222222", "#6b6b6b"
+REFERENCE: dict = {"color": GREY, "linestyle": "--", "linewidth": 1}
 # DejaVu comes with matplotlib. The others fill its gaps where they are installed.
 FONTS = [
     "DejaVu Sans",
@@ -37,6 +40,7 @@ FONTS = [
     "Nirmala UI",
     "Noto Sans Devanagari",
 ]
+BREAKS = [r"(?<= )", r"(?<=:)", r"(?<=[-_/,=])|(?=[\[(])", ""]  # where a label may wrap, best first
 FIRST_CJK = "\u2e80"
 STYLE = {
     "text.parse_math": False,  # a name such as $x_1$ stays as typed
@@ -67,8 +71,14 @@ class Gallery:
 
     folder: Path
     missing_glyphs: bool = False
+    taken: set[str] = field(default_factory=set)
 
     def add(self, name: str, caption: str, draw: Callable[..., Figure], *data: object) -> Picture:
+        """`name` may hold a user's words."""
+        name = file_name(name)
+        while name.casefold() in self.taken:  # some file systems ignore case
+            name += "_"
+        self.taken.add(name.casefold())
         svg, pdf = io.BytesIO(), io.BytesIO()
         style: list[str | dict] = ["default", {**STYLE, "font.family": _fonts()}]
         with matplotlib.style.context(style), warnings.catch_warnings(record=True) as caught:
@@ -104,7 +114,24 @@ def _fonts() -> list[str]:
 
 def wrap(label: object, width: int = 30) -> str:
     """Control characters would break the SVG, and long names the layout."""
-    return textwrap.fill("".join(c if c.isprintable() else " " for c in str(label)), width)
+    lines = [""]
+    for piece in _pieces("".join(c if c.isprintable() else " " for c in str(label)), width, BREAKS):
+        if lines[-1] and breadth(lines[-1] + piece.rstrip()) > width:
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(line.strip() for line in lines)
+
+
+def _pieces(text: str, width: int, breaks: Sequence[str]) -> list[str]:
+    if not breaks or breadth(text.rstrip()) <= width:
+        return [text]
+    return [piece for part in re.split(breaks[0], text) for piece in _pieces(part, width, breaks[1:])]
+
+
+def breadth(label: str) -> int:
+    """The longest line, in Latin letters."""
+    lines = label.split("\n")
+    return max(sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line) for line in lines)
 
 
 def panels(
@@ -114,7 +141,7 @@ def panels(
     rows = ceil(len(titles) / most)
     columns = ceil(len(titles) / rows)
     width = min(8.2, margin + {1: 3.6, 2: 5.6}.get(columns, 8.2))
-    headings = [wrap(title, int((width - margin) / columns * 11)) for title in titles]
+    headings = [wrap(title, max(12, int((width - margin) / columns * 11))) for title in titles]
     height += 0.35 + 0.15 * max(heading.count("\n") + 1 for heading in headings)
     figure = Figure(figsize=(width, rows * height + 0.45), layout="constrained")
     axes: list[Axes] = []
@@ -135,14 +162,39 @@ def first_in_row(ax: Axes) -> bool:
 
 def key(figure: Figure, entries: Sequence[tuple[str, dict]]) -> None:
     """A legend above the panels, from labels and the styles of their lines."""
-    labels = [wrap(label) for label, _ in entries]
-    longest = max(len(line) for label in labels for line in label.split("\n"))
+    labels = [wrap(label, 44) for label, _ in entries]
+    longest = max(map(breadth, labels))
     columns = max(1, min(len(labels), int(figure.get_figwidth() / (0.6 + 0.07 * longest))))
     handles = [Line2D([], [], **style) for _, style in entries]
-    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+    legend = figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+    figure.set_figwidth(max(figure.get_figwidth(), legend.get_window_extent().width / figure.dpi + 0.2))
     lines = sum(label.count("\n") + 1 for label in labels)
     figure.set_figheight(figure.get_figheight() + 0.18 * ceil(lines / columns))
 
 
 def line_style(index: int) -> dict:
-    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+    return {**mark_style(index), "linestyle": DASHES[index % len(DASHES)]}
+
+
+def mark_style(index: int) -> dict:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "linestyle": ""}
+
+
+def split(found: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {str(name): part for name, part in found.groupby("panel", sort=False)}
+
+
+def label_axes(figure: Figure, across: str, up: str = "") -> None:
+    if len(figure.axes) == 1:
+        figure.axes[0].set(xlabel=wrap(across, 55), ylabel=wrap(up))
+        return
+    figure.supxlabel(wrap(across, 90))
+    if up:
+        figure.supylabel(wrap(up))
+
+
+def reference_styles(marks: pd.DataFrame | None, used: int) -> dict[str, dict]:
+    """Lines with a hollow shape at each end, in the colours that the series left over."""
+    names = [] if marks is None else marks["label"].unique()
+    look = {"linestyle": ":", "linewidth": 1.2, "markersize": 6, "fillstyle": "none", "clip_on": False}
+    return {name: mark_style(used + i) | look for i, name in enumerate(names)}

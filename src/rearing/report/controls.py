@@ -1,4 +1,4 @@
-"""The sections that show what was done: training, corpora and tests."""
+"""The sections that show what was done: training and tests."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,8 @@ import pandas as pd
 
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, flags, table
-from rearing.report import figures, words
-from rearing.report.blocks import Block, Quotes, Text, grid, heading
+from rearing.report import plots, words
+from rearing.report.blocks import Block, Text, grid, heading
 from rearing.report.canvas import Gallery
 from rearing.report.words import columns, count, listing, text, whole
 
@@ -20,15 +20,17 @@ SETTINGS = {
     "updates": ("updates", whole),
     "tokens trained on": ("tokens_trained", whole),
 }
-ACTIONS = {"removed": "−", "displaced": "−", "injected": "+", "copied": "+"}
 
 
 def training(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     runs = table(tables, "runs")
     done = runs[runs["status"].eq("done")]
     yield from _curves(tables, design, gallery)
+    # Baselines and scores made elsewhere were not trained here.
+    trained = done[done["condition"].ne("") & done[["updates", "validation_loss"]].notna().any(axis=1)]
+    if len(trained):
+        yield from _settings(trained, design)
     if len(done):
-        yield from _settings(done)
         early = done.assign(flag=np.where(flags(done["still_improving"]), "yes", ""))
         shown = {**RUN, **SETTINGS, "validation loss": ("validation_loss", words.three)}
         shown |= {"stopped": ("stopped", text), "still improving": ("flag", text)}
@@ -37,6 +39,7 @@ def training(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block
                 "Fits that stopped while still improving", columns(early[early["flag"].ne("")], shown), True
             )
         shown |= {"seconds": ("seconds", whole), "threads": ("threads", whole)}
+        shown |= {name: (name, text) for name in ("device", "precision")}
         yield grid("Every finished run", columns(early, shown), folded=True)
     for status, caption in (("failed", "Runs that failed"), ("pending", "Runs that have not finished")):
         part = runs[runs["status"].eq(status)]
@@ -55,10 +58,10 @@ def _curves(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
         caption = (
             f"Loss on the {'validation' if kind == 'validation' else 'training'} text, a line for each run."
         )
-        yield gallery.add("loss-curves", caption, figures.curves, found, design.conditions)
+        yield gallery.add("loss-curves", caption, plots.curves, found, design.conditions)
 
 
-def _settings(done: pd.DataFrame) -> Iterator[Block]:
+def _settings(done: pd.DataFrame, design: Design) -> Iterator[Block]:
     """What each model was given in each condition, and whether that was the same in all."""
     differing = []
     for name, (column, _) in (SETTINGS | {"threads, which change rounding": ("threads", whole)}).items():
@@ -66,6 +69,8 @@ def _settings(done: pd.DataFrame) -> Iterator[Block]:
         unequal = ranges.groupby("model", sort=False).nunique().max(axis=1).gt(1)
         if unequal.any():
             differing.append(name + ("" if unequal.all() else f" ({listing(unequal.index[unequal])})"))
+    if not design.one_tokenizer:
+        differing.append("tokenizer")
     same = [name for name, (column, _) in SETTINGS.items() if done[column].notna().any()]
     if differing:
         yield Text(f"Besides their corpora, the conditions differ in: {'; '.join(differing)}.")
@@ -77,10 +82,10 @@ def _settings(done: pd.DataFrame) -> Iterator[Block]:
     if len(done.drop_duplicates(["condition", "model"])) > 26:
         views.insert(0, (["model"], "Training of each model, with the range over conditions and seeds"))
     for keys, caption in views:
-        yield grid(caption, _spans(done, keys, shown))
+        yield grid(caption, spans(done, keys, shown))
 
 
-def _spans(found: pd.DataFrame, keys: list[str], shown: dict[str, tuple[str, words.Format]]) -> pd.DataFrame:
+def spans(found: pd.DataFrame, keys: list[str], shown: dict[str, tuple[str, words.Format]]) -> pd.DataFrame:
     rows = [
         {
             **dict(zip(keys, key, strict=True)),
@@ -105,7 +110,7 @@ def _tuning(tables: Tables, gallery: Gallery) -> Iterator[Block]:
         " The choice is made on validation loss alone, and the study's seeds are then trained afresh."
     )
     if len(scored):
-        yield gallery.add("tuning", "Validation loss of each trial.", figures.trials, scored)
+        yield gallery.add("tuning", "Validation loss of each trial.", plots.trials, scored)
     shown = {"condition": RUN["condition"], "model": RUN["model"], "trial": ("trial", text)}
     shown |= {
         **SETTINGS,
@@ -118,49 +123,6 @@ def _tuning(tables: Tables, gallery: Gallery) -> Iterator[Block]:
     yield grid("Every trial", columns(trials, shown), folded=True)
 
 
-def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    accounting = table(tables, "accounting")
-    if len(accounting):
-        shown = {"condition": RUN["condition"], "original": ("tokens_original", whole)}
-        shown |= {f"{sign}\u00a0{action}": (f"tokens_{action}", whole) for action, sign in ACTIONS.items()}
-        edited = "tokens_original" in accounting
-        shown |= {"= final" if edited else "tokens": ("tokens_final", whole)}
-        if edited:
-            yield Text(
-                "Displaced text made room for what was injected. Copied text refills what was removed."
-            )
-            yield grid("Tokens in each condition", columns(accounting, shown))
-            shown = {"condition": RUN["condition"], **{one: (f"utterances_{one}", whole) for one in ACTIONS}}
-        shown["utterances"] = ("utterances", whole)
-        yield grid("Utterances in each condition", columns(accounting, shown))
-
-    instances = table(tables, "instances")
-    if len(instances):
-        shown = {"in the corpus": ("in_corpus", whole), "seen in training": ("seen", whole)}
-        caption = "Instances of each construction, with the range over seeds. Repeats count as seen"
-        yield grid(caption, _spans(instances, ["construction", "condition", "model"], shown))
-        each = {"construction": ("construction", text), **RUN, **shown}
-        yield grid("Instances that each run saw", columns(instances, each), folded=True)
-
-    changes = table(tables, "changes")
-    if len(changes):
-        yield heading("Examples of what changed")
-    first = changes.index[changes["action"].eq("removed")][:1]
-    for (condition, action), part in changes.groupby(["condition", "action"], sort=False):
-        quotes = [(*_mark(row.text, row.start, row.end), text(row.reason)) for row in part.itertuples()]
-        yield Quotes(f"{condition}: {action}", quotes, folded=not part.index.isin(first).any())
-
-
-def _mark(utterance: str, start: float, end: float, context: int = 160) -> tuple[str, str, str]:
-    first, last = (0, 0) if pd.isna(start) or pd.isna(end) else (int(start), int(end))
-    before, after = utterance[:first], utterance[last:]
-    return (
-        before if len(before) <= context else "…" + before[-context:],
-        utterance[first:last],
-        after if len(after) <= context else after[:context] + "…",
-    )
-
-
 def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     described, runs, aside = (table(tables, name) for name in ("tests", "accuracy_runs", "set_aside"))
     if described.empty:
@@ -170,18 +132,24 @@ def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     )
     if len(runs):
         counts = {name: (name, whole) for name in ("items", "ties", "identical")}
-        described = described.merge(_spans(runs, ["test"], counts), on="test", how="left")
+        found = spans(runs, ["test"], counts)
+        listed = described["items"].map(whole) if "items" in described else ""
+        described = described.drop(columns="items", errors="ignore").merge(found, on="test", how="left")
+        described["items"] = described["items"].fillna(listed)
     yield Text(
         "An item is correct when its good variant scores above every bad one. A tie earns nothing, and"
         " neither does an item whose good variant is identical to a bad one. Counts are for one run."
     )
+    if len(unjudged := described["test"][described["judged"].notna() & ~flags(described["judged"])]):
+        yield Text(f"Only scored, with no accuracy: {listing(unjudged)}.")
+        described[["alternatives", "chance"]] = described[["alternatives", "chance"]].drop(unjudged.index)
     shown = {name: (name, text) for name in ("test", "metric", "items")}
     shown |= {"alternatives": ("alternatives", words.short), "chance": ("chance", words.percent)}
     shown |= {"clustered by": ("cluster", lambda name: text(name) or "item")}
     shown |= {"ties": ("ties", text), "identical": ("identical", text), "set aside": ("aside", whole)}
     yield grid("The tests", columns(described, shown))
     if len(runs) and runs["ties"].any():
-        ties = _spans(
+        ties = spans(
             runs[runs["ties"].groupby(runs["test"]).transform("any")], ["test", "condition", "model"], counts
         )
         yield grid("Ties in each condition, with the range over seeds", ties, folded=True)

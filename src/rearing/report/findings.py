@@ -1,13 +1,16 @@
-"""The answer in sentences, and what a reader must know before trusting it."""
+"""The answer in sentences."""
 
 import pandas as pd
 
-from rearing.analysis.design import ALPHA, FEWEST_SEEDS, Design
-from rearing.analysis.tables import Tables, complete_conditions, flags, table
+from rearing.analysis.accuracy import OTHER_METRIC, stack
+from rearing.analysis.design import ALPHA, Design
+from rearing.analysis.scores import OTHER_TOKENIZER
+from rearing.analysis.tables import Tables, table
 from rearing.report import words
-from rearing.report.results import DIFFERENCES, split_model_contrasts
+from rearing.report.results import DIFFERENCES, SCORE, score_contrasts, split_model_contrasts
 from rearing.report.words import count, listing
 
+MOST_NAMED = 7
 VERDICTS = {
     "higher": "higher",
     "lower": "lower",
@@ -20,12 +23,14 @@ VERDICTS = {
 def findings(tables: Tables, design: Design) -> list[tuple[str, list[str]]]:
     """Each question that the study asks, with the sentences that answer it."""
     found = []
-    for contrasts in (table(tables, "contrasts"), split_model_contrasts(tables)[0]):
+    for contrasts in (_between_conditions(tables, design), split_model_contrasts(tables)[0]):
         if contrasts.empty:
             continue
         for (a, b), pair in contrasts.groupby(["a", "b"], sort=False):
             answers = [
-                said for _, part in pair.groupby("measure", sort=False) for said in _answer(part, design)
+                said
+                for _, part in pair.groupby(pair.filter(["measure", "grouped"]).columns.tolist(), sort=False)
+                for said in _answer(part, design)
             ]
             pooled = "pooled" in pair and pair["pooled"].all() and pair["conditions"].iloc[0]
             over = f", over {count(pair['conditions'].iloc[0], 'condition')}" if pooled else ""
@@ -36,6 +41,24 @@ def findings(tables: Tables, design: Design) -> list[tuple[str, list[str]]]:
     return found
 
 
+def _between_conditions(tables: Tables, design: Design) -> pd.DataFrame:
+    """The main contrasts, those within groups, and those in scores where the study draws scores."""
+    parts = [table(tables, "contrasts").assign(grouped=False)]
+    if len(groups := table(tables, "group_contrasts")):
+        where = (groups["group"] + " = " if groups["group"].nunique() > 1 else "") + groups["value"]
+        where += " of " + groups["test"] if groups["test"].nunique() > 1 else ""
+        parts.append(groups.assign(grouped=True, test=where))
+    parts.append(featured_scores(tables, design).assign(grouped=False))
+    return stack(parts)
+
+
+def featured_scores(tables: Tables, design: Design) -> pd.DataFrame:
+    """Contrasts in mean score are part of the answer on a judged test whose scores the study draws."""
+    found = score_contrasts(tables)
+    drawn = [figure["test"] for figure in design.figures.values() if figure.get("show") == "score"]
+    return found[found["test"].isin(drawn) & found["judged"]] if len(found) else found
+
+
 def main_alignment(tables: Tables) -> pd.DataFrame:
     """Over all conditions, with the floor left in."""
     found = table(tables, "alignment")
@@ -44,65 +67,16 @@ def main_alignment(tables: Tables) -> pd.DataFrame:
     return found[found["within"].eq("") & ~found["measure"].str.startswith("excess")]
 
 
-def cautions(tables: Tables, design: Design) -> list[str]:
-    runs = table(tables, "runs")
-    done = runs[runs["status"].eq("done")]
-    found = []
-    for status, verb in (("failed", "failed"), ("pending", "not finished")):
-        part = runs[runs["status"].eq(status)]
-        if len(part):
-            found.append(f"{len(part):,} of {count(len(runs), 'run')} {verb}: {listing(run_names(part), 3)}.")
-    complete = complete_conditions(tables, design)
-    if 0 < len(complete) < len(design.conditions):
-        found.append(
-            f"Averages over conditions use the {len(complete)} of {len(design.conditions)} that every model"
-            f" finished. Left out: {listing(c for c in design.conditions if c not in complete)}."
-        )
-    untaught = done[done["train_loss"].astype(float) >= 0.99 * done["unigram_loss"].astype(float)]
-    if len(untaught):
-        found.append(
-            f"{len(untaught):,} of {count(len(done), 'fit')} learned no more than how frequent each token is,"
-            f" so their results say nothing. Train longer: {listing(run_names(untaught), 3)}."
-        )
-    early = done[flags(done["still_improving"])]
-    if len(early):
-        found.append(
-            f"{len(early):,} of {count(len(done), 'fit')} stopped while still improving, so a difference"
-            f" may be one of learning speed: {listing(run_names(early), 3)}."
-        )
-    if runs["seed"].notna().any() and len(design.seeds) < FEWEST_SEEDS:
-        found.append(f"The study has {count(len(design.seeds), 'seed')}. A verdict takes {FEWEST_SEEDS}.")
-    for test, items in table(tables, "set_aside").groupby("test", sort=False)["item"]:
-        found.append(f"Set aside from {test}, for being in training text: {count(items.nunique(), 'item')}.")
-    summary = table(tables, "perplexity_summary")
-    if not summary.empty:
-        if not summary["one_tokenizer"].all():
-            found.append(
-                "The runs cut the test text into different tokens, so they are compared in bits per byte."
-            )
-        below = summary[
-            summary["floor_exact"] & (summary["high"].fillna(summary["perplexity"]) < summary["floor"])
-        ]
-        if len(below):
-            names = (f"{row.condition} · {row.model} on {row.set}" for row in below.itertuples())
-            found.append(f"Perplexity is below the floor, which suggests a leak: {listing(names, 3)}.")
-    found += [f"No {row.what}: {row.reason.rstrip('.')}." for row in table(tables, "absent").itertuples()]
-    return found
-
-
-def run_names(runs: pd.DataFrame) -> list[str]:
-    return [
-        f"{row.condition} · {row.model}" + ("" if pd.isna(row.seed) else f" · seed {int(row.seed)}")
-        for row in runs.itertuples()
-    ]
-
-
 def _answer(rows: pd.DataFrame, design: Design) -> list[str]:
     measure, show = DIFFERENCES[rows["measure"].iloc[0]]
     unit = " points" if measure == "accuracy" else ""
     places = rows["test"]
     if "model" in rows and len(design.models) > 1:
         places = places + " with " + rows["model"]
+    if "condition" in rows and len(design.conditions) > 1:
+        places = places + (" in " + rows["condition"]).where(rows["condition"].ne(""), "")
+    if "grouped" in rows and rows["grouped"].all():
+        measure += " by group"
     if len(rows) > 2:
         parts = []
         for verdict, said in VERDICTS.items():
@@ -113,14 +87,21 @@ def _answer(rows: pd.DataFrame, design: Design) -> list[str]:
                 parts.append(
                     f"{said} in all {len(rows)} comparisons ({words.span(rows['estimate'], show)}{unit})"
                 )
+            elif len(mine) > MOST_NAMED:
+                parts.append(f"{said} in {len(mine)} of {len(rows)} comparisons")
             elif len(mine):
-                parts.append(f"{said} on {listing(mine, 7)}")
+                parts.append(f"{said} on {listing(mine)}")
+        notes = rows["note"].str.split("; ").explode()
+        parts += list(notes[notes.str.startswith((OTHER_METRIC, OTHER_TOKENIZER))].unique())
         return [f"{measure.capitalize()}: {'; '.join(parts)}."]
     sentences = []
     for place, row in zip(places, rows.itertuples(), strict=True):
         details = [
             show(row.estimate) + unit if pd.notna(row.estimate) else "",
             f"95% interval {words.interval(row.low, row.high, show)}" if pd.notna(row.low) else "",
+            f"{words.share(row.relative)} of the first"
+            if measure == SCORE and pd.notna(row.relative)
+            else "",
             row.note,
         ]
         said = f"{VERDICTS[row.verdict]} ({', '.join(filter(None, details))})"

@@ -7,18 +7,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, table
-from rearing.report import answers, controls
+from rearing.report import answers, controls, corpora, covariates, scores
 from rearing.report.canvas import Gallery, replace
-from rearing.report.findings import cautions, findings
+from rearing.report.cautions import cautions
+from rearing.report.findings import findings
 from rearing.report.words import count
 
+MOST_FINDINGS = 4
 SECTIONS = {
     "Accuracy": answers.accuracy,
+    "Figures": scores.own_figures,
+    "Scores": scores.mean_scores,
+    "Ratings": scores.ratings,
     "Perplexity": answers.perplexity,
-    "Alignment": answers.alignment,
-    "Regression": answers.regression,
+    "Alignment": covariates.alignment,
+    "Regression": covariates.regression,
     "Training": controls.training,
-    "Corpora": controls.corpora,
+    "Corpora": corpora.corpora,
     "Tests": controls.tests,
 }
 
@@ -46,10 +51,13 @@ def write_report(
             " For Chinese, Japanese and Korean, install Noto Sans CJK JP and delete matplotlib's font cache."
         )
     runs = table(tables, "runs")
-    size = [count(len(design.conditions), "condition"), count(len(design.models), "model")]
-    size += [count(len(design.seeds), "seed")] if runs["seed"].notna().any() else []
+    named = {"condition": design.conditions, "model": design.models, "baseline": design.baselines}
+    size = [count(len(names), noun) for noun, names in named.items() if names]
+    size += [count(len(design.seeds), "seed")] if design.seeds and runs["seed"].notna().any() else []
     size.append(f"{runs['status'].eq('done').sum():,} of {count(len(runs), 'run')} finished")
 
+    found = findings(tables, design)
+    shown = MOST_FINDINGS if len(found) > MOST_FINDINGS + 2 else len(found)
     templates = Environment(
         loader=PackageLoader("rearing.report"),
         autoescape=True,
@@ -61,7 +69,8 @@ def write_report(
         name=name,
         description=description,
         size=size,
-        findings=findings(tables, design),
+        findings=found[:shown],
+        more_findings=found[shown:],
         cautions=cautions(tables, design),
         sections={title: blocks for title, blocks in sections.items() if blocks},
         notes=notes,

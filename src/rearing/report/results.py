@@ -4,15 +4,19 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
+from rearing.analysis.intervals import ITEMS_ALONE
 from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY
 from rearing.analysis.tables import Tables, table
 from rearing.report import words
 from rearing.report.words import Format, columns, text
 
+MOST_SERIES = 4  # models that share a row of a figure
+SCORE = "mean score"
 DIFFERENCES: dict[str, tuple[str, Format]] = {  # measure: its name and how a difference in it is shown
     "accuracy": ("accuracy", words.points),
     LOG_PERPLEXITY: ("perplexity", words.change),
     BITS_PER_BYTE: (BITS_PER_BYTE, words.number("+z.4f")),
+    SCORE: (SCORE, words.number("+z.3f")),
 }
 
 
@@ -20,7 +24,41 @@ def is_large(design: Design) -> bool:
     """Whether the answer averages over conditions, because a row for each would be unreadable."""
     cells = len(design.conditions) * len(design.models)
     several = len(design.conditions) > 1 and len(design.models) > 1
-    return several and cells > (72 if design.contrasts else 24)
+    about_conditions = bool(design.contrasts or design.sweeps or design.figures)
+    if about_conditions and len(design.models) <= MOST_SERIES:
+        return False
+    return several and cells > (72 if about_conditions else 24)
+
+
+def cell_names(found: pd.DataFrame, design: Design) -> pd.Series:
+    """Conditions and models, without the one that goes without saying. A baseline is only its name."""
+    if len(design.conditions) == 1 and len(design.models) > 1:
+        return found["model"]
+    reared = found["condition"] if len(design.models) == 1 else found["condition"] + " · " + found["model"]
+    return reared.where(found["condition"].ne(""), found["model"])
+
+
+def mixed_metrics(found: pd.DataFrame) -> pd.Series:
+    """Whether a row's test has rows in more than one metric."""
+    if "metric" not in found:
+        return pd.Series(False, found.index)
+    return found["metric"].replace("", None).groupby(found["test"]).transform("nunique").gt(1)
+
+
+def with_metric(names: pd.Series, found: pd.DataFrame) -> pd.Series:
+    """Names with their metric, wherever a test has more than one."""
+    mixed = mixed_metrics(found)
+    return names.where(~mixed, names + " (" + found["metric"] + ")") if mixed.any() else names
+
+
+def baseline_names(found: pd.DataFrame, design: Design) -> pd.Series:
+    """`cell_names`, with the metric of each baseline that stands beside another metric."""
+    names = cell_names(found, design)
+    return names.where(found["condition"].ne(""), with_metric(names, found))
+
+
+def score_contrasts(tables: Tables) -> pd.DataFrame:
+    return table(tables, "score_contrasts").assign(measure=SCORE)
 
 
 def scores(tables: Tables, design: Design, kind: str, averaged: bool) -> pd.DataFrame:
@@ -32,17 +70,32 @@ def scores(tables: Tables, design: Design, kind: str, averaged: bool) -> pd.Data
     found = table(tables, names[kind][averaged])
     if found.empty:
         return found
+    if averaged and kind == "accuracy":
+        baselines = table(tables, "accuracy").query("condition == ''").drop(columns="condition")
+        found = pd.concat([found, baselines.assign(conditions=0)], ignore_index=True)
     found = found.assign(panel=found["test" if kind == "accuracy" else "set"], value=found[kind], unit=kind)
     if kind == "perplexity" and not found["one_tokenizer"].all():
         found = found.assign(value=found["bits_per_byte"], low=found["bits_low"], high=found["bits_high"])
         found = found.assign(unit=BITS_PER_BYTE, floor=np.nan, note="")
-    if averaged or (len(design.conditions) == 1 and len(design.models) > 1):
-        return found.assign(label=found["model"])
-    if len(design.models) == 1:
-        return found.assign(label=found["condition"])
+    if averaged:
+        return found.assign(label=with_metric(found["model"], found))
     if design.model_contrasts and not design.contrasts:  # put side by side what is compared
-        found = found.sort_values("condition", key=pd.Index(design.conditions).get_indexer, kind="stable")
-    return found.assign(label=found["condition"] + " · " + found["model"])
+        found = by_condition(found, design)
+    return found.assign(label=baseline_names(found, design))
+
+
+def by_condition(found: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """In the study's order of conditions, with the baselines last."""
+    return found.sort_values("condition", key=pd.Index([*design.conditions, ""]).get_indexer, kind="stable")
+
+
+def mean_scores(tables: Tables, design: Design) -> pd.DataFrame:
+    """In the shape that `scores` gives."""
+    found = table(tables, "mean_scores")
+    if found.empty:
+        return found
+    label = baseline_names(found, design)
+    return found.assign(panel=found["test"], value=found["score"], unit=SCORE, label=label)
 
 
 def _shown(found: pd.DataFrame) -> tuple[str, Format]:
@@ -50,7 +103,7 @@ def _shown(found: pd.DataFrame) -> tuple[str, Format]:
     return unit, {"accuracy": words.percent, "perplexity": words.two}.get(unit, words.three)
 
 
-def _intervals(found: pd.DataFrame, show: Format) -> list[str]:
+def intervals_of(found: pd.DataFrame, show: Format) -> list[str]:
     return [words.interval(low, high, show) for low, high in found[["low", "high"]].to_numpy()]
 
 
@@ -60,7 +113,9 @@ def _floor(row: pd.Series) -> str:
 
 def long_scores(found: pd.DataFrame) -> pd.DataFrame:
     unit, show = _shown(found)
-    found = found.assign(interval=_intervals(found, show))
+    found = found.assign(interval=intervals_of(found, show))
+    if unit != SCORE and not mixed_metrics(found).any():
+        found = found.drop(columns="metric", errors="ignore")
     if "floor" in found:
         found["floor"] = found.apply(_floor, axis=1)
     return columns(
@@ -70,6 +125,7 @@ def long_scores(found: pd.DataFrame) -> pd.DataFrame:
             "set": ("set", text),
             "condition": ("condition", text),
             "model": ("model", text),
+            "metric": ("metric", text),
             unit: ("value", show),
             "95% interval": ("interval", text),
             "chance": ("chance", words.percent),
@@ -86,16 +142,22 @@ def wide_scores(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
     cells = [
         show(row.value)
         + (f"\n{words.interval(row.low, row.high, show)}" if intervals and pd.notna(row.low) else "")
-        + (" (items alone)" if intervals and row.note == "items alone" else "")
+        + (" †" if intervals and ITEMS_ALONE in row.note and pd.notna(row.low) else "")
         for row in found.itertuples()
     ]
     keys = [name for name in ("condition", "model") if name in found]
+    if len(keys) == 2:
+        baseline = found["condition"].eq("")
+        found = found.assign(model=found["model"].where(~baseline, found["label"]))
+        found = found.assign(condition=found["condition"].mask(baseline, "(baseline)"))
+    else:
+        found = found.assign(model=found["label"])
     wide = spread(found.assign(cell=cells), keys, "panel")
     panels = [part for _, part in found.groupby("panel", sort=False)]
     blank = [""] * (len(keys) - 1)
     if "chance" in found:
         wide.loc[len(wide)] = ["chance", *blank, *(words.span(p["chance"], words.percent) for p in panels)]
-    elif found["floor"].notna().any():
+    elif "floor" in found and found["floor"].notna().any():
         bounds = ("≤ " if p["floor"].notna().any() and not p["floor_exact"].all() else "" for p in panels)
         floors = (bound + words.span(p["floor"], words.two) for bound, p in zip(bounds, panels, strict=True))
         wide.loc[len(wide)] = ["floor", *blank, *floors]
@@ -105,19 +167,20 @@ def wide_scores(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
 def spread(found: pd.DataFrame, keys: list[str], across: str) -> pd.DataFrame:
     """The column `cell`, with a row for each value of the keys, in the order in which they come."""
     heads = list(found[across].unique())
-    rows = []
-    for key, part in found.groupby(keys, sort=False):
-        cells = dict(zip(part[across], part["cell"], strict=True))
-        rows.append([*key, *(cells.get(head, words.ABSENT) for head in heads)])
+    cells: dict[tuple, dict] = {}
+    for *key, head, cell in found[[*keys, across, "cell"]].to_numpy():
+        cells.setdefault(tuple(key), {})[head] = cell
+    rows = [[*key, *(own.get(head, words.ABSENT) for head in heads)] for key, own in cells.items()]
     return pd.DataFrame(rows, columns=[*keys, *heads])
 
 
 def split_model_contrasts(tables: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Those that answer the question (pooled, or within the only condition), and the rest."""
+    """Those that answer the question (pooled, or with no pooled one to stand for them), and the rest."""
     found = table(tables, "model_contrasts")
     if found.empty or not found["pooled"].any():
         return found, found.iloc[:0]
-    return found[found["pooled"]], found[~found["pooled"]]
+    rest = ~found["pooled"] & found.groupby(["a", "b"])["pooled"].transform("any")
+    return found[~rest], found[rest]
 
 
 def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -125,7 +188,7 @@ def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
     name, show = DIFFERENCES[found["measure"].iloc[0]]
     found = found.assign(
         contrast=found["a"] + " − " + found["b"],
-        interval=_intervals(found, show),
+        interval=intervals_of(found, show),
     )
     alike = [
         one for one, names in (("model", design.models), ("condition", design.conditions)) if len(names) == 1
@@ -136,53 +199,13 @@ def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
             "contrast": ("contrast", text),
             "condition": ("condition", text),
             "model": ("model", text),
-            "test" if name == "accuracy" else "set": ("test", text),
+            "test" if name in ("accuracy", SCORE) else "set": ("test", text),
+            "group": ("group", text),
+            "value": ("value", text),
+            "metric": ("metric", text),
             "points" if name == "accuracy" else name: ("estimate", show),
             "95% interval": ("interval", text),
-            "p (Holm)": ("p_holm", words.p_value),
-            "verdict": ("verdict", text),
-            "note": ("note", text),
-        },
-    )
-
-
-def alignment_table(found: pd.DataFrame) -> pd.DataFrame:
-    return columns(
-        found.assign(interval=_intervals(found, words.two)),
-        {
-            "model": ("model", text),
-            "set": ("set", text),
-            "ρ": ("rho", words.two),
-            "95% interval": ("interval", text),
-            "p (descriptive)": ("p_descriptive", words.p_value),
-            "p (flips)": ("p_flip", words.p_value),
-            "p (corrected)": ("p_corrected", words.p_value),
-            "verdict": ("verdict", text),
-            "note": ("note", text),
-        },
-    )
-
-
-def wide_alignment(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
-    cells = [
-        words.two(row.rho)
-        + ("*" if row.verdict == "aligned" else "")
-        + (f"\n{words.interval(row.low, row.high, words.two)}" if intervals and pd.notna(row.low) else "")
-        for row in found.itertuples()
-    ]
-    return spread(found.assign(cell=cells), ["model"], "set")
-
-
-def coefficient_table(found: pd.DataFrame) -> pd.DataFrame:
-    show = words.number("+z.3g")
-    return columns(
-        found.assign(interval=_intervals(found, show)),
-        {
-            "set": ("set", text),
-            "term": ("term", text),
-            "estimate": ("estimate", show),
-            "95% interval": ("interval", text),
-            "df": ("df", words.number(".1f")),
+            "relative": ("relative", words.share),
             "p (Holm)": ("p_holm", words.p_value),
             "verdict": ("verdict", text),
             "note": ("note", text),

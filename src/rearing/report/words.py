@@ -18,7 +18,7 @@ def number(pattern: str, factor: float = 1, unit: str = "") -> Format:
 
 
 whole, two, three, short = number(",.0f"), number("z,.2f"), number("z.3f"), number(".3g")
-percent, points = number(".1f", 100, "%"), number("+z.1f", 100)
+percent, points, share = number(".1f", 100, "%"), number("+z.1f", 100), number("+z.1f", 100, "%")
 
 
 def change(log_ratio: float) -> str:
