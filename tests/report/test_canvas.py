@@ -1,11 +1,13 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from rearing.report.canvas import COLOURS, Gallery, breadth, mark_style, wrap
+from rearing.report.plots import trend
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {
@@ -69,3 +71,19 @@ def test_wrapping_loses_nothing_and_always_fits():
 def test_figures_with_like_names_get_their_own_files(tmp_path):
     gallery = Gallery(tmp_path)
     assert len({gallery.add(name, "", Figure).name.lower() for name in ("a", "A", "a")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("values", "scale", "ticks"),
+    [
+        ([0, 10, 100, 1000], "symlog", [0, 10, 100, 1000]),
+        ([10, 100, 1000, 1024], "log", [10, 100, 1000]),
+        ([0, 0.25, 0.5, 0.75, 1], "linear", [0, 0.25, 0.5, 0.75, 1]),
+        ([-100, 0, 100], "linear", [-100, 0, 100]),
+        ([5], "linear", [5]),
+    ],
+)
+def test_a_trend_has_an_axis_that_fits_its_values(values, scale, ticks):
+    found = pd.DataFrame({"x": values}).assign(panel="t", series="m", value=50, low=40, high=60, reference=20)
+    ax = trend(found, "dose", "accuracy").axes[0]
+    assert (ax.get_xscale(), list(ax.get_xticks())) == (scale, ticks)

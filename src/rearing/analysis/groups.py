@@ -24,6 +24,8 @@ def column_of(tables: Tables, test: Scored, name: str) -> pd.Series:
     own = stimuli[stimuli["test"].eq(test.name)]
     if name not in own or own[name].isna().all():
         raise Unusable(f"the test '{test.name}' has no column '{name}'")
+    if not own["item"].is_unique:
+        raise Unusable(f"each condition has its own items of '{test.name}'")
     found = own[name].set_axis(own["item"]).dropna().astype(str).str.strip()
     return found.reindex(test.ids, fill_value="").reset_index(drop=True)
 

@@ -30,7 +30,7 @@ def trend(found: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None 
     parts = split(found)
     figure, axes = panels(list(parts), 1.8, most=3 if len(parts) != 4 else 2, sharex=True, sharey=True)
     look = {"markersize": 3.5, "linewidth": 1.2}
-    styles = {name: line_style(i) | look for i, name in enumerate(found["series"].unique())}
+    styles: dict[str, dict] = {name: line_style(i) | look for i, name in enumerate(found["series"].unique())}
     lines = reference_styles(marks, len(styles))
     for ax, (panel, part) in zip(axes, parts.items(), strict=True):
         if part["reference"].notna().any():
@@ -40,7 +40,8 @@ def trend(found: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None 
         for name, rows in part.sort_values("x", kind="stable").groupby("series", sort=False):
             x, value, low, high = rows[["x", "value", "low", "high"]].to_numpy(float).T
             # A line through two conditions at one value would draw a path that does not exist.
-            ax.plot(x, value, **styles[name] | ({} if rows["x"].is_unique else {"linestyle": ""}))
+            style: dict = styles[name] | ({} if rows["x"].is_unique else {"linestyle": ""})
+            ax.plot(x, value, **style)
             ax.vlines(x, low, high, color=styles[name]["color"], linewidth=0.9, alpha=0.6)
         ax.grid(axis="y")
     axes[0].yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -62,7 +63,11 @@ def _fitting_axis(ax: Axes, values: np.ndarray) -> None:
         step = np.log10(positive[-1] / positive[0]) / (len(positive) - 1)
         ax.set_xscale("symlog", linthresh=positive[0], linscale=0.9 * max(step, 0.3))
     if logarithmic or len(values) <= 5:
-        ax.xaxis.set_major_locator(FixedLocator(values[:: -(-len(values) // 6)].tolist()))
+        places, kept = ax.xaxis.get_transform().transform(values), [0]
+        for index, place in enumerate(places):
+            if place - places[kept[-1]] > np.ptp(places) / 7:  # nearer labels would touch
+                kept.append(index)
+        ax.xaxis.set_major_locator(FixedLocator(values[kept].tolist()))
         ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter(EngFormatter(sep="") if values[-1] >= 10_000 else "{x:g}")
 
@@ -72,7 +77,7 @@ def scatter(found: pd.DataFrame, across: str, up: str) -> Figure:
     parts = split(found)
     figure, axes = panels(list(parts), 1.35, most=3 if len(parts) != 4 else 4, sharex=True)
     groups = sorted(found["group"].unique())
-    styles = [mark_style(i) | {"markersize": 3.5, "alpha": 0.8} for i in range(len(groups))]
+    styles: list[dict] = [mark_style(i) | {"markersize": 3.5, "alpha": 0.8} for i in range(len(groups))]
     for ax, part in zip(axes, parts.values(), strict=True):
         for group, style in zip(groups, styles, strict=True):
             ax.plot(*part.loc[part["group"].eq(group), ["x", "value"]].to_numpy(float).T, **style)
@@ -111,7 +116,9 @@ def curves(found: pd.DataFrame, conditions: Sequence[str]) -> Figure:
     parts = split(found)
     figure, axes = panels(list(parts), 1.7, most=3 if len(parts) != 4 else 2, sharey=True)
     few = len(conditions) <= len(COLOURS)
-    styles = {name: line_style(i if few else 0) | {"markersize": 3} for i, name in enumerate(conditions)}
+    styles: dict[str, dict] = {
+        name: line_style(i if few else 0) | {"markersize": 3} for i, name in enumerate(conditions)
+    }
     for ax, part in zip(axes, parts.values(), strict=True):
         for (condition, _), run in part.groupby(["condition", "seed"], dropna=False):
             points = run[["tokens", "value"]].to_numpy(float)
@@ -119,7 +126,7 @@ def curves(found: pd.DataFrame, conditions: Sequence[str]) -> Figure:
                 np.unique(np.linspace(0, len(points) - 1, 120 if few else 25).round().astype(int))
             ]
             look: dict = {"linewidth": 1, "alpha": 0.85} if few else {"linewidth": 0.5, "alpha": 0.3}
-            marked = max(1, len(points) // 4) if few or len(points) == 1 else []
+            marked: int | list = max(1, len(points) // 4) if few or len(points) == 1 else []
             ax.plot(*points.T, **styles[condition], **look, markevery=marked)
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.grid(axis="y")
