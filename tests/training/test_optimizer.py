@@ -62,3 +62,17 @@ def test_gradients_zeroed_elsewhere_are_an_error_and_not_a_run_that_never_learns
     backward(network, 0)
     with pytest.raises(RuntimeError, match="zero_grad"):
         optimizer.step(1e-2)
+
+
+def test_clipping_without_a_branch_as_on_a_gpu_gives_the_same_steps(monkeypatch):
+    def trained():
+        network = tied_network()
+        optimizer = Optimizer(network)
+        for step in range(6):
+            backward(network, step)
+            optimizer.step(1e-2)
+        return network.state_dict()
+
+    expected = trained()
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
+    torch.testing.assert_close(trained(), expected)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -29,29 +30,30 @@ def _fault(network: Network, batch: Tensor) -> str | None:
     if not whole.isfinite().all():
         return "whose logits are not all finite."
 
-    def differs(inputs: Tensor, rows: int, columns: int) -> bool:
-        change = network.logits(inputs)[:rows, :columns] - whole[:rows, :columns]
+    def differs(inputs: Tensor, part: tuple[slice, slice]) -> bool:
+        change = network.logits(inputs)[part] - whole[part]
         return not change.abs().max() <= _TOLERANCE * whole.abs().max()
 
-    time = batch.shape[1]
-    if differs(batch, _ROWS, time):
+    time, rows = batch.shape[1], torch.arange(_ROWS)[:, None]
+    if differs(batch, np.s_[:, :]):
         return (
             "that gives other logits each time for the same tokens, in eval mode. Make dropout follow "
             "self.training, and keep no state between calls."
         )
-    if differs(torch.cat([batch[:1], other[1:]]), 1, time) or differs(batch[:1], 1, time):
+    among_others = (differs(batch.where(rows == n, other), np.s_[n : n + 1, :]) for n in range(_ROWS))
+    if any(among_others) or differs(batch[:1], np.s_[:1, :]):
         return (
             "whose logits for one sequence depend on the others in its batch. The inputs are [batch, time]: "
             "give recurrent and attention layers batch_first=True."
         )
     for seen in range(1, time):
-        if differs(torch.cat([batch[:, :seen], other[:, seen:]], 1), _ROWS, seen):
+        if differs(torch.cat([batch[:, :seen], other[:, seen:]], 1), np.s_[:, :seen]):
             return (
                 "that sees later tokens, so it could copy the word that it should predict. Give attention a "
                 "causal mask, run recurrent layers one way, and pad convolutions on the left only."
             )
     for seen in range(1, time):
-        if differs(batch[:, :seen], _ROWS, seen):
+        if differs(batch[:, :seen], np.s_[:, :seen]):
             return (
                 "whose logits depend on how many columns follow, so padding would change a sentence's score. "
                 "Use nothing that is computed from the length of the batch."

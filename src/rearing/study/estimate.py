@@ -11,7 +11,7 @@ from rearing.errors import StudyFailed
 from rearing.study.load import Study
 from rearing.study.pool import Worker, share_cores
 from rearing.study.steps import Plan
-from rearing.training.schedule import total_updates, validation_interval
+from rearing.training.schedule import snapshot_updates, total_updates, validation_interval
 from rearing.training.settings import Training
 
 if TYPE_CHECKING:
@@ -32,14 +32,18 @@ class Estimate:
     threads: int
 
 
-def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | None) -> Estimate:
-    """The fits and their scoring, and generating languages. Reading and searching text is not counted."""
+def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | None) -> Estimate | None:
+    """The networks' fits and their scoring, and generating languages. None if no network is left to fit."""
+    networks, runs = set(study.networks), plan.trials + plan.runs
     fits = [
         (run.model, plan.steps[run.steps.get("train") or run.steps["trial"]])
-        for run in plan.trials + plan.runs
+        for run in runs
+        if run.model in networks
     ]
     fits = [(model, step) for model, step in fits if step.name not in finished]
-    workers, threads = share_cores(jobs, len(plan.trials + plan.runs))
+    if not fits or study.settings.corpus is None:
+        return None
+    workers, threads = share_cores(jobs, len(runs))
     # A tuned batch size is not known yet either, so the trials' mean stands for it.
     settings = {}
     for model in dict.fromkeys(model for model, _ in fits):
@@ -51,8 +55,10 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
         settings[model] = training.model_copy(update={"batch_tokens": batch})
     worker = Worker(threads)
     try:
-        corpus, timings = worker.submit(_measure, study, plan, settings).result()
-    except (BrokenProcessPool, RuntimeError, MemoryError) as error:
+        corpus, timings, cards = worker.submit(_measure, study, plan, settings).result()
+    except MemoryError as error:
+        raise StudyFailed(f"in a trial step, {str(error) or 'there was too little memory.'}") from None
+    except (BrokenProcessPool, RuntimeError) as error:
         raise StudyFailed(f"a trial step of training failed, perhaps for lack of memory: {error}") from None
     finally:
         worker.stop()
@@ -63,10 +69,12 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
         training = settings[model].model_copy(update={"epochs": step.settings["training"]["epochs"]})
         typical.append(_seconds(timing, training, TYPICAL_VALIDATIONS) + final * timing.scoring)
         longest.append(_seconds(timing, training, None) + final * timing.scoring)
-        disk += final * (4 * timing.parameters + _BYTES_A_RESULT_ROW * corpus.item_rows)
+        copies = 1 + len(snapshot_updates(training, total_updates(training, timing.batches)))
+        disk += final * (4 * timing.parameters * copies + _BYTES_A_RESULT_ROW * corpus.item_rows)
     # A checkpoint holds the weights, the best weights and Adam's two moments.
     disk += workers * 16 * max(timing.parameters for timing in timings.values())
-    seconds, at_most = (max(sum(each) / workers, *each) for each in (typical, longest))
+    at_once = min(workers, cards or workers)  # Fits that share a card are taken to gain nothing by it.
+    seconds, at_most = (max(sum(each) / at_once, *each) for each in (typical, longest))
     return Estimate(
         seconds, at_most, max(timing.memory for timing in timings.values()), disk, workers, threads
     )

@@ -13,6 +13,7 @@ import torch
 from rearing.corpus.read import read_utterances
 from rearing.grammar.generate import generate
 from rearing.models.build import build
+from rearing.models.device import advice_on_memory, choose_device
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
 from rearing.scoring.perplexity import sentence_losses
@@ -23,7 +24,7 @@ from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
-from rearing.training.run import Run
+from rearing.training.run import Run, batch_parts
 from rearing.training.schedule import Progress
 from rearing.training.settings import Training
 
@@ -32,7 +33,7 @@ _TOKENS_A_WORD = 1.45  # English, under a BPE of some thousands of types.
 _TOKENS_AN_ITEM = 12
 _LONGEST_TIMED = 256
 _SAMPLE_UTTERANCES = 20_000
-# A step costs about 6 operations for each parameter and token. A dearer one is timed on part of its batch.
+# A step costs about 6 operations for each parameter and token. A CPU times a dearer one on part of its batch.
 _MAX_OPERATIONS = 1e11
 
 
@@ -68,21 +69,24 @@ class _Sample:
     cost: CorpusCost
 
 
-def measure(study: Study, plan: Plan, settings: dict[str, Training]) -> tuple[CorpusCost, dict[str, Timing]]:
-    corpus, rows = (
-        study.settings.corpus,
-        sum(test["items"] * test["alternatives"] for test in plan.tests.values()),
-    )
+def measure(
+    study: Study, plan: Plan, settings: dict[str, Training]
+) -> tuple[CorpusCost, dict[str, Timing], int]:
+    """The last is the number of GPUs that the study would use. The first of them is timed."""
+    corpus, device = study.settings.corpus, choose_device(study.settings.device)
+    assert corpus is not None
+    rows = sum(test["items"] * test["alternatives"] for test in plan.tests.values())
     sample = (
         _text(corpus, plan, rows) if isinstance(corpus, TextCorpus) else _language(study, corpus, plan, rows)
     )
     stream = np.random.default_rng(0).integers(sample.vocabulary, size=sample.lengths.sum())
     tokens = Tokens.of(stream, sample.lengths)
-    timings = {
-        model: _time(build(study.network(model), sample.vocabulary), training, tokens, sample)
-        for model, training in settings.items()
-    }
-    return sample.cost, timings
+    with advice_on_memory():
+        timings = {
+            model: _time(build(study.network(model), sample.vocabulary), training, tokens, sample, device)
+            for model, training in settings.items()
+        }
+    return sample.cost, timings, torch.cuda.device_count() if device == "cuda" else 0
 
 
 def _language(study: Study, corpus: GrammarCorpus, plan: Plan, rows: int) -> _Sample:
@@ -113,13 +117,17 @@ def _text(corpus: TextCorpus, plan: Plan, rows: int) -> _Sample:
     return _Sample(corpus.tokenizer.vocabulary, lengths, train, validation, _TOKENS_AN_ITEM * rows, cost)
 
 
-def _time(network: Network, training: Training, tokens: Tokens, sample: _Sample) -> Timing:
+def _time(network: Network, training: Training, tokens: Tokens, sample: _Sample, device: str) -> Timing:
     parameters = sum(parameter.numel() for parameter in network.parameters())
     if training.sequences == "sentences":
         longest = min(_LONGEST_TIMED, network.max_length or _LONGEST_TIMED)
         tokens = Tokens.of(tokens.stored, np.minimum(tokens.lengths, longest))
-    run, batches = Run(network, training, Progress(threads=0)), Batches(tokens, training)
+    run, batches = Run(network, training, Progress(threads=0), device), Batches(tokens, training)
     affordable = max(1, int(_MAX_OPERATIONS / 6 / parameters / batches.counts.mean()))
+    if (
+        device != "cpu"
+    ):  # A card's time is not in proportion to the batch, and whether it fits is worth knowing.
+        affordable = len(batches.firsts)
     epoch = batches.epoch(0, 0)
     arrays = cycle([batches.arrays(sequences[:affordable]) for sequences in epoch[:50]])
 
@@ -131,7 +139,8 @@ def _time(network: Network, training: Training, tokens: Tokens, sample: _Sample)
     @torch.no_grad()
     def validate() -> int:
         inputs, targets = next(arrays)
-        summed_loss(network, torch.from_numpy(inputs), torch.from_numpy(targets))
+        for part in batch_parts(inputs, targets, training.accumulate, network.device):
+            summed_loss(network, *part)
         return int((targets >= 0).sum())
 
     def score() -> int:
@@ -140,8 +149,9 @@ def _time(network: Network, training: Training, tokens: Tokens, sample: _Sample)
         sentence_losses(network, sentences, np.zeros(sample.vocabulary - 1, int))
         return sentences.size
 
-    learning = _seconds_a_token(update)
+    learning = _seconds_a_token(update, device)
     inputs, left_out = batches.arrays(epoch[0][:1])[0], max(0, len(epoch[0]) - affordable)
+    left_out //= training.accumulate
     memory = psutil.Process().memory_info().rss + (left_out and left_out * _bytes_a_sequence(network, inputs))
     network.eval()
     scale = sample.train / tokens.size
@@ -150,17 +160,20 @@ def _time(network: Network, training: Training, tokens: Tokens, sample: _Sample)
         sequences=max(1, round(len(batches.firsts) * scale)),
         batches=max(1, round(len(batches) * scale)),
         epoch=learning * sample.train,
-        validation=_seconds_a_token(validate) * sample.validation,
-        scoring=_seconds_a_token(score) * sample.tested,
+        validation=_seconds_a_token(validate, device) * sample.validation,
+        scoring=_seconds_a_token(score, device) * sample.tested,
         memory=memory,
     )
 
 
-def _seconds_a_token(step: Callable[[], int]) -> float:
+def _seconds_a_token(step: Callable[[], int], device: str) -> float:
+    wait = torch.get_device_module(device).synchronize  # A GPU runs behind the calls that queue its work.
     step()  # The first one compiles kernels and allocates buffers.
+    wait()
     started, tokens = time.perf_counter(), 0
     while time.perf_counter() - started < _SECONDS:
         tokens += step()
+    wait()
     return (time.perf_counter() - started) / tokens
 
 

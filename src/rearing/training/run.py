@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -43,9 +44,9 @@ class Run:
     def update(self, inputs: np.ndarray, targets: np.ndarray, learning_rate: float) -> None:
         tokens = int((targets >= 0).sum())
         whole = tokens if self.settings.loss_per == "token" else len(targets)
-        losses = []
-        for x, y in _parts(inputs, targets, self.settings.accumulate, self.network.device):
-            with self.autocast():
+        low, losses = self.precision == "bfloat16", []
+        for x, y in batch_parts(inputs, targets, self.settings.accumulate, self.network.device):
+            with torch.autocast(self.device, torch.bfloat16) if low else nullcontext():
                 loss = summed_loss(self.network, x, y)
             (loss / whole).backward()
             losses.append(loss.detach())
@@ -53,10 +54,6 @@ class Run:
         self.progress.count_update(len(targets), tokens, learning_rate)
         if len(self._unread) >= UNREAD_UPDATES.get(self.device, 1):
             self.read_losses()
-
-    def autocast(self) -> torch.autocast:
-        low = self.precision == "bfloat16"
-        return torch.autocast("cuda" if self.device == "cuda" else "cpu", torch.bfloat16, enabled=low)
 
     def read_losses(self) -> None:
         """Waits for the updates so far, and counts their losses."""
@@ -101,16 +98,17 @@ def validation_loss(
     network.eval()
     losses = []
     for sequences in batches.in_order():
-        for inputs, targets in _parts(*batches.arrays(sequences), parts, network.device):
+        for inputs, targets in batch_parts(*batches.arrays(sequences), parts, network.device):
             if should_stop():
                 raise Interrupted
             losses.append(summed_loss(network, inputs, targets))
     return sum(torch.stack(losses).tolist()) / batches.tokens.size
 
 
-def _parts(
+def batch_parts(
     inputs: np.ndarray, targets: np.ndarray, count: int, device: torch.device
 ) -> Iterator[tuple[Tensor, Tensor]]:
+    """A batch's inputs and targets in `count` parts, or one for each sequence if it has fewer."""
     count = min(count, len(inputs))
     for x, y in zip(np.array_split(inputs, count), np.array_split(targets, count), strict=True):
         yield to_device(x, device), to_device(y, device)

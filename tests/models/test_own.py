@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+import torch
+
+from rearing.errors import InputError
+from rearing.inputs.usercode import UserCode
+from rearing.models.build import build, check_length
+from rearing.models.saved import load_network, save_network, weights
+from rearing.models.settings import PythonSettings
+from rearing.models.sizing import parameter_count
+from rearing.tokens import Tokens
+from rearing.training.loop import train
+from rearing.training.settings import Training
+
+SOURCE = """import torch
+from torch import nn
+
+class Model(nn.Module):
+    def __init__(self, vocabulary, width):
+        super().__init__()
+        self.embed, self.out = nn.Embedding(vocabulary, width), nn.Linear(width, vocabulary)
+        self.gru = nn.GRU(width, width, batch_first=True)
+        {init}
+
+    def forward(self, tokens):
+        x = self.gru(self.embed(tokens))[0]
+        return {result}
+
+def build(vocabulary, width=8, **more):
+    return {built}
+"""
+
+
+def own(init="pass", result="self.out(x)", built="Model(vocabulary, width)", **options):
+    source = SOURCE.format(init=init, result=result, built=built)
+    code = UserCode(file="mine.py", name="build", source=source)
+    return PythonSettings(type="python", code=code, options=options)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"built": "3"}, "line 15: build must return a torch.nn.Module, not int"),
+        ({"built": "nn.ReLU()"}, "no parameters to train"),
+        ({"init": "1 / 0"}, "line 9: ZeroDivisionError"),
+        ({"init": "self.max_length = 'long'"}, "max_length is 'long'"),
+        ({"result": "self.missing(x)"}, "line 13: AttributeError"),
+        ({"result": "self.out(x), x"}, "gives tuple"),
+        ({"result": "x"}, r"\[3, 8, 8\].*here \[3, 8, 11\]"),
+        ({"result": "self.out(x).log()"}, "not all finite"),
+        ({"result": "self.out(nn.functional.dropout(x))"}, "other logits each time"),
+        ({"result": "self.out(x + x.mean(0))"}, "others in its batch"),
+        ({"result": "self.out(x * len(x))"}, "others in its batch"),
+        ({"init": "self.gru = nn.GRU(width, width)"}, "batch_first"),
+        ({"result": "self.out(x + 0.01 * x.roll(-1, 1))"}, "sees later tokens"),
+        ({"init": "nn.init.zeros_(self.out.weight)", "result": "self.out(x.flip(1))"}, "sees later tokens"),
+        ({"result": "self.out(x / x.shape[1])"}, "how many columns follow"),
+    ],
+)
+def test_a_faulty_model_is_refused_by_its_fault(keys, message):
+    with pytest.raises(InputError, match=f"mine.py, .*{message}"):
+        parameter_count(own(**keys), 11)
+
+
+def test_an_option_that_the_function_lacks_is_named():
+    settings = own(widht="3")
+    code = settings.code.model_copy(update={"source": settings.code.source.replace(", **more", "")})
+    with pytest.raises(InputError, match=r"line 15: .*widht"):
+        build(settings.model_copy(update={"code": code}), 11)
+
+
+def test_options_arrive_as_numbers_and_truth_values():
+    typed = {
+        "a": "-3",
+        "b": "1e-3",
+        "c": "False",
+        "d": ["007", "nan", "no", "0.5"],
+        "e": {"f": "0", "g": None},
+    }
+    settings = own(built="(m := Model(vocabulary, width), setattr(m, 'got', more))[0]", width="4", **typed)
+    expected = {"a": -3, "b": 0.001, "c": False, "d": ["007", "nan", "no", 0.5], "e": {"f": 0, "g": None}}
+    assert repr(build(settings, 11).module.got) == repr(expected)
+    assert parameter_count(settings, 11) == 44 + 55 + 3 * (16 + 16 + 8)
+
+
+def test_the_checks_leave_the_model_as_it_was_built():
+    settings = own(init="nn.init.zeros_(self.out.weight)")
+    torch.manual_seed(3)
+    plain, state = settings.code.load()(11), torch.get_rng_state()
+    torch.manual_seed(3)
+    network = build(settings, 11)
+    torch.testing.assert_close(network.module.state_dict(), plain.state_dict(), atol=0, rtol=0)
+    assert torch.equal(torch.get_rng_state(), state)
+    assert network.module.training
+
+
+def test_a_transformer_from_torchs_own_layers_passes():
+    init = "self.layer = nn.TransformerEncoderLayer(width, 2, 32, batch_first=True)"
+    mask = "nn.Transformer.generate_square_subsequent_mask(x.shape[1])"
+    assert build(own(init, f"self.out(self.layer(x, {mask}))", width="64"), 50).vocabulary == 50
+
+
+def test_a_length_that_the_model_cannot_take_is_found_before_training():
+    table = {
+        "init": "self.at = nn.Embedding(9, width)",
+        "result": "self.out(x + self.at.weight[: x.shape[1]])",
+    }
+    check_length(own(**table), 9, 100)
+    with pytest.raises(InputError, match=r"line 13: .*of 10 tokens"):
+        check_length(own(**table), 10, 100)
+    with pytest.raises(InputError, match="max_length is 4"):
+        check_length(own(init="self.max_length = 4"), 5, 100)
+
+
+def test_running_out_of_memory_is_not_blamed_on_the_code():
+    with pytest.raises(MemoryError, match="accumulate"):
+        build(own(result="torch.empty(2**58)"), 11)
+
+
+def test_it_trains_resumes_and_loads_with_its_buffers(tmp_path, monkeypatch):
+    settings = own(
+        init="self.norm, self.unused = nn.BatchNorm1d(width), nn.Linear(2, 2); "
+        "self.embed.requires_grad_(False)",
+        result="self.out(nn.functional.dropout(self.norm(x.mT).mT, 0.1, self.training))",
+    )
+    text = Tokens.from_lists([range(first, first + 5) for first in [1, 2, 3, 4, 5] * 12])
+    training = Training(block_length=7, batch_tokens=42, epochs=3, learning_rate=0.03)
+
+    def fit(*more):
+        return train(lambda: build(settings, 10), text, text, training, 1, *more)
+
+    def kill(done, total):
+        if done == 13:
+            raise KeyboardInterrupt
+
+    unbroken = fit()
+    assert unbroken.validation_loss < 0.5 * np.log(10)
+    monkeypatch.setenv("REARING_CHECKPOINT_SECONDS", "0")
+    with pytest.raises(KeyboardInterrupt):
+        fit(tmp_path / "checkpoint", kill)
+    save_network(tmp_path, fit(tmp_path / "checkpoint").network, settings, 10)
+    loaded = load_network(tmp_path, run_code=True)
+    torch.testing.assert_close(loaded.state_dict(), unbroken.network.state_dict(), atol=0, rtol=0)
+    assert loaded.module.norm.num_batches_tracked == unbroken.progress.updates
+    torch.manual_seed(1)
+    assert torch.equal(weights(build(settings, 10))["module.embed.weight"], loaded.module.embed.weight)
+
+
+def test_saved_code_runs_only_when_allowed(tmp_path):
+    mark = tmp_path / "ran"
+    settings = own(init=f"open({str(mark)!r}, 'w').close()")
+    save_network(tmp_path, build(settings, 5), settings, 5)
+    mark.unlink()
+    with pytest.raises(InputError, match="--run-code"):
+        load_network(tmp_path)
+    assert not mark.exists()
