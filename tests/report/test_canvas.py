@@ -80,10 +80,12 @@ def test_figures_with_like_names_get_their_own_files(tmp_path):
         ([10, 100, 1000, 1024], "log", [10, 100, 1000]),
         ([0, 0.25, 0.5, 0.75, 1], "linear", [0, 0.25, 0.5, 0.75, 1]),
         ([-100, 0, 100], "linear", [-100, 0, 100]),
+        ([100, 200, 300, 400, 500, 600, 700, 800, 900], "linear", None),
         ([5], "linear", [5]),
     ],
 )
 def test_a_trend_has_an_axis_that_fits_its_values(values, scale, ticks):
     found = pd.DataFrame({"x": values}).assign(panel="t", series="m", value=50, low=40, high=60, reference=20)
     ax = trend(found, "dose", "accuracy").axes[0]
-    assert (ax.get_xscale(), list(ax.get_xticks())) == (scale, ticks)
+    assert ax.get_xscale() == scale
+    assert ticks is None or list(ax.get_xticks()) == ticks

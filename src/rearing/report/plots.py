@@ -56,7 +56,8 @@ def _fitting_axis(ax: Axes, values: np.ndarray) -> None:
     positive = values[values > 0]
     logarithmic = False
     if values[0] >= 0 and len(positive) > 1 and positive[-1] >= 8 * positive[0]:
-        logarithmic = len(positive) == 2 or np.median(positive) < 0.4 * positive[-1]
+        plain, logged = (np.diff(x).max() / np.ptp(x) for x in (positive, np.log(positive)))  # widest gaps
+        logarithmic = logged <= plain
     if logarithmic and values[0] > 0:
         ax.set_xscale("log")
     elif logarithmic:
