@@ -72,10 +72,16 @@ def test_the_sheet_is_seeded_and_blind(draw, tmp_path):
 def test_a_net_of_ones_own(draw, tmp_path):
     (tmp_path / "net.py").write_text("def loose(text):\n    return 'less' in text or 'not' in text\n")
     assert draw("s.xlsx", "--net", f"{tmp_path / 'net.py'}:loose")[0] == 0
-    assert json.loads((tmp_path / "s.key.json").read_text("utf-8"))["totals"] == {"hits": 5, "net": 1, "rest": 14}
+    assert json.loads((tmp_path / "s.key.json").read_text("utf-8"))["totals"] == {
+        "hits": 5,
+        "net": 1,
+        "rest": 14,
+    }
 
 
-@pytest.mark.parametrize(("yes", "no", "name"), [("Y", "n", "s.csv"), ("TRUE", "FALSE", "back.csv"), (1, 0, "s.xlsx")])
+@pytest.mark.parametrize(
+    ("yes", "no", "name"), [("Y", "n", "s.csv"), ("TRUE", "FALSE", "back.csv"), (1, 0, "s.xlsx")]
+)
 def test_sheets_as_spreadsheets_save_them(filled, cli, tmp_path, yes, no, name):
     header, *rows = filled(yes, no)
     rows = sorted(([id_, mark, text.lstrip("'"), ""] for id_, mark, text, _ in rows), key=lambda row: row[2])

@@ -32,7 +32,9 @@ def test_strata_are_weighted_by_their_size():
     assert [one[0] for one in astuple(found)] == pytest.approx([0.8, 160 / 200, 40, 160 / 400, 240])
 
 
-@pytest.mark.parametrize("tally", [Tally(60, 20, 0), Tally(60, 20, 7), Tally(60, 20, 20), Tally(9000, 400, 0)])
+@pytest.mark.parametrize(
+    "tally", [Tally(60, 20, 0), Tally(60, 20, 9), Tally(60, 20, 20), Tally(9000, 400, 0)]
+)
 def test_one_stratum_has_the_exact_interval(tally):
     counts = np.arange(tally.total + 1)
     chance = hypergeom(tally.total, counts, tally.labelled)
@@ -57,7 +59,9 @@ def test_a_census_is_certain_and_no_labels_say_nothing():
 def test_intervals_cover_the_truth(instances):
     totals, sizes, (found, net, rest) = (400, 6000, 90_000), (100, 400, 100), instances
     truths = [found / 400, found / (found + net), net, found / sum(instances), net + rest]
-    samples = np.random.default_rng(1).hypergeometric(instances, np.subtract(totals, instances), sizes, (400, 3))
+    samples = np.random.default_rng(1).hypergeometric(
+        instances, np.subtract(totals, instances), sizes, (400, 3)
+    )
 
     @cache
     def covers(seen):

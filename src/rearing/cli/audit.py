@@ -56,7 +56,9 @@ def draw(
 
     check_new_sheet(out)
     loaded = [
-        load_detector(read_code(name)) if names_code(name) else load_construction(locate("construction", name))
+        load_detector(read_code(name))
+        if names_code(name)
+        else load_construction(locate("construction", name))
         for name in [construction, *([net] if net else [])]
     ]
     files = text_files(text)

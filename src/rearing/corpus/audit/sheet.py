@@ -47,7 +47,9 @@ class Labels:
     instance: dict[str, bool]  # By id, for the rows that count.
 
     def tallies(self) -> dict[str, Tally]:
-        given = {s: [yes for id_, yes in self.instance.items() if self.key.rows[id_].stratum == s] for s in STRATA}
+        given = {
+            s: [yes for id_, yes in self.instance.items() if self.key.rows[id_].stratum == s] for s in STRATA
+        }
         return {s: Tally(self.key.totals[s], len(given[s]), sum(given[s])) for s in STRATA}
 
 
@@ -148,8 +150,8 @@ def _check_marks(sheet: Path, marks: set[str], missing: int, unlabelled: Unlabel
         raise InputError("x could mean yes or no here. Replace it with one of those words.", sheet)
     if missing and unlabelled is None:
         raise InputError(
-            f"no row is labelled no, and {missing:,} are blank or deleted. Add `--unlabelled no` if those hold "
-            "no instance, or `--unlabelled skip` if they were not read.",
+            f"no row is labelled no, and {missing:,} are blank or deleted. Add `--unlabelled no` if those "
+            "hold no instance, or `--unlabelled skip` if they were not read.",
             sheet,
         )
 

@@ -48,7 +48,9 @@ def summarize(labels: Labels) -> str:
 def _share(name: str, share: Estimate) -> str:
     """Limits are rounded outwards, so that none claims 100% or 0% falsely."""
     low, high = math.floor(round(share.low * 1000, 6)) / 1000, math.ceil(round(share.high * 1000, 6)) / 1000
-    return f"{name:28}{'unknown' if share.value is None else f'{share.value:.1%}':>10}   {low:.1%} to {high:.1%}"
+    return (
+        f"{name:28}{'unknown' if share.value is None else f'{share.value:.1%}':>10}   {low:.1%} to {high:.1%}"
+    )
 
 
 def _count(name: str, count: Estimate) -> str:
