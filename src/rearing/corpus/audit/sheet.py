@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -158,4 +159,4 @@ def _check_marks(sheet: Path, marks: set[str], missing: int, unlabelled: Unlabel
 
 def _letters(text: str) -> str:
     """What no spreadsheet changes: it may drop or add quotes, spaces and formula guards."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))
