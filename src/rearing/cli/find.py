@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
 from operator import attrgetter
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from rearing.corpus.detect import Match
     from rearing.corpus.read import Utterance
 
@@ -21,15 +24,27 @@ class Format(StrEnum):
     jsonl = "jsonl"
 
 
+# These are also the arguments of `rearing audit draw`.
+ConstructionName = Annotated[
+    str, typer.Argument(help="A construction file, a preset's name, or FILE.py:FUNCTION.")
+]
+Text = Annotated[list[Path], typer.Argument(help="Text, CoNLL-U, JSON lines or Parquet: files or folders.")]
+Pipeline = Annotated[str, typer.Option(help="A spaCy pipeline: its name or folder.")]
+SplitSentences = Annotated[
+    bool, typer.Option("--split-sentences", help="Cut each line into sentences first.")
+]
+Column = Annotated[str, typer.Option(help="The column of text, in JSON lines and Parquet.")]
+Cache = Annotated[Path | None, typer.Option(help="A folder that keeps the tags for next time.")]
+
+
 def find(
-    construction: Annotated[str, typer.Argument(help="A construction file, or a preset's name.")],
-    text: Annotated[list[Path], typer.Argument(help="Text files, or folders of them.")],
+    construction: ConstructionName,
+    text: Text,
     output: Annotated[Format, typer.Option("--format", help="A concordance, or JSON lines.")] = Format.text,
-    pipeline: Annotated[str, typer.Option(help="A spaCy pipeline: its name or folder.")] = "en_core_web_sm",
-    split_sentences: Annotated[
-        bool, typer.Option("--split-sentences", help="Cut each line into sentences first.")
-    ] = False,
-    cache: Annotated[Path | None, typer.Option(help="A folder that keeps the tags for next time.")] = None,
+    pipeline: Pipeline = "en_core_web_sm",
+    split_sentences: SplitSentences = False,
+    column: Column = "text",
+    cache: Cache = None,
     no_filter: Annotated[
         bool, typer.Option("--no-filter", help="Ignore the construction's filter, to see what it loses.")
     ] = False,
@@ -37,22 +52,47 @@ def find(
     """Print every instance of a construction, with its slots marked."""
     from dataclasses import replace
 
+    from rearing.corpus.conllu import read_conllu
+    from rearing.corpus.construction import open_construction
+    from rearing.corpus.detect import checked_detectors
+    from rearing.corpus.read import Utterance, is_treebank, read_utterances, text_files
+
+    loaded = open_construction(construction)
+    if no_filter:
+        loaded = replace(loaded, filter=None)
+    files = text_files(text)
+    with checked_detectors([loaded], files, pipeline, cache) as (detector,), reading_progress() as progress:
+        if is_treebank(files):
+            # Each sentence is judged by its own tree, even if its text comes again with another.
+            sentences = progress.track((file, one) for file in files for one in read_conllu(file))
+            found = (
+                (Utterance(file, one.line, one.text), detector.matches(one.text, [one.analysis]))
+                for file, one in sentences
+            )
+            summary = _print(found, output)
+        else:
+            utterances = progress.track(read_utterances(files, split_sentences, column))
+            summary = _print(detector.search(utterances, attrgetter("text")), output)
+    if detector.unannotated:
+        summary += f" Not searched, for lack of annotations: {detector.unannotated:,}."
+    print(f"{loaded.name}: {summary}", file=sys.stderr)
+
+
+def _print(found: "Iterable[tuple[Utterance, list[Match]]]", output: Format) -> str:
+    show = _json_line if output is Format.jsonl else _concordance_line
+    instances = holders = 0
+    for utterance, matches in found:
+        for match in matches:
+            print(show(utterance, match))
+        instances, holders = instances + len(matches), holders + bool(matches)
+    return f"{instances:,} found, in {holders:,} of the utterances."
+
+
+def reading_progress() -> "Progress":
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-    from rearing.corpus.construction import load_construction
-    from rearing.corpus.detect import Detector
-    from rearing.corpus.read import read_utterances
-    from rearing.inputs.presets import locate
-
-    loaded = load_construction(locate("construction", construction))
-    utterances = read_utterances(text, split_sentences)
-    detector = Detector(replace(loaded, filter=None) if no_filter else loaded, pipeline, cache)
-    detector.check_examples()
-
-    show = _json_line if output is Format.jsonl else _concordance_line
-    instances = holders = 0
-    progress = Progress(
+    return Progress(
         SpinnerColumn(),
         "{task.completed:,.0f} utterances read",
         TimeElapsedColumn(),
@@ -61,12 +101,6 @@ def find(
         redirect_stdout=sys.stdout.isatty(),
         disable=not sys.stderr.isatty(),
     )
-    with progress:
-        for utterance, matches in detector.search(progress.track(utterances), attrgetter("text")):
-            for match in matches:
-                print(show(utterance, match))
-            instances, holders = instances + len(matches), holders + 1
-    print(f"{loaded.name}: {instances:,} found, in {holders:,} of the utterances.", file=sys.stderr)
 
 
 def _json_line(utterance: "Utterance", match: "Match") -> str:

@@ -11,7 +11,8 @@ from rearing.corpus.expression import Chain, Expression, Slot, classes_in
 from rearing.corpus.tree import Trees
 from rearing.errors import InputError
 from rearing.inputs.presets import locate
-from rearing.inputs.usercode import UserCode
+from rearing.inputs.text import user_path
+from rearing.inputs.usercode import UserCode, names_code, read_code
 from rearing.inputs.yamlfile import Document, Place, read_yaml
 
 # Raise it when the same file would give other matches, so that results made from them are made again.
@@ -41,11 +42,21 @@ class Construction:
     examples: tuple[Example, ...]
     labels: Labels = field(compare=False, repr=False)
     document: Document = field(compare=False, repr=False)
+    files: tuple[Path, ...] = field(compare=False, repr=False)  # its own, then those it is based on
     optional_labels: frozenset[str] = frozenset()
 
     @property
+    def reference(self) -> str:
+        """What `open_construction` needs to load it again, from any folder or process."""
+        file = str(self.files[0].absolute())
+        return f"{file}:{self.pattern.name}" if isinstance(self.pattern, UserCode) else file
+
+    @property
     def fingerprint(self) -> str:
-        """A hash of what decides the matches. Comments, examples and the names of classes do not."""
+        """A hash of what decides the matches, for cache keys.
+
+        In YAML, comments, examples and the names of classes do not. In Python, the file's whole source does.
+        """
         pattern = self.pattern
         decisive = (pattern.name, pattern.source) if isinstance(pattern, UserCode) else pattern
         return hashlib.sha256(ascii((MATCHING_VERSION, decisive, self.filter)).encode()).hexdigest()
@@ -68,13 +79,21 @@ class Construction:
         return not isinstance(self.pattern, UserCode)
 
 
-def load_detector(code: UserCode) -> Construction:
-    """A function of the user's own, as a construction. Nothing is run until a Detector is made."""
-    return Construction(code.name, "", code, (), None, (), {}, Document(code.file))
+def open_construction(reference: str, base: Path = Path()) -> Construction:
+    """Whatever a user names as a construction: a YAML file, a preset, or FILE.py:FUNCTION.
+
+    Files are relative to `base`. A function gives its name to the construction, and none of the user's code
+    runs until a `Detector` is made.
+    """
+    if not names_code(reference):
+        return load_construction(locate("construction", reference, base))
+    code = read_code(reference, base)
+    files = (base / user_path(code.file),)
+    return Construction(code.name, "", code, (), None, (), {}, Document(code.file), files)
 
 
 def load_construction(path: Path) -> Construction:
-    files = _with_bases(path)
+    paths, files = _with_bases(path)
     document, schema = files[-1]
     reader = Reader(document)
     # A class that is redefined keeps its place, so that the classes and patterns made from it follow.
@@ -105,16 +124,17 @@ def load_construction(path: Path) -> Construction:
         examples=tuple(examples),
         labels=reader.labels,
         document=document,
+        files=tuple(paths),
         optional_labels=frozenset(label for _, one in files for label in one.optional_labels),
     )
 
 
-def _with_bases(path: Path) -> list[_File]:
-    """The files that a construction is based on, and then its own."""
+def _with_bases(path: Path) -> tuple[list[Path], list[_File]]:
+    """The paths as they were followed; and the files that it is based on, and then its own."""
     files: list[_File] = []
-    seen = set()
+    paths = []
     while True:
-        seen.add(path.resolve())
+        paths.append(path)
         document = read_yaml(path)
         schema = document.validate(ConstructionSchema)
         files.insert(0, (document, schema))
@@ -123,12 +143,12 @@ def _with_bases(path: Path) -> list[_File]:
         if not schema.based_on:
             if not schema.pattern and not schema.tree:
                 raise document.error((), "the key 'pattern' is missing. Add it, or 'tree' or 'based_on'.")
-            return files
+            return paths, files
         try:
             path = locate("construction", schema.based_on, path.parent)
         except InputError as error:
             raise document.error(("based_on",), str(error)) from None
-        if path.resolve() in seen:
+        if path.resolve() in map(Path.resolve, paths):
             message = f"'{schema.based_on}' leads back to this file. A construction cannot build on itself."
             raise document.error(("based_on",), message)
         if len(files) > MAX_BASES:

@@ -5,14 +5,13 @@ from collections.abc import Callable
 
 from rearing.corpus.expression import Chain, Either, Expression, One, Repeat, Slot
 from rearing.corpus.pattern import Pattern
-from rearing.corpus.tree import Trees, with_required
 from rearing.corpus.words import fold
 
 # Runs of letters, runs of digits, and single marks. Invisible spaces are spaces.
 _ROUGH_WORD = re.compile(r"[^\W\d_]+|\d+|[^\s\u200b\ufeff]")
 
 
-def cheap_filter(pattern: Expression | Trees, declared: Expression | None) -> Callable[[str], bool]:
+def cheap_filter(pattern: Expression, declared: Expression | None) -> Callable[[str], bool]:
     """A test of a line: it holds the words that the pattern cannot do without, and matches `declared`."""
     searches = [re.compile("|".join(map(re.escape, words))).search for words in required_words(pattern)]
     rough = Pattern(declared) if declared else None
@@ -28,15 +27,12 @@ def cheap_filter(pattern: Expression | Trees, declared: Expression | None) -> Ca
     return passes
 
 
-def required_words(expression: Expression | Trees) -> list[tuple[str, ...]]:
+def required_words(expression: Expression) -> list[tuple[str, ...]]:
     """Lists of words, such that every match holds a word of each list.
 
     They are searched for as substrings, so that no tokenizer can make this filter lose a match.
     """
     match expression:
-        case Trees(trees):
-            chains = [Chain(tuple(One(node.tests) for node in with_required(t, t[0]))) for t in trees]
-            return required_words(Either(tuple(chains)) if len(chains) > 1 else chains[0])
         case One(tests):
             lists = [dict(test.allowed).get("word", ()) for test in tests]
             return [sum(lists, ())] if all(lists) else []

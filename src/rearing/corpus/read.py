@@ -5,17 +5,27 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rearing.corpus.columns import json_lines, parquet_lines
+from rearing.corpus.conllu import read_conllu
+from rearing.corpus.lines import MAX_LINE as MAX_LINE
+from rearing.corpus.lines import numbered_lines
 from rearing.errors import InputError
-from rearing.inputs.text import ARCHIVE_ERRORS, open_file
 
-MAX_LINE = 100_000  # characters
-
-_TEXT_NAME = re.compile(r"\.(txt|train|dev)(\.gz|\.xz)?$", re.IGNORECASE)
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_FORMATS = {
+    **dict.fromkeys(["txt", "train", "dev"], "text"),
+    **dict.fromkeys(["conllu", "conll"], "conllu"),
+    **dict.fromkeys(["jsonl", "ndjson", "json"], "json"),
+    "parquet": "parquet",
+}
+_ENDING = re.compile(rf"\.({'|'.join(_FORMATS)})(\.gz|\.xz)?$", re.IGNORECASE)
+_NOTICE = re.compile(r"(readme|licen[cs]e|requirements)\b.*\.txt", re.IGNORECASE)
 
 
 class Utterance(NamedTuple):
-    """A line of a file, or one sentence of that line. `line` counts from 1, blank lines included."""
+    """A line of a file, or one sentence of that line. `line` counts from 1, blank lines included.
+
+    In Parquet it is the row, and in CoNLL-U the line at which the sentence starts.
+    """
 
     file: Path
     line: int
@@ -35,55 +45,84 @@ def text_files(paths: Sequence[Path]) -> list[Path]:
     return list(files.values())
 
 
+def is_treebank(files: Sequence[Path]) -> bool:
+    """Whether the files, from `text_files`, are CoNLL-U. A mix is refused."""
+    trees = [file for file in files if _format(file) == "conllu"]
+    others = [file for file in files if _format(file) != "conllu"]
+    if trees and others:
+        raise InputError(
+            f"{trees[0]} is CoNLL-U and {others[0]} is not. A treebank's annotations and a tagger's "
+            "cannot be mixed, so name files of only one kind."
+        )
+    return bool(trees)
+
+
+def read_utterances(
+    paths: Sequence[Path], split_sentences: bool = False, column: str = "text"
+) -> Iterator[Utterance]:
+    """The lines that are not blank, stripped, in order; or the sentences of those lines.
+
+    `column` holds the text in JSON lines and Parquet. A treebank's sentences are never cut again.
+    """
+    return _utterances(text_files(paths), split_sentences, column)
+
+
+def _utterances(files: list[Path], split_sentences: bool, column: str) -> Iterator[Utterance]:
+    split = None
+    for file in files:
+        lines = _lines(file, column)
+        if split_sentences and _format(file) != "conllu":
+            from rearing.corpus.sentencize import sentence_splitter
+
+            split = split or sentence_splitter()
+            lines = ((number, sentence) for number, text in lines if text for sentence in split(text))
+        yield from (Utterance(file, number, text) for number, text in lines if text)
+
+
+def _lines(file: Path, column: str) -> Iterator[tuple[int, str]]:
+    match _format(file):
+        case "conllu":
+            return ((sentence.line, sentence.text) for sentence in read_conllu(file))
+        case "json":
+            return json_lines(file, column)
+        case "parquet":
+            return parquet_lines(file, column)
+    return numbered_lines(file)
+
+
+def _format(file: Path) -> str:
+    ending = _ENDING.search(file.name)
+    return _FORMATS[ending[1].lower()] if ending else "text"
+
+
 def _in_folder(folder: Path) -> list[Path]:
     files = [
         file
         for file in folder.rglob("*")
-        if _TEXT_NAME.search(file.name)
+        if _ENDING.search(file.name)
+        and file.suffix.lower() != ".json"  # a data set's metadata, which is never compressed
         and not file.is_dir()
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
     ]
+    files.sort(key=lambda file: file.parts)
+    # Data sets come with notices, and treebanks with a plain copy of each file.
+    stems = {_ENDING.sub("", str(file)) for file in files if _format(file) == "conllu"}
+    data = {file.parent for file in files if _format(file) != "text"}
+    files = [
+        file
+        for file in files
+        if _format(file) != "text"
+        or not ((file.parent in data and _NOTICE.fullmatch(file.name)) or _ENDING.sub("", str(file)) in stems)
+    ]
     if not files:
         raise InputError(
-            "the folder holds no text files. Their names must end in .txt, .train or .dev, "
-            "which .gz or .xz may follow.",
+            "the folder holds no text files. Their names must end in .txt, .train, .dev, .conllu or .jsonl, "
+            "which .gz or .xz may follow, or in .parquet.",
             folder,
         )
-    return sorted(files, key=lambda file: file.parts)
-
-
-def read_utterances(paths: Sequence[Path], split_sentences: bool = False) -> Iterator[Utterance]:
-    """The lines that are not blank, stripped, in order; or the sentences of those lines."""
-    files = text_files(paths)
-    utterances = (utterance for file in files for utterance in _lines(file))
-    if not split_sentences:
-        return utterances
-    from rearing.corpus.sentencize import sentence_splitter
-
-    split = sentence_splitter()
-    return (Utterance(file, line, sentence) for file, line, text in utterances for sentence in split(text))
-
-
-def _lines(file: Path) -> Iterator[Utterance]:
-    number = 0
-    try:
-        # Bad bytes are let through as surrogates, so that the error can name their line.
-        with open_file(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
-            while line := stream.readline(MAX_LINE + 1):
-                number += 1
-                if "\0" in line:
-                    raise InputError(
-                        "this is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.", file, number
-                    )
-                if not line.isascii() and _UNDECODED.search(line):
-                    raise InputError("this is not UTF-8 text. Save the file as UTF-8.", file, number)
-                if len(line) > MAX_LINE and not line.endswith("\n"):
-                    message = f"the line is over the limit of {MAX_LINE:,} characters. Break it up."
-                    raise InputError(message, file, number)
-                if text := line.strip():
-                    yield Utterance(file, number, text)
-    except ARCHIVE_ERRORS as error:
-        message = f"the archive is cut short or damaged ({error}). Download or compress it again."
-        raise InputError(message, file, number + 1) from None
-    except OSError as error:
-        raise InputError(f"cannot read the file ({error.strerror}). Check the path.", file) from None
+    # Such as a saved concordance beside its text, or one data set in two formats.
+    kinds = list({_format(file): file.name for file in files if file.parent == folder}.values())
+    if len(kinds) > 1:
+        message = f"the folder mixes formats, as in {kinds[0]} and {kinds[1]}. Name the files to read."
+        raise InputError(message, folder)
+    return files

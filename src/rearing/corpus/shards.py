@@ -17,10 +17,10 @@ import pyarrow as pa
 
 from rearing.errors import InputError
 
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
+DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
 
 
-def _keys(texts: Iterable[str]) -> np.ndarray:
+def text_keys(texts: Iterable[str]) -> np.ndarray:
     digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts)
     return np.frombuffer(digests, "<u8")
 
@@ -41,7 +41,7 @@ class Shards:
         self._index_new_files()
         if not len(self._keys):
             return {}
-        keys = _keys(texts)
+        keys = text_keys(texts)
         nearest = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
         places = self._places[nearest[self._keys[nearest] == keys]]
         found: dict[str, Any] = {}
@@ -53,13 +53,13 @@ class Shards:
                     records.validate()
                     # A record holds its text, so two texts with one key cannot be taken for each other.
                     found.update(dict(json.loads(records[row].as_py()) for row in rows.tolist()))
-            except _DAMAGE:
+            except DAMAGE:
                 self._discard(int(number))
         return found
 
     def put(self, records: dict[str, Any]) -> None:
         rows = [json.dumps(pair, ensure_ascii=False, separators=(",", ":")) for pair in records.items()]
-        table = pa.table({"key": _keys(records), "record": rows})
+        table = pa.table({"key": text_keys(records), "record": rows})
         draft = self.folder / f"{uuid.uuid4().hex}.draft"
         try:
             with draft.open("wb") as file, pa.ipc.new_file(file, table.schema) as writer:
@@ -79,7 +79,7 @@ class Shards:
                 with pa.memory_map(str(file)) as source:
                     keys.append(np.array(pa.ipc.open_file(source).read_all()["key"], np.uint64))
                 places.append(np.arange(len(keys[-1]), dtype=np.uint64) + (number << 32))
-            except _DAMAGE:
+            except DAMAGE:
                 self._discard(number)
         if keys:
             self._keys = np.concatenate([self._keys, *keys])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from rearing.corpus.expression import Chain, Either, Expression, One
 from rearing.corpus.words import Word, WordClass, in_class
 
 MAX_NODES = 20  # in one tree
@@ -41,6 +42,12 @@ class Trees:
     @property
     def classes(self) -> list[WordClass]:
         return list(dict.fromkeys(node.tests for tree in self.trees for node in tree))
+
+    @property
+    def required(self) -> Expression:
+        """The words that a match cannot do without, though not in their order."""
+        chains = [Chain(tuple(One(node.tests) for node in with_required(t, t[0]))) for t in self.trees]
+        return Either(tuple(chains)) if len(chains) > 1 else chains[0]
 
 
 class TooManyTries(Exception):
