@@ -29,7 +29,7 @@ FAULTS = [
         "study.yaml",
         "very.yaml}",
         "very.yaml, times: 2}",
-        "line 8: conditions.removed: `times` and `column` go",
+        "line 8: conditions.removed: `times` goes with `inject`",
     ),
     ("study.yaml", "times: 3", "times: 3000", "cannot make room"),
     ("study.yaml", "blank:en", "no_such_pipeline", "line 3: corpus.pipeline: "),

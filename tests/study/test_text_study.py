@@ -155,7 +155,7 @@ def test_equal_conditions_are_trained_once(study, done, no_page):
 
 def test_a_construction_that_should_be_gone_stops_the_study(study, done, monkeypatch):
     remove = Editor.remove
-    monkeypatch.setattr(Editor, "remove", lambda self, lines, reason: remove(self, lines[1:], reason))
+    monkeypatch.setattr(Editor, "remove", lambda self, lines, *why: remove(self, lines[1:], *why))
     with pytest.raises(rearing.InputError, match="'very' should be gone, but is still in: .*very big"):
         rearing.run(study, "out")
     assert not any(name.startswith("train") for name in done)

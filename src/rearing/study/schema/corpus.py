@@ -17,6 +17,7 @@ from rearing.study.schema.names import Seed
 class Bpe(Strict):
     vocabulary: int = Field(8192, ge=257, le=500_000)
     lowercase: bool = False
+    per_condition: bool = False
 
 
 class TextCorpus(Strict):

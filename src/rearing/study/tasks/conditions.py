@@ -1,127 +1,150 @@
-"""Searching a corpus, editing it, and searching the result again."""
+"""Searching a corpus, editing it, and checking the result."""
 
 from collections.abc import Iterable
-from itertools import accumulate, chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rearing.corpus import interventions
 from rearing.corpus.construction import load_construction
 from rearing.corpus.detect import Detector
-from rearing.corpus.edit import Change, Editor
+from rearing.corpus.draft import Draft
+from rearing.corpus.edit import ARRIVALS
+from rearing.corpus.found import find_instances, join, occurrences
+from rearing.corpus.positions import token_spans
 from rearing.corpus.sentences import read_sentences
 from rearing.corpus.split import read_lines, write_lines
-from rearing.corpus.tokenizer import load_tokenizer, tokenize
+from rearing.corpus.texts import Texts
+from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
-from rearing.study.tasks.stored import Texts, condition_texts, condition_tokens
+from rearing.files import read_json, write_json
+from rearing.study.tasks.stored import condition_texts, condition_tokens
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens, write_tokens
-
-_SPAN = ["utterance", "start", "end"]
-_CHANGES = ["action", "reason", "utterance", "tokens", "text", "start", "end"]
 
 
 def search(job: Job) -> None:
     (detector,) = _detectors(job).values()
-    _matches(detector, read_lines(job.inputs["text"] / "train.txt")).to_parquet(job.out / "matches.parquet")
+    found = find_instances(detector, read_lines(job.inputs["text"] / "train.txt"))
+    found.to_parquet(job.out / "matches.parquet")
 
 
 def edit(job: Job) -> None:
-    """corpus/ is what models are trained on. changes.parquet has each line that went or came, and why."""
-    edits, corpus = job.settings["edits"], job.out / "corpus"
-    injected = [
-        read_sentences(job.files(f"inject:{index}")[0], one["column"]) if "inject" in one else []
-        for index, one in enumerate(edits)
-    ]
-    added = list(chain.from_iterable(injected))
-    corpus.mkdir()
-    write_lines(corpus / "added.txt", added)
-    write_tokens(corpus / "added", tokenize(load_tokenizer(job.inputs["tokens"] / "tokenizer.json"), added))
-    own = read_tokens(job.inputs["tokens"] / "train").lengths
-    lengths = np.concatenate([own, read_tokens(corpus / "added").lengths])
+    """corpus/ is what models are trained on. changes.parquet has each line that went or came, and why.
 
-    matches = {
-        name: pd.read_parquet(path / "matches.parquet") for name, path in job.inputs_of("search").items()
-    }
-    for name, detector in _detectors(job).items() if added else ():
-        among_added = _matches(detector, added)
-        among_added["utterance"] += len(own)
-        matches[name] = pd.concat([matches[name], among_added])
-    neutral = np.arange(len(lengths)) < len(own)
-    for found in matches.values():
-        neutral[found["utterance"]] = False
-    if twins := set(added):
-        neutral[: len(own)] &= np.fromiter(
-            (t not in twins for t in read_lines(job.inputs["text"] / "train.txt")), bool
-        )
-
-    editor = Editor(lengths, neutral, len(own), job.settings["seed"])
-    firsts = accumulate(map(len, injected), initial=len(own))
-    for one, sentences, first in zip(edits, injected, firsts, strict=False):
-        if "inject" in one:
-            editor.inject(first + np.arange(len(sentences)), one["times"], one["inject"])
-        for name in one.get("remove", []):
-            if not (matches[name]["utterance"] < first).any():
-                raise InputError(
-                    f"the pattern of '{name}' matches nothing in the training text. Try `rearing find`."
-                )
-            editor.remove(matches[name]["utterance"].to_numpy(), name)
-    editor.refill()
-    np.save(corpus / "order.npy", editor.order.astype("<u4"))
-    texts = Texts(job.inputs["text"] / "train.txt", added)
-    changes = [_describe(change, texts, lengths, matches) for change in editor.changes]
-    (pd.concat(changes) if changes else pd.DataFrame(columns=_CHANGES)).to_parquet(
-        job.out / "changes.parquet"
+    known.json says how many utterances had a number once each edit was made.
+    """
+    edits, start = list(enumerate(job.settings["edits"])), job.settings["start"]
+    draft = Draft(
+        Texts(job.inputs["text"] / "train.txt", []),
+        read_tokens(job.inputs["tokens"] / "train").lengths,
+        load_tokenizer(job.inputs["tokens"] / "tokenizer.json"),
+        _stored_instances(job),
+        _detectors(job),
+        job.settings["seed"],
     )
+    notes, known = [], []
+    # The edits that all conditions start with are finished first, so that their result is the same in each.
+    for stage in filter(None, (edits[:start], edits[start:])):
+        injected = {index: _sentences(job, index, one) for index, one in stage if one["kind"] == "inject"}
+        if injected:
+            draft.editor.neutral &= ~draft.texts.among(text for some in injected.values() for text in some)
+        for index, one in stage:
+            notes += _apply(job, draft, one, injected.get(index, []))
+            known.append(len(draft.editor.lengths))
+        notes += interventions.refill(draft)
+    for name, first in {name: first for name, _, first in _removals(job, known)}.items():
+        notes += interventions.brought_back(draft, name, first)
+    corpus = job.out / "corpus"
+    corpus.mkdir()
+    write_lines(corpus / "added.txt", draft.texts.added)
+    write_tokens(corpus / "added", draft.added)
+    np.save(corpus / "order.npy", draft.editor.order.astype("<u4"))
+    draft.changes().to_parquet(job.out / "changes.parquet")
+    write_json(job.out / "known.json", {"utterances": known})
+    write_json(job.out / "notes.json", {"notes": notes})
+
+
+def _sentences(job: Job, index: int, edit: dict[str, Any]) -> list[str]:
+    return read_sentences(job.files(f"inject:{index}")[0], edit["column"])
+
+
+def _apply(job: Job, draft: Draft, edit: dict[str, Any], sentences: list[str]) -> list[str]:
+    arguments = dict(edit)
+    kind = arguments.pop("kind")
+    if kind == "inject":
+        return interventions.inject(draft, sentences, edit["times"], edit["name"])
+    if kind == "remove_as_much":
+        arguments["total"] = _tokens_removed(job.inputs["yardstick"])
+    notes: list[str] = getattr(interventions, kind)(draft, **arguments)
+    return notes
+
+
+def _removals(job: Job, known: list[int]) -> Iterable[tuple[str, list[str], int]]:
+    """Each construction that must be gone, what spares it, and the first utterance made after that edit."""
+    for one, first in zip(job.settings["edits"], known, strict=True):
+        if one["kind"] == "remove" or (one["kind"] == "reorder" and one["count"] is one["share"] is None):
+            yield one["construction"], one.get("sparing", []), first
 
 
 def verify(job: Job) -> None:
     """Checks the corpus that models will get, and lists its instances by their place in the token stream.
 
-    `gone` gives, for each removed construction, how many lines had been injected by then. Any later ones are
-    there on purpose.
+    Stored lines are looked up in the searches' results, and added lines are searched.
     """
-    tokens = condition_tokens(job.inputs["tokens"], job.inputs["edit"])
+    folder = job.inputs["edit"]
+    tokens = condition_tokens(job.inputs["tokens"], folder / "corpus")
     original = read_tokens(job.inputs["tokens"] / "train")
     if tokens.size != original.size:
         raise RuntimeError(f"the edited corpus has {tokens.size} tokens, and the original {original.size}.")
-    texts, order = condition_texts(job.inputs["text"], job.inputs["edit"])
-    tokenizer = load_tokenizer(job.inputs["tokens"] / "tokenizer.json")
-    stored, gone, instances = len(original.lengths), job.settings["gone"], []
-    for name, detector in _detectors(job).items():
-        for row, matches in detector.find(texts.take(order)):
-            text = texts[order[row]]
-            if name in gone and order[row] < stored + gone[name]:
-                raise InputError(f"'{name}' should be gone, but is still in: {text}")
-            starts, ends = np.array(tokenizer.encode(text).offsets).T
-            for match in matches:
-                first, last = np.count_nonzero(ends <= match.start), np.count_nonzero(starts < match.end)
-                instances.append((name, tokens.starts[row] + first, tokens.starts[row] + last))
-    pd.DataFrame(instances, columns=["construction", "start", "end"]).to_parquet(
-        job.out / "instances.parquet"
-    )
+    texts, order = condition_texts(job.inputs["text"], folder / "corpus")
+    stored, tables = len(original.lengths), _stored_instances(job)
+    _check_account(job, order, stored, len(texts.added))
+    for name, detector in _detectors(job).items() if texts.added else ():
+        tables[name] = join([tables[name], find_instances(detector, texts.added, stored)])
+    found = {name: occurrences(table, order) for name, table in tables.items()}
+    for name, sparing, first in _removals(job, read_json(folder / "known.json")["utterances"]):
+        left = found[name]["utterance"]
+        for other in sparing:
+            left = left[~left.isin(found[other]["utterance"])]
+        if (left < first).any():
+            raise InputError(f"'{name}' should be gone, but is still in: {texts[left.min()]}")
     sizes = {"utterances": len(order), "tokens_original": original.size, "tokens_final": tokens.size}
     pd.DataFrame([sizes]).to_parquet(job.out / "sizes.parquet")
+    tokenizer = load_tokenizer(job.inputs["tokens"] / "tokenizer.json")
+    in_order = (table.sort_values(["row", "start"]) for table in found.values())
+    spans = [token_spans(table, tokens, tokenizer, texts) for table in in_order]
+    instances = pd.DataFrame(np.concatenate([np.zeros((0, 2), np.int64), *spans]), columns=["start", "end"])
+    names = np.repeat(np.arange(len(found)), list(map(len, spans)))
+    instances.insert(0, "construction", pd.Categorical.from_codes(names, pd.Index(list(found), dtype=str)))
+    instances.to_parquet(job.out / "instances.parquet")
+
+
+def _check_account(job: Job, order: np.ndarray, stored: int, added: int) -> None:
+    """The corpus must be the original with exactly the listed changes."""
+    changes = pd.read_parquet(job.inputs["edit"] / "changes.parquet", columns=["action", "utterance"])
+    signs = np.where(changes["action"].isin(ARRIVALS), 1, -1)
+    expected = np.bincount(changes["utterance"], signs, stored + added) + (np.arange(stored + added) < stored)
+    if not np.array_equal(np.bincount(order, minlength=stored + added), expected):
+        raise RuntimeError("the edited corpus is not the original with the listed changes.")
+    if "yardstick" in job.inputs:
+        own, other = (_tokens_removed(job.inputs[role]) for role in ("edit", "yardstick"))
+        if own != other:
+            raise RuntimeError(f"the condition lost {own} tokens, and should have lost {other}.")
+
+
+def _tokens_removed(edit: Path) -> int:
+    changes = pd.read_parquet(edit / "changes.parquet", columns=["action", "tokens"])
+    return int(changes["tokens"][changes["action"] == "removed"].sum())
+
+
+def _stored_instances(job: Job) -> dict[str, pd.DataFrame]:
+    return {name: pd.read_parquet(path / "matches.parquet") for name, path in job.inputs_of("search").items()}
 
 
 def _detectors(job: Job) -> dict[str, Detector]:
     constructions = map(load_construction, job.files("constructions"))
     cache = job.store.folder / "annotations"
     return {one.name: Detector(one, job.settings["pipeline"], cache) for one in constructions}
-
-
-def _matches(detector: Detector, texts: Iterable[str]) -> pd.DataFrame:
-    rows = [(index, match.start, match.end) for index, matches in detector.find(texts) for match in matches]
-    return pd.DataFrame(rows, columns=_SPAN, dtype="int64")
-
-
-def _describe(
-    change: Change, texts: Texts, lengths: np.ndarray, matches: dict[str, pd.DataFrame]
-) -> pd.DataFrame:
-    lines = pd.DataFrame({"utterance": change.utterances, "tokens": lengths[change.utterances]})
-    lines = lines.assign(action=change.action, reason=change.reason, text=list(texts.take(change.utterances)))
-    spans = (
-        matches[change.reason] if change.action == "removed" else pd.DataFrame(columns=_SPAN, dtype="int64")
-    )
-    described = lines.merge(spans.drop_duplicates("utterance"), "left", "utterance")
-    return described[_CHANGES].astype({"start": "Int64", "end": "Int64", "text": str})

@@ -1,0 +1,140 @@
+"""Checking a study's edits, and writing them as the settings of a step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from rearing.corpus.construction import Construction
+from rearing.corpus.sentences import read_sentences
+from rearing.errors import choices
+from rearing.inputs.usercode import read_code
+from rearing.inputs.yamlfile import Place
+from rearing.study.load import Study
+from rearing.study.planning.constructions import Named, placed_edits
+from rearing.study.planning.source import record_files
+from rearing.study.schema.edits import Edit
+from rearing.study.steps import Plan, Step
+
+
+@dataclass(frozen=True)
+class Described:
+    settings: dict[str, Any]  # `kind`, and that edit's arguments.
+    file: str | None = None  # To inject.
+
+
+def yardsticks(study: Study, conditions: Sequence[str]) -> dict[str, str | None]:
+    """The condition that each must lose as much as, if any. Each comes after the one that it names."""
+    found: dict[str, str | None] = dict.fromkeys(conditions)
+    places = {}
+    for name in (None, *conditions):
+        for place, edit in placed_edits(study, name):
+            other = edit.remove_random.as_much_as if edit.remove_random else None
+            if other is None:
+                continue
+            place = (*place, "remove_random", "as_much_as")
+            if name is None:
+                fault = "every condition starts with this edit, so it cannot depend on one. Give `tokens`."
+                raise study.document.error(place, fault)
+            if other not in conditions:
+                raise study.document.error(place, f"there is no condition '{other}'. {choices(other, found)}")
+            if found[name]:
+                raise study.document.error(place, "a condition can lose as much as only one other. Keep one.")
+            found[name], places[name] = other, place
+    try:
+        order = list(TopologicalSorter({k: [v] if v else [] for k, v in found.items()}).static_order())
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        fault = f"the amounts depend on each other ({' > '.join(circle)}). Name another condition."
+        raise study.document.error(places[circle[0]], fault) from None
+    return {name: found[name] for name in order}
+
+
+@dataclass(frozen=True)
+class EditReader:
+    study: Study
+    named: dict[str, Named]
+    text: Step
+    plan: Plan
+
+    def describe(self, condition: str | None) -> list[Described]:
+        """A condition's own edits, or those of `start_with`, in the order in which they are made."""
+        edits = [
+            one for place, edit in placed_edits(self.study, condition) for one in self._edit(edit, place)
+        ]
+        # What is left to remove is known only once all the others are made.
+        return sorted(edits, key=lambda one: one.settings["kind"] == "remove_as_much")
+
+    def _edit(self, edit: Edit, place: Place) -> list[Described]:
+        if edit.inject:
+            return [self._inject(edit.inject, edit, (*place, "inject"))]
+        sparing = self._names(edit.sparing)
+        if both := set(sparing) & set(self._names([edit.balance] if edit.balance else edit.remove)):
+            fault = f"'{min(both)}' is also what this edit removes. Spare another construction."
+            raise self.study.document.error((*place, "sparing"), fault)
+        if edit.remove:
+            names = self._names(edit.remove)
+            return [Described({"kind": "remove", "construction": n, "sparing": sparing}) for n in names]
+        return [Described({"kind": edit.kind} | self._arguments(edit, place))]
+
+    def _arguments(self, edit: Edit, place: Place) -> dict[str, Any]:
+        if amount := edit.remove_random:
+            if amount.as_much_as is None:
+                return {"tokens": amount.tokens, "reason": "random"}
+            return {"kind": "remove_as_much", "condition": amount.as_much_as}
+        if edit.rewrite:
+            with self.study.at(*place, "rewrite"):
+                code = read_code(edit.rewrite, self.study.base(edit.rewrite))
+                code.load()
+            return {"code": code.model_dump(), "where": edit.where and self._names([edit.where])[0]}
+        own = self.named[getattr(edit, edit.kind)].construction
+        arguments: dict[str, Any] = {"construction": own.name}
+        if edit.reorder:
+            self._check_order(own, edit.order, place)
+            share = None if edit.share == 1 else edit.share
+            return arguments | edit.model_dump(include={"order", "count", "articles"}) | {"share": share}
+        if edit.against:
+            other = self.named[edit.against].construction
+            if other.name == own.name:
+                fault = "a construction cannot be balanced against itself. Name another."
+                raise self.study.document.error((*place, "against"), fault)
+            self._check_slots(own, edit.slots[:1], (*place, "slots"))
+            self._check_slots(other, edit.slots[1:], (*place, "slots"))
+            return arguments | {
+                "against": other.name,
+                "slots": edit.slots,
+                "sparing": self._names(edit.sparing),
+            }
+        self._check_slots(own, edit.slots, (*place, "slots"))
+        return arguments | {"variability": edit.variability, "slots": edit.slots}
+
+    def _names(self, references: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(self.named[reference].construction.name for reference in references))
+
+    def _check_slots(self, construction: Construction, slots: Sequence[str], place: Place) -> None:
+        for slot in slots:
+            if slot not in construction.slots:
+                fault = f"'{construction.name}' has no slot '{slot}'. {choices(slot, construction.slots)}"
+                raise self.study.document.error(place, fault)
+
+    def _check_order(self, construction: Construction, order: list[str], place: Place) -> None:
+        error = self.study.document.error
+        if getattr(construction, "tree", None):
+            fault = f"'{construction.name}' is a dependency pattern, whose slots have no order of their own."
+            raise error((*place, "reorder"), f"{fault} Write a token pattern, or use `rewrite`.")
+        self._check_slots(construction, order, (*place, "order"))
+        if missing := [slot for slot in construction.slots if slot not in order]:
+            raise error((*place, "order"), f"the slot '{missing[0]}' is missing. List every slot.")
+        if tuple(order) == construction.slots:
+            raise error((*place, "order"), f"'{construction.name}' has this order already. Give another.")
+
+    def _inject(self, value: str, edit: Edit, place: Place) -> Described:
+        path = self.study.path(value, *place)
+        read_sentences(path, edit.column)
+        (file,), (content,) = record_files(self.plan, [path])
+        if any(content in self.text.settings[role] for role in ("text", "validation")):
+            fault = f"{path} is part of the corpus, so every condition would have it. Move it out."
+            raise self.study.document.error(place, fault)
+        settings = {"kind": "inject", "name": Path(file).name, "content": content}
+        return Described(settings | edit.model_dump(include={"times", "column", "count"}), file)
