@@ -1,41 +1,77 @@
 """Writing files so that a kill at any moment leaves the old one or the new one."""
 
+import errno
 import hashlib
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from rearing.errors import InputError
 
 FORMAT = 1  # Of everything stored: study folders, checkpoints and trained models.
+_NEARLY_FULL = 100_000  # Bytes.
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a temporary path to write to, which becomes `path` if the block succeeds."""
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Gives a temporary path to write to, which becomes `path` if the block succeeds.
+
+    A durable file reaches the disk first, so that a power cut cannot leave an empty one under its name.
+    """
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         yield temporary
+        if durable:
+            sync(temporary)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    with replacing(path) as temporary:
+def sync(path: Path) -> None:
+    """Network file systems may report a full disk only now."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def write_json(path: Path, content: dict[str, Any], durable: bool = True) -> None:
+    with replacing(path, durable) as temporary:
         text = json.dumps({"format": FORMAT, **content}, indent=1, ensure_ascii=False)
         temporary.write_text(text + "\n", encoding="utf-8")
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """What `write_json` was given."""
-    content: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    """What `write_json` was given. A damaged file raises ValueError."""
+    content = json.loads(path.read_text(encoding="utf-8"))
+    if not isinstance(content, dict) or not isinstance(content.get("format", FORMAT), int):
+        raise ValueError(f"{path} is damaged.")
     check_format(content.pop("format", FORMAT), path)
     return content
+
+
+def write_sealed(path: Path, content: dict[str, Any]) -> None:
+    """JSON that holds its own checksum, for a file that no other vouches for."""
+    write_json(path, content | {"seal": seal(content)})
+
+
+def read_sealed(path: Path) -> dict[str, Any]:
+    content = read_json(path)
+    if "seal" in content and content.pop("seal") != seal(content):
+        raise ValueError(f"{path} is damaged.")
+    return content
+
+
+def seal(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
 def check_format(version: int, path: Path) -> None:
@@ -48,6 +84,27 @@ def check_format(version: int, path: Path) -> None:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def has_checksum(path: Path, expected: str) -> bool:
+    """False for a missing file. A process reads a file again only if it has been touched since."""
+    try:
+        found = path.stat()
+        return _checksum_at(path, found.st_ino, found.st_size, found.st_ctime_ns) == expected
+    except FileNotFoundError:
+        return False
+
+
+@lru_cache(maxsize=100_000)
+def _checksum_at(path: Path, *state: int) -> str:
+    return checksum(path)
+
+
+def is_disk_full(error: BaseException, folder: Path) -> bool:
+    """Libraries give it as an OSError, as the text of an error of their own, or as a short write."""
+    if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+        return True
+    return isinstance(error, OSError) and folder.exists() and shutil.disk_usage(folder).free < _NEARLY_FULL
 
 
 def file_name(name: str) -> str:

@@ -9,6 +9,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from rearing.cli import audit, data, grammar, study
+from rearing.cli.cancel import cancel
+from rearing.cli.clean import clean
 from rearing.cli.export import export
 from rearing.cli.find import find
 from rearing.cli.schema import schema
@@ -17,7 +19,7 @@ from rearing.cli.surprisal import surprisal
 from rearing.errors import InputError, StudyFailed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (study.init, study.plan, study.run, study.status, study.report, find, score):
+for command in (study.init, study.plan, study.run, study.status, study.report, cancel, clean, find, score):
     app.command()(command)
 for tool in (surprisal, export, schema):
     app.command()(tool)

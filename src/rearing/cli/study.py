@@ -1,17 +1,22 @@
 """The commands that work on a study: init, plan, run, status and report."""
 
+import shlex
+import signal
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rearing.errors import InputError, choices
+from rearing.errors import InputError, StudyFailed, choices
 from rearing.inputs.presets import KINDS as PRESET_KINDS
 from rearing.inputs.presets import presets
+from rearing.study.cluster.queue import study_jobs
 from rearing.study.kinds import KINDS
-from rearing.study.status import STATES, is_running, run_state, step_states
+from rearing.study.status import STATES, is_running, report_states, run_state, step_states
 from rearing.study.steps import Plan
 from rearing.study.store import Store
 
@@ -29,7 +34,12 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in training.epochs=2."),
 ]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default one for each core.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Worker processes. By default one for each GPU, or else each core.")
+]
+Cluster = Annotated[
+    Path | None, typer.Option(metavar="SITE.yaml", help="Submit the study to Slurm, as this site file says.")
+]
 
 
 def init(
@@ -72,17 +82,22 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     check_study(loaded, planned, finished, everything=True)
     for warning in planned.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    sizes = " x ".join(count(len(planned.design[f"{key}s"]), key) for key in ("condition", "model", "seed"))
-    fits = [run.steps.get("train") or run.steps["trial"] for run in planned.runs + planned.trials]
+    design = planned.design
+    sizes = " x ".join(count(len(design[f"{key}s"]), key) for key in ("condition", "model", "seed"))
+    if len(planned.runs) != len(design["conditions"]) * len(design["models"]) * len(design["seeds"]):
+        sizes = sizes.replace(" x ", ", ")  # Some models have no seed, or no condition.
+    # A run's first step is the one that makes its model.
+    fits = [next(iter(run.steps.values())) for run in planned.runs + planned.trials]
     print(f"Study:   {planned.name}, in {store.folder}")
     print(f"Runs:    {len(planned.runs):,} ({sizes}), after {len(planned.trials):,} tuning trials")
     for name, test in planned.tests.items():
-        print(f"Test:    {name}, {test['items']:,} items, chance {1 / test['alternatives']:.0%}")
+        chance = test["chance"] if "chance" in test else 1 / test["alternatives"]
+        known = test.get("judged", True) and chance is not None and 0 <= chance <= 1
+        print(f"Test:    {name}, {test['items']:,} items" + (f", chance {chance:.0%}" if known else ""))
     print(f"Fits:    {len(fits):,}, of which {sum(name in finished for name in fits):,} are cached")
     print(f"Steps:   {len(planned.steps):,}, of which {len(finished):,} are cached", flush=True)
-    if all(name in finished for name in fits):
+    if all(name in finished for name in fits) or not (cost := estimate(loaded, planned, finished, jobs)):
         return
-    cost = estimate(loaded, planned, finished, jobs)
     pool = f"{count(cost.workers, 'worker')} of {count(cost.threads, 'thread')}"
     print(f"Time:    about {duration(cost.seconds)} to train and score, with {pool}")
     if cost.seconds_at_most > cost.seconds:
@@ -92,44 +107,86 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     print(f"Disk:    about {max(1, cost.disk / 1e6):,.0f} MB")
 
 
-def run(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
+def run(
+    study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None, cluster: Cluster = None
+) -> None:
     """Run a study to its report. The same command resumes."""
-    from rearing.study.api import run_study
+    with _stoppable():
+        from rearing.study.api import run_study
 
-    try:
+        if cluster:
+            return _submit(study, out, _parse(overrides), jobs, cluster)
         planned, store, tables = run_study(study, out, _parse(overrides), jobs)
-    except KeyboardInterrupt:
-        print("\nStopped. Finished steps are kept, and the same command resumes.", file=sys.stderr)
-        raise typer.Exit(130) from None
     _print_results(planned, store, tables)
     if (tables["runs"]["status"] != "done").any():
         raise typer.Exit(1)
+    return None
+
+
+def _submit(study: str, out: Path | None, overrides: dict[str, Any], jobs: int | None, site: Path) -> None:
+    from rearing.report.words import count
+    from rearing.study.api import submit_study
+
+    store, sent = submit_study(study, out, overrides, jobs, site)
+    if not sent.jobs and not sent.active:
+        print(f"The study is finished.\nReport: {store.folder / 'report.html'}")
+        return
+    what = f"{count(sent.jobs, 'job')}, for {count(sent.steps, 'step')} and the report"
+    print(f"Submitted {what if sent.jobs else 'nothing'}.")
+    if sent.active:
+        print(f"Queued or running already: {count(sent.active, 'job')}.")
+    print(f"Follow it with: rearing status {shlex.quote(str(store.folder))}")
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """SIGTERM is taken as Ctrl-C is."""
+
+    def stop(number: int, _: object) -> None:
+        raise KeyboardInterrupt(number)
+
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    except KeyboardInterrupt as stopped:
+        print("\nStopped. Finished steps are kept, and the same command resumes.", file=sys.stderr)
+        raise typer.Exit(143 if stopped.args == (signal.SIGTERM,) else 130) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def status(folder: Folder) -> None:
     """Show a study's progress and its failures."""
     planned, store = Plan.load(folder), Store(folder)
-    states = step_states(planned, store, store.results(planned), is_running(folder))
+    try:
+        jobs = study_jobs(folder)
+    except StudyFailed as error:
+        print(f"warning: queued and running jobs are shown as pending. {error}", file=sys.stderr)
+        jobs = []
+    live = is_running(folder)
+    states = step_states(planned, store, store.results(planned), live, jobs)
     groups = {
         "preparation": [states[name] for name, step in planned.steps.items() if KINDS[step.kind].preparation],
         "trials": [run_state(trial, states) for trial in planned.trials],
         "runs": [run_state(one, states) for one in planned.runs],
+        "report": report_states(jobs, live),
     }
-    print(f"{planned.name}\n{'':12}" + "".join(f"{state:>9}" for state in STATES))
+    columns = [state for state in STATES if jobs or state != "queued"]
+    print(f"{planned.name}\n{'':12}" + "".join(f"{state:>9}" for state in columns))
     for name, group in groups.items():
         counts = Counter(state.state for state in group)
         if group:
-            print(f"{name:12}" + "".join(f"{counts[state]:>9}" for state in STATES))
-    for state in dict.fromkeys(state for state in states.values() if state.detail):
+            print(f"{name:12}" + "".join(f"{counts[state]:>9}" for state in columns))
+    for state in dict.fromkeys(state for state in [*states.values(), *groups["report"]] if state.detail):
         print(f"{state.state}: {state.detail}" + (f"\n  details: {state.log}" if state.log else ""))
 
 
 def report(folder: Folder) -> None:
     """Write the tables and figures again, from whatever has finished."""
     planned, store = Plan.load(folder), Store(folder)
-    from rearing.study.publish import publish
+    from rearing.study.api import report_study
 
-    _print_results(planned, store, publish(planned, store))
+    _print_results(planned, store, report_study(planned, store))
 
 
 def _parse(overrides: list[str] | None) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Progress on standard error: bars in a terminal, plain lines elsewhere."""
 
 import time
-from collections import defaultdict
-from statistics import fmean
+from collections import Counter, defaultdict
 from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
+from rearing.study.kinds import KINDS
 from rearing.study.steps import Step
 
 _LINE_SECONDS = 60
@@ -23,7 +23,7 @@ def duration(seconds: float) -> str:
 
 class Display:
     def __init__(self, steps: list[Step]):
-        self.pending = {step.name: step for step in steps}
+        self.pending = Counter(step.kind for step in steps)
         self.total = len(steps)
         self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self.bars = Progress(
@@ -37,7 +37,8 @@ class Display:
         self.overall = self.bars.add_task(f"0 of {self.total} steps", total=self.total, left="")
         self.running: dict[str, tuple[TaskID, float]] = {}
         self.said_at: dict[str, float] = {}
-        self.took: dict[str, list[float]] = defaultdict(list)  # By kind.
+        self.timed: Counter[str] = Counter()
+        self.took: dict[str, float] = defaultdict(float)  # By all the timed steps of each kind.
 
     def __enter__(self) -> None:
         if self.console.is_terminal:
@@ -46,10 +47,6 @@ class Display:
     def __exit__(self, *_: object) -> None:
         if self.console.is_terminal:
             self.bars.stop()
-
-    def skip(self, steps: list[Step]) -> None:
-        for step in steps:
-            self.pending.pop(step.name, None)
 
     def start(self, step: Step) -> None:
         self.running[step.name] = (self.bars.add_task(step.name, total=None, left=""), time.monotonic())
@@ -66,14 +63,16 @@ class Display:
             self.console.print(f"  {step.name}: {progress['share']:.0%}, {left}")
 
     def finish(self, step: Step, failure: str | None) -> None:
-        self.pending.pop(step.name, None)
+        self.pending[step.kind] -= 1
         workers, outcome = len(self.running), "cached"
         if step.name in self.running:
             bar, started = self.running.pop(step.name)
             self.bars.remove_task(bar)
-            self.took[step.kind].append(time.monotonic() - started)
-            outcome = f"done in {duration(self.took[step.kind][-1])}"
-        count, left = self.total - len(self.pending), self._left(workers)
+            seconds = time.monotonic() - started
+            self.timed[step.kind] += 1
+            self.took[step.kind] += seconds
+            outcome = f"done in {duration(seconds)}"
+        count, left = self.total - self.pending.total(), self._left(workers)
         self.bars.update(
             self.overall, description=f"{count} of {self.total} steps", completed=count, left=left
         )
@@ -83,10 +82,10 @@ class Display:
             self.console.print(f"[{count}/{self.total}] {step.name}: {outcome}{left and '; '}{left}")
 
     def _left(self, workers: int) -> str:
-        """From the steps of each kind so far. Nothing is said until a run has been timed."""
-        if not (self.took["train"] and self.pending and workers):
+        """From the steps of each kind so far. Nothing is said until each kind of fit has been timed."""
+        fits = [kind for kind, count in self.pending.items() if count and KINDS[kind].fit]
+        if not (fits and workers and all(self.timed[kind] for kind in fits)):
             return ""
-        usual = {kind: fmean(seconds) for kind, seconds in self.took.items() if seconds}
-        work = sum(usual.get(step.kind, 0) for step in self.pending.values())
+        work = sum(self.pending[kind] * self.took[kind] / count for kind, count in self.timed.items())
         work -= sum(time.monotonic() - started for _, started in self.running.values())
         return f"about {duration(max(work, 0) / workers)} left"

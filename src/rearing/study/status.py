@@ -1,6 +1,6 @@
-"""Where each step and run stands, from the study's folder alone."""
+"""Where each step and run stands, from the study's folder and its jobs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +8,19 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rearing.errors import InputError
+from rearing.study.cluster.queue import ClusterJob
 from rearing.study.kinds import KINDS
 from rearing.study.steps import Plan, Run
 from rearing.study.store import Result, Store
 
-STATES = ["done", "running", "pending", "failed"]
+STATES = ["done", "running", "queued", "pending", "failed"]
+_WEIGHT = [
+    "done",
+    "pending",
+    "queued",
+    "running",
+    "failed",
+]  # A run takes the last that one of its steps has.
 
 
 @dataclass(frozen=True)
@@ -48,28 +56,51 @@ def is_running(folder: Path) -> bool:
         return False
 
 
-def step_states(plan: Plan, store: Store, results: dict[str, Result], live: bool = False) -> dict[str, State]:
+def step_states(
+    plan: Plan, store: Store, results: dict[str, Result], live: bool = False, jobs: Sequence[ClusterJob] = ()
+) -> dict[str, State]:
     """A step that waits for a failed one has failed too. `live` says that a run is at work in the folder."""
+    # An active job, or else the latest.
+    job_of = {name: job for job in sorted(jobs, key=lambda job: job.active) for name in job.steps}
+    ready = prepared(plan, results)
     states: dict[str, State] = {}
     for name, step in plan.steps.items():
-        key = store.key(step, results)
         if name in results:
             states[name] = State("done")
-        elif key is None:
+            continue
+        key, job = store.key(step, results), job_of.get(name)
+        log = job.log if job and job.state != "queued" and job.log.exists() else None
+        waiting = State("queued" if job and job.active else "pending")
+        if key is None:
             needed = (states[need] for need, _ in step.needs.values())
-            states[name] = next((state for state in needed if state.state == "failed"), State("pending"))
+            states[name] = next((state for state in needed if state.state == "failed"), waiting)
         elif failure := store.noted(key, "failure"):
-            states[name] = State("failed", f"{name}: {failure['cause']}", store.work(key) / "failure.json")
-        elif live and (progress := store.noted(key, "progress")):
-            states[name] = State("running", f"{name}: {progress['share']:.0%}")
+            cause = f"{name}: {failure.get('cause')}"
+            states[name] = State("failed", cause, log or store.work(key) / "failure.json")
+        elif (job.state == "running" if job else live) and (progress := store.noted(key, "progress")):
+            states[name] = State("running", f"{name}: {progress.get('share', 0):.0%}")
+        # While jobs are being submitted, Slurm has yet to hear of the latest.
+        elif job and job.state == "failed" and not live and (ready or KINDS[step.kind].preparation):
+            states[name] = State("failed", f"{name}: {job.cause}", log)
         else:
-            states[name] = State("pending")
+            states[name] = waiting
     return states
+
+
+def report_states(jobs: Sequence[ClusterJob], live: bool) -> list[State]:
+    """That of the latest report's job, if there is one. A report that no job has begun is no failure."""
+    for job in reversed(jobs):
+        if job.work == "report":
+            if job.state != "failed":
+                return [State("done" if job.state == "ended" else job.state)]
+            failed = job.log.exists() and not live
+            return [State("failed", f"report: {job.cause}", job.log) if failed else State("pending")]
+    return []
 
 
 def run_state(run: Run, states: dict[str, State]) -> State:
     own = [states[name] for kind, name in run.steps.items() if kind != "choose"]
-    return max(own, key=lambda state: ["done", "pending", "running", "failed"].index(state.state))
+    return max(own, key=lambda state: _WEIGHT.index(state.state))
 
 
 def prepared(plan: Plan, results: dict[str, Result]) -> bool:

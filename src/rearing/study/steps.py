@@ -1,11 +1,12 @@
 """What a plan is made of. Plain data, so that a stored plan can be read without the study's inputs."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from rearing.errors import InputError
-from rearing.files import read_json, write_json
+from rearing.files import read_sealed, seal, write_sealed
 
 
 @dataclass(frozen=True)
@@ -53,28 +54,46 @@ class Plan:
             raise InputError(f"two parts of the study would both be called '{step.name}'. Rename one.")
         return step
 
+    def part(self, names: Iterable[str]) -> "Plan":
+        """The plan with only these steps and all that they need."""
+        kept = set(names)
+        for name in reversed(self.steps):
+            if name in kept:
+                kept.update(need for need, _ in self.steps[name].needs.values())
+        return replace(self, steps={name: step for name, step in self.steps.items() if name in kept})
+
+    def digest(self) -> str:
+        return seal(self._plain())
+
     def save(self, folder: Path) -> None:
-        write_json(folder / "plan.json", asdict(self))
+        write_sealed(folder / "plan.json", self._plain())
 
     def differs_from(self, folder: Path) -> bool:
         """Whether the folder holds another plan, such as that of the study before it was edited."""
         try:
-            return read_json(folder / "plan.json") != asdict(self)
+            return seal(read_sealed(folder / "plan.json")) != self.digest()
         except (FileNotFoundError, ValueError):
             return True
 
     @classmethod
     def load(cls, folder: Path) -> "Plan":
         try:
-            saved = read_json(folder / "plan.json")
+            saved = read_sealed(folder / "plan.json")
+            saved["steps"] = {name: Step(**step) for name, step in saved["steps"].items()}
+            for key in ("runs", "trials"):
+                saved[key] = [Run(**run) for run in saved[key]]
+            return cls(**saved)
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 "this is not a study's folder. Give the one that `run` wrote, such as rearing-out/NAME.",
                 folder,
             ) from None
-        except ValueError:
+        except (ValueError, KeyError, TypeError):
             raise InputError("the file is damaged. Run the study again.", folder / "plan.json") from None
-        saved["steps"] = {name: Step(**step) for name, step in saved["steps"].items()}
-        for key in ("runs", "trials"):
-            saved[key] = [Run(**run) for run in saved[key]]
-        return cls(**saved)
+
+    def _plain(self) -> dict[str, Any]:
+        return vars(self) | {
+            "steps": {name: vars(step) for name, step in self.steps.items()},
+            "runs": [vars(run) for run in self.runs],
+            "trials": [vars(run) for run in self.trials],
+        }

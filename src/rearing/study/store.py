@@ -2,19 +2,25 @@
 
 steps/KIND-KEY/   a finished step: its files, and step.json with their sizes and checksums
 work/KIND-KEY/    one in progress: out/, which is renamed into steps/, its checkpoint and its failure
+work/KIND-KEY.lock   held by the process that works on it
 """
 
 import hashlib
 import json
+import logging
 import platform
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from rearing.files import checksum, read_json, write_json
+from filelock import FileLock
+
+from rearing.files import checksum, has_checksum, read_json, read_sealed, sync, write_json, write_sealed
 from rearing.study.kinds import KINDS
 from rearing.study.steps import Plan, Step
 
@@ -51,6 +57,17 @@ class Result:
         prefix = f"{part}/" if part else ""
         return _digest({name: value for name, value in self.checksums.items() if name.startswith(prefix)})
 
+    def damaged(self, part: str = "") -> Path | None:
+        """The first file that is no longer as it was written. This reads them all."""
+        for name, expected in self.checksums.items():
+            if name.startswith(f"{part}/" if part else "") and not has_checksum(self.folder / name, expected):
+                return self.folder / name
+        return None
+
+    def discard(self) -> None:
+        """The step then counts as unfinished."""
+        (self.folder / "step.json").unlink(missing_ok=True)
+
 
 @dataclass(frozen=True)
 class Store:
@@ -70,16 +87,13 @@ class Store:
         """None unless the step is finished and each of its files is still there at its full size."""
         folder = self.folder / "steps" / key
         try:
-            record = read_json(folder / "step.json")
+            record = read_sealed(folder / "step.json")
             files = record["files"]
-            whole = all((folder / name).stat().st_size == size for name, (size, _) in files.items())
-        except (FileNotFoundError, ValueError):
-            return None
-        return (
-            Result(folder, {name: value for name, (_, value) in files.items()}, record["versions"])
-            if whole
-            else None
-        )
+            if all((folder / name).stat().st_size == size for name, (size, _) in files.items()):
+                return Result(folder, {name: value for name, (_, value) in files.items()}, record["versions"])
+        except (FileNotFoundError, ValueError, KeyError):
+            pass
+        return None
 
     def results(self, plan: Plan) -> dict[str, Result]:
         """The finished steps, by name."""
@@ -89,38 +103,71 @@ class Store:
                 results[step.name] = result
         return results
 
+    def checked_results(self, plan: Plan) -> dict[str, Result]:
+        """As `results`, after discarding each step whose files do not have their checksums."""
+        results: dict[str, Result] = {}
+        for step in plan.steps.values():
+            if (key := self.key(step, results)) and (result := self.result(key)):
+                if path := result.damaged():
+                    logging.getLogger("rearing").warning(
+                        "%s is damaged, so '%s' has to be done again.", path, step.name
+                    )
+                    result.discard()
+                else:
+                    results[step.name] = result
+        return results
+
     def work(self, key: str) -> Path:
         return self.folder / "work" / key
+
+    @contextmanager
+    def claim(self, key: str) -> Iterator[None]:
+        """Waits for any other process at this step: a worker of a killed run, or a job with an equal step."""
+        path = self.work(f"{key}.lock")
+        path.parent.mkdir(exist_ok=True)
+        with FileLock(path):
+            yield
+            # Only now is that safe: whoever comes later finds the result, whichever file they lock.
+            if self.result(key):
+                path.unlink(missing_ok=True)
 
     def begin(self, key: str) -> Path:
         """An empty folder for the step's files. A checkpoint from an earlier try stays beside it."""
         out = self.work(key) / "out"
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir(parents=True)
-        for stale in [*out.parent.glob("*.json"), *out.parent.glob(".*.tmp")]:
+        for stale in [*out.parent.glob("*.json"), *out.parent.glob(".*tmp*")]:
             stale.unlink()
         return out
 
     def finish(self, key: str, step: Step) -> None:
         out, final = self.work(key) / "out", self.folder / "steps" / key
-        paths = sorted(path for path in out.rglob("*") if path.is_file())
-        files = {path.relative_to(out).as_posix(): [path.stat().st_size, checksum(path)] for path in paths}
-        write_json(
+        files = {}
+        for path in sorted(path for path in out.rglob("*") if path.is_file()):
+            sync(path)
+            files[path.relative_to(out).as_posix()] = [path.stat().st_size, checksum(path)]
+        write_sealed(
             out / "step.json",
             {"name": step.name, "settings": step.settings, "files": files, "versions": versions()},
         )
         shutil.rmtree(final, ignore_errors=True)
         final.parent.mkdir(exist_ok=True)
         out.rename(final)
-        shutil.rmtree(self.work(key))
+        shutil.rmtree(self.work(key), ignore_errors=True)
 
     def note(self, key: str, name: str, **content: Any) -> None:
-        """Leaves word of an unfinished step: its `progress` or its `failure`."""
-        self.work(key).mkdir(parents=True, exist_ok=True)
-        write_json(self.work(key) / f"{name}.json", content)
+        """Leaves word of an unfinished step, its `progress` or its `failure`, if the disk has room."""
+        with suppress(OSError):
+            self.work(key).mkdir(parents=True, exist_ok=True)
+            write_json(self.work(key) / f"{name}.json", content, durable=False)
 
     def noted(self, key: str, name: str) -> dict[str, Any] | None:
         try:
             return read_json(self.work(key) / f"{name}.json")
         except (FileNotFoundError, ValueError):
             return None
+
+    def forget(self, key: str) -> None:
+        """Drops the notes of an earlier try."""
+        for name in ("progress", "failure"):
+            (self.work(key) / f"{name}.json").unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Doing one step, in a worker process."""
 
+import shutil
 import threading
 import time
 import traceback
@@ -8,14 +9,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from rearing.errors import InputError
-from rearing.files import checksum
+from rearing.errors import InputError, Interrupted, StudyFailed
+from rearing.files import has_checksum, is_disk_full
 from rearing.study.kinds import KINDS
 from rearing.study.steps import Step
 from rearing.study.store import Store
 
 _PROGRESS_SECONDS = 1.0
 STOP = threading.Event()
+DISK_FULL = "the disk is full. Free some space, and the same command resumes. See also `rearing clean`."
 
 
 @dataclass
@@ -68,18 +70,49 @@ class Failure:
     details: str = ""
 
 
+INTERRUPTED = Failure("it was asked to stop.")
+
+
 def execute(job: Job) -> Failure | None:
     try:
-        job.store.begin(job.key)
-        job.store.note(job.key, "progress", share=0.0, seconds_left=None)
-        module, function = KINDS[job.step.kind].task.split(".")
-        getattr(import_module(f"rearing.study.tasks.{module}"), function)(job)
-        for path, expected in job.checksums.items():
-            if checksum(Path(path)) != expected:
-                raise InputError("the file changed while the study ran. Run the same command again.", path)
-        job.store.finish(job.key, job.step)
-    except InputError as error:
-        return Failure(str(error), bad_input=True)
+        with job.store.claim(job.key):
+            if not job.store.result(job.key):
+                _do(job)
+    except Interrupted:
+        return INTERRUPTED
     except Exception as error:
+        if is_disk_full(error, job.store.folder):
+            return Failure(DISK_FULL, details=traceback.format_exc())
+        if isinstance(error, InputError | StudyFailed):
+            return Failure(str(error), bad_input=isinstance(error, InputError))
         return Failure(f"{type(error).__name__}: {error}", details=traceback.format_exc())
     return None
+
+
+def _do(job: Job) -> None:
+    _check_inputs(job)
+    job.store.begin(job.key)
+    job.store.note(job.key, "progress", share=0.0, seconds_left=None)
+    module, function = KINDS[job.step.kind].task.split(".")
+    try:
+        getattr(import_module(f"rearing.study.tasks.{module}"), function)(job)
+    finally:
+        try:
+            _check_inputs(job)
+        except (InputError, StudyFailed):
+            shutil.rmtree(job.store.work(job.key))  # Its checkpoint may have learned from the wrong input.
+            raise
+    job.store.finish(job.key, job.step)
+
+
+def _check_inputs(job: Job) -> None:
+    """The key promises this content, so nothing made from any other may be stored under it."""
+    for path, expected in job.checksums.items():
+        if not has_checksum(Path(path), expected):
+            raise InputError("the file changed while the study ran. Run the same command again.", path)
+    for role, (name, part) in job.step.needs.items():
+        result = job.store.result(job.inputs[role].relative_to(job.store.folder / "steps").parts[0])
+        if not result or result.damaged(part):
+            if result:
+                result.discard()
+            raise StudyFailed(f"the result of '{name}' is damaged. The same command makes it again.")

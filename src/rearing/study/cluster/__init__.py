@@ -1,0 +1,1 @@
+"""Running a plan on Slurm. Only `submit` and `job` need submitit."""
