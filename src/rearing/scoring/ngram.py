@@ -34,7 +34,7 @@ def load_arpa(path: Path) -> Model:
 def export_arpa(folder: Path, path: Path) -> None:
     """Writes a run's model, with its tokenizer's tokens as the words."""
     ngram, tokenizer = load_ngram(folder), load_tokenizer(folder / "tokenizer.json")
-    write_arpa(path, ngram, [tokenizer.id_to_token(token) for token in range(ngram.vocabulary)])
+    write_arpa(path, ngram, [str(tokenizer.id_to_token(token)) for token in range(ngram.vocabulary)])
 
 
 def ngram_model(ngram: Ngram, tokenizer: Tokenizer, unigram: np.ndarray | None = None) -> Model:

@@ -124,6 +124,6 @@ def _unknown(tokenizer: Tokenizer) -> int | None:
 
 def _warn_of_unknown_tokens(tokenizer: Tokenizer, encodings: list[Encoding]) -> None:
     unknown = _unknown(tokenizer)
-    if count := sum(encoding.ids.count(unknown) for encoding in encodings):
+    if count := sum(token == unknown for encoding in encodings for token in encoding.ids):
         share = 100 * count / sum(map(len, encodings))
         logging.getLogger("rearing").warning("%.2f%% of the scored tokens are unknown to the model.", share)

@@ -39,7 +39,8 @@ def estimate(tokens: Tokens, vocabulary: int, order: int) -> Ngram:
         raise InputError(f"an n-gram needs 1 to {MAX_ENTRIES:,} tokens, and the corpus has {tokens.size:,}.")
     counted = _count(tokens, vocabulary, order)
     _count_left_neighbours(counted)
-    levels, notes = [], []
+    levels: list[Level] = []
+    notes = []
     probabilities = np.array([1 / vocabulary])
     while counted:
         grams = counted.pop(0)
