@@ -33,6 +33,13 @@ def _values(scores: pd.DataFrame, metric: Metric, model: str) -> pd.Series:
     return total.fillna(mean * tokens) if metric == "logprob" else mean.fillna(total / tokens.clip(lower=1))
 
 
+def possible_metric(scores: pd.DataFrame, metric: Metric) -> Metric:
+    """The metric, less its unigram term if the scores come with no unigram model."""
+    return (
+        WITHOUT_UNIGRAM.get(metric, metric) if scores.filter(like="unigram").isna().all(axis=None) else metric
+    )
+
+
 def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """A row for each item. It is correct if the good variant beats every bad one, so a tie is no win.
 

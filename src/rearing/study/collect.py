@@ -17,6 +17,8 @@ from rearing.tokens import read_tokens
 
 _SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
 _SUMMARY += ["train_loss", "unigram_loss", "stopped", "still_improving", "seconds", "threads"]
+_SUMMARY += ["device", "precision", "note"]
+_TESTS = ["test", "metric", "items", "alternatives", "chance", "judged", "cluster", "paired_items"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 
 Parts = dict[str, list[pd.DataFrame]]
@@ -29,20 +31,23 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
     folders = {name: result.folder for name, result in results.items()}
     parts: Parts = defaultdict(list)
     for name, steps in plan.conditions.items():
-        _add_condition(parts, name, {kind: folders[step] for kind, step in steps.items()})
+        if steps:
+            _add_condition(parts, name, {kind: folders[step] for kind, step in steps.items()})
     for name, test in plan.tests.items():
-        if "overlap" in test:
-            parts["stimuli"].append(
-                pd.read_parquet(folders[test["step"]] / "stimuli.parquet").assign(test=name)
-            )
-            parts["set_aside"].append(
-                pd.read_parquet(folders[test["overlap"]] / "set_aside.parquet").assign(test=name)
-            )
+        for role, table in (("step", "stimuli"), ("overlap", "set_aside")):
+            if role in test:
+                parts[table].append(
+                    pd.read_parquet(folders[test[role]] / f"{table}.parquet").assign(test=name)
+                )
     aside = {(row.test, row.item) for table in parts.get("set_aside", []) for row in table.itertuples()}
     runs = []
     for run in sorted(plan.runs, key=_order(plan)):
         state = run_state(run, states)
-        names = {"condition": run.condition, "model": run.model, "seed": run.number}
+        names = {
+            "condition": run.condition,
+            "model": run.model,
+            "seed": np.nan if run.number is None else run.number,
+        }
         runs.append(names | {"status": state.state, "error": state.detail})
         if state.state == "done":
             own = {kind: folders[step] for kind, step in run.steps.items()}
@@ -50,23 +55,24 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
     tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
     tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *_SUMMARY]))
     trials = [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
-    tests = [{"test": name, **test, "chance": 1 / test["alternatives"]} for name, test in plan.tests.items()]
+    tests = [{"test": name, **test} for name, test in plan.tests.items()]
     models = [
         (name, model["type"], model.get("stack", "none")) for name, model in plan.settings["models"].items()
     ]
     return tables | {
         "trials": pd.DataFrame(trials),
-        "tests": pd.DataFrame(
-            tests, columns=["test", "metric", "items", "alternatives", "chance", "cluster", "paired_items"]
-        ),
+        "tests": pd.DataFrame(tests, columns=_TESTS),
         "models": pd.DataFrame(models, columns=["model", "architecture", "stack"]),
         "covariates": pd.DataFrame(plan.covariates),
     }
 
 
 def _order(plan: Plan) -> Any:
-    conditions, models = list(plan.conditions), list(plan.settings["models"])
-    return lambda run: (conditions.index(run.condition), models.index(run.model))
+    """Baselines, which have no condition, come last."""
+    conditions, models = (
+        {n: i for i, n in enumerate(of)} for of in (plan.conditions, plan.settings["models"])
+    )
+    return lambda run: (conditions.get(run.condition, len(conditions)), models[run.model])
 
 
 def _tidy(table: pd.DataFrame) -> pd.DataFrame:
@@ -92,24 +98,28 @@ def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
     )
     if len(changes):
         parts["changes"].append(changes.assign(condition=name))
+    if notes := read_json(folders["edit"] / "notes.json")["notes"]:
+        parts["edits"].append(pd.DataFrame({"condition": name, "note": notes}))
 
 
 def _add_run(
     parts: Parts, names: dict[str, Any], folders: dict[str, Path], aside: set[tuple[str, str]]
 ) -> dict[str, Any]:
     """Adds a finished run's rows to each table, and returns its summary for the table of runs."""
-    curve = pd.read_csv(folders["train"] / "log.csv")
-    parts["curves"].append(curve.assign(**names))
     for kind in ("score", "exposure"):
         for path in sorted(folders[kind].glob("*.parquet")) if kind in folders else ():
             table = pd.read_parquet(path)
             if aside and "item" in table:
                 table = table[~pd.MultiIndex.from_frame(table[["test", "item"]]).isin(aside)]
             parts[path.stem].append(table.assign(**names))
-    return read_json(folders["train"] / "run.json")["summary"] | {
-        "train_loss": curve["train_loss"].iloc[-1],
-        "unigram_loss": unigram_loss(np.load(folders["train"] / "counts.npy")),
-    }
+    if "train" not in folders:
+        return {}
+    record = read_json(folders["train"] / "run.json")
+    summary = record["summary"] | {"unigram_loss": unigram_loss(np.load(folders["train"] / "counts.npy"))}
+    if (log := folders["train"] / "log.csv").exists():
+        parts["curves"].append(pd.read_csv(log).assign(**names))
+        summary["train_loss"] = parts["curves"][-1]["train_loss"].iloc[-1]
+    return summary | {"note": " ".join(record.get("notes", []))}
 
 
 def _trial(run: Run, state: str, plan: Plan, folders: dict[str, Path]) -> dict[str, Any]:

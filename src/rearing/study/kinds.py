@@ -26,5 +26,10 @@ KINDS = {
     "choose": Kind("choice.choose", 1),
     "train": Kind("fits.train_run", 1, fit=True),
     "score": Kind("scores.score_run", 1, fit=True),
+    "ngram": Kind("ngrams.estimate_run", 1),
+    "query": Kind("ngrams.score_run", 1),
+    "tally": Kind("ngrams.tally", 1),
+    "baseline": Kind("scores.score_pretrained", 1, fit=True),
+    "outside": Kind("outside.read_outside", 1),
     "exposure": Kind("fits.exposure", 1),
 }

@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from rearing.errors import InputError
+from rearing.inputs.datasets import data_path, is_data
 from rearing.inputs.presets import locate, presets
 from rearing.inputs.text import user_path
+from rearing.inputs.usercode import read_code
 from rearing.inputs.yamlfile import Document, Place, parse_yaml, read_yaml
 from rearing.models.settings import NetworkSettings, network_settings
 from rearing.study.schema.corpus import GrammarCorpus
-from rearing.study.schema.models import Fitting
+from rearing.study.schema.models import Fitting, PythonModel
 from rearing.study.schema.study import StudyFile
+from rearing.study.sweep import Values, expand_sweep
 from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
 
@@ -23,6 +26,7 @@ class Study:
     document: Document
     folder: Path  # What the file's relative paths start from.
     typed: frozenset[str]  # Text given through --set. As a path, it starts from the working folder.
+    swept: dict[str, Values]  # For each condition, the values of the sweep that it was made from.
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -36,9 +40,14 @@ class Study:
         return Path() if value in self.typed else self.folder
 
     def path(self, value: str, *place: str | int) -> Path:
+        if is_data(value):
+            try:
+                return data_path(value)
+            except InputError as error:
+                raise self.document.error(place, f"{error} Or give a path {_setting(place)}.") from None
         path = self.base(value) / user_path(value)
         if not path.exists():
-            fix = f"Mend the path, or give it with --set {'.'.join(map(str, place))}=PATH."
+            fix = f"Mend the path, or give it {_setting(place)}."
             raise self.document.error(place, f"there is no file or folder '{path}'. {fix}")
         return path
 
@@ -52,19 +61,32 @@ class Study:
         return [name for name, model in self.settings.models.items() if isinstance(model, Fitting)]
 
     def network(self, model: str) -> NetworkSettings:
-        own = self.settings.models[model].model_dump(exclude=set(Fitting.model_fields))
+        entry = self.settings.models[model]
+        own = entry.model_dump(exclude=set(Fitting.model_fields))
+        if isinstance(entry, PythonModel):
+            with self.at("models", model, "code"):
+                own["code"] = read_code(entry.code, self.base(entry.code))
         return network_settings(own)
 
     def training(self, model: str) -> Training:
         """The defaults for this kind of corpus, under the study's settings, under the model's own."""
         training = UNTIL_CONVERGED if isinstance(self.settings.corpus, GrammarCorpus) else Training()
-        for given in (self.settings.training, self.settings.models[model].training):
+        for given in (self.settings.training, self._fitting(model).training):
             training = training.model_copy(update=given.model_dump(exclude_unset=True))
         return training
 
     def tuning(self, model: str) -> Tuning | None:
-        entry = self.settings.models[model]
+        entry = self._fitting(model)
         return entry.tuning if "tuning" in entry.model_fields_set else self.settings.tuning
+
+    def _fitting(self, model: str) -> Fitting:
+        entry = self.settings.models[model]
+        assert isinstance(entry, Fitting), "only networks are trained"
+        return entry
+
+
+def _setting(place: Place) -> str:
+    return f"with --set {'.'.join(map(str, place))}=PATH"
 
 
 def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Study:
@@ -79,7 +101,8 @@ def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None) -> 
             document.data, place = _with_value(document.data, key, plain, key)
             document.overridden.add(place)
     folder = Path() if path in presets("study").values() else path.parent
-    return Study(document.validate(StudyFile), document, folder, frozenset(typed))
+    swept = expand_sweep(document)
+    return Study(document.validate(StudyFile), document, folder, frozenset(typed), swept)
 
 
 def parse_override(text: str) -> tuple[str, Any]:

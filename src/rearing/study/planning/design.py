@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
@@ -15,10 +16,12 @@ from rearing.study.load import Study
 from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.source import record_files
 from rearing.study.schema.analysis import Wals
-from rearing.study.schema.corpus import GrammarCorpus
+from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
+from rearing.study.schema.models import is_baseline
 from rearing.study.steps import Plan
 
-_TAKEN = {*COLUMNS["perplexity"].split(), *COLUMNS["models"].split()}
+_TAKEN = {"run", "test", "item", "cluster", "correct", "score", "margin"}
+_TAKEN |= {*COLUMNS["perplexity"].split(), *COLUMNS["models"].split()}
 
 
 def plan_design(study: Study, plan: Plan) -> None:
@@ -45,16 +48,24 @@ def plan_design(study: Study, plan: Plan) -> None:
         )
     columns = ["condition", "model", "seed", "architecture", "stack", *covariates]
     between_conditions, between_models = _contrasts(study, list(plan.conditions))
-    plan.covariates = covariates.reset_index().to_dict("records")
+    plan.covariates = covariates.reset_index().astype(object).replace({np.nan: None}).to_dict("records")
+    models = {name: study.settings.models[name] for name in plan.settings["models"]}
+    tests, corpus = study.settings.tests, study.settings.corpus
     design = Design(
         conditions=list(plan.conditions),
-        models=list(study.settings.models),
-        seeds=study.settings.seeds,
+        models=[name for name, model in models.items() if not is_baseline(model)],
+        baselines=[name for name, model in models.items() if is_baseline(model)],
+        seeds=list(dict.fromkeys(run.number for run in plan.runs if run.number is not None)),
         contrasts=between_conditions,
-        model_contrasts=between_models,
+        model_contrasts=[pair for pair in between_models if set(pair) <= set(models)],
         switches=switches,
         alignment=asked.alignment,
         within=asked.within,
+        sweeps=[name for name in covariates.select_dtypes("number") if name in study.settings.sweep],
+        figures=_figures(study, plan),
+        groups={name: test.groups for name, test in tests.items() if test.groups},
+        ratings={name: test.ratings for name, test in tests.items() if test.ratings},
+        one_tokenizer=not (isinstance(corpus, TextCorpus) and corpus.tokenizer.per_condition),
         **_regression(study, switches, columns),
     )
     plan.design = asdict(design)
@@ -85,6 +96,22 @@ def _contrasts(study: Study, conditions: list[str]) -> tuple[list[list[str]], li
     return between
 
 
+def _figures(study: Study, plan: Plan) -> dict[str, dict[str, Any]]:
+    figures = study.settings.analysis.figures
+    for name, figure in figures.items():
+        named: list[tuple[tuple[str, ...], str, str]] = [(("test",), "test", figure.test)]
+        named += [(("lines",), "condition", one) for one in figure.lines]
+        named += [
+            (("rows", row), "condition", c) for row, cells in figure.rows.items() for c in cells.values()
+        ]
+        for place, kind, value in named:
+            known = plan.tests if kind == "test" else plan.conditions
+            if value not in known:
+                fault = f"there is no {kind} '{value}'. {choices(value, known)}"
+                raise study.document.error(("analysis", "figures", name, *place), fault)
+    return {name: figure.model_dump() for name, figure in figures.items()}
+
+
 def _regression(study: Study, switches: list[str], columns: list[str]) -> dict[str, Any]:
     asked = study.settings.analysis.regression
     if asked is None:
@@ -94,7 +121,7 @@ def _regression(study: Study, switches: list[str], columns: list[str]) -> dict[s
     formula = asked.formula
     if formula == "default":
         formula = default_formula(switches)
-        models = study.settings.models.values()
+        models = [model for model in study.settings.models.values() if not is_baseline(model)]
         if len({(model.type, getattr(model, "stack", "none")) for model in models}) < len(models):
             # Models that differ in something else must not be averaged as one.
             formula = formula.replace("architecture * stack", "model", 1)
@@ -124,13 +151,18 @@ def _covariates(study: Study, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
             table["frequency"] = [float(counts[code]) for code in table.index]
     elif asked.wals:
         raise study.document.error(("analysis", "wals"), "only a grammar's languages can be counted in WALS.")
+    for name, values in pd.DataFrame.from_dict(study.swept, "index").items():
+        numbers = pd.to_numeric(values, errors="coerce")
+        table[name] = numbers if np.isfinite(numbers).sum() == values.count() else values
     if asked.covariates:
         path = study.path(asked.covariates, "analysis", "covariates")
         record_files(plan, [path])
         table = table.assign(**_own_covariates(path, list(table.index)))
     for name in sorted(set(table) & _TAKEN):
-        fault = f"the results have a column '{name}' of their own. Rename that covariate or switch."
-        raise study.document.error(("analysis", "covariates"), fault)
+        place = ("sweep", name) if name in study.settings.sweep else ("analysis", "covariates")
+        raise study.document.error(
+            place, f"the results have a column '{name}' of their own. Rename this one."
+        )
     return table, switches
 
 

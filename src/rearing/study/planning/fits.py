@@ -8,6 +8,7 @@ from rearing.models.build import check_length
 from rearing.models.sizing import parameter_count
 from rearing.study.load import Study
 from rearing.study.planning.source import Source
+from rearing.study.planning.tests import Tests
 from rearing.study.schema.study import MAX_RUNS
 from rearing.study.steps import Plan, Run, Step
 from rearing.training.settings import MAX_TRIALS
@@ -24,8 +25,8 @@ class _Model:
     tuned_on: str | None  # One condition for all, or None for each on its own.
 
 
-def plan_fits(study: Study, source: Source, tests: dict[str, list[str]], plan: Plan) -> None:
-    models = [_model(study, name, source) for name in study.settings.models]
+def plan_fits(study: Study, source: Source, tests: Tests, plan: Plan) -> None:
+    models = [_model(study, name, source) for name in study.networks]
     seeds, count = study.settings.seeds, len(source.conditions)
     fits = sum(count * len(seeds) + len(model.trials) * (1 if model.tuned_on else count) for model in models)
     if fits > MAX_RUNS:
@@ -38,7 +39,6 @@ def plan_fits(study: Study, source: Source, tests: dict[str, list[str]], plan: P
         for model in models
         if model.trials and model.tuned_on in (None, condition)
     }
-    rules = {name: {"metric": test.metric, "end": test.end} for name, test in study.settings.tests.items()}
     # Seed by seed, so that a study that is stopped half-way has some of everything.
     for seed in seeds:
         for name, condition in source.conditions.items():
@@ -51,7 +51,12 @@ def plan_fits(study: Study, source: Source, tests: dict[str, list[str]], plan: P
                 run = {"run": train.need()}
                 steps = [
                     train,
-                    Step("score", f"score {label}", {"tests": rules}, run | tests | condition.testing),
+                    Step(
+                        "score",
+                        f"score {label}",
+                        {"tests": tests.rules},
+                        run | tests.needs | condition.testing,
+                    ),
                 ]
                 if condition.verify and source.constructions:
                     needs = run | condition.training | {"verify": condition.verify}
@@ -82,7 +87,7 @@ def _plan_search(model: _Model, condition: str, source: Source, plan: Plan) -> d
 
 def _model(study: Study, name: str, source: Source) -> _Model:
     network, training, tuning = study.network(name), study.training(name), study.tuning(name)
-    place = ("models", name, "tuning") if study.settings.models[name].tuning else ("tuning",)
+    place = ("models", name, "tuning") if tuning != study.settings.tuning else ("tuning",)
     drawn = trials(tuning) if tuning else []
     if len(drawn) > MAX_TRIALS:
         raise study.document.error(place, f"the grid is over the limit of {MAX_TRIALS:,} trials. Thin it.")

@@ -19,7 +19,7 @@ def study_grammar(study: Study, corpus: GrammarCorpus) -> "Grammar":
 
 
 def plan_languages(study: Study, corpus: GrammarCorpus, plan: Plan) -> Source:
-    for key in ("conditions", "constructions"):
+    for key in ("conditions", "constructions", "start_with"):
         if getattr(study.settings, key):
             raise study.document.error([key], "a grammar's conditions are its `languages`. Remove this key.")
     grammar = study_grammar(study, corpus)
@@ -48,6 +48,8 @@ def plan_languages(study: Study, corpus: GrammarCorpus, plan: Plan) -> Source:
             "metric": "logprob",
             "items": size,
             "alternatives": 2,
+            "chance": 0.5,
+            "judged": True,
             "cluster": "",
             "paired_items": False,
         }

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    BeforeValidator,
-)
+from pydantic import BeforeValidator, Field
 
 from rearing.inputs.yamlfile import OneOrMore, Strict
+from rearing.study.schema.names import Name
 
 
 class Wals(Strict):
@@ -19,7 +18,15 @@ class Regression(Strict):
     cluster: str = "condition"
 
 
+class Figure(Strict):
+    test: str
+    show: Literal["score", "accuracy"] = "score"
+    rows: dict[Name, Annotated[dict[Name, str], Field(min_length=1)]] = Field(min_length=1)
+    lines: OneOrMore[str] = []
+
+
 class Analysis(Strict):
+    figures: dict[Name, Figure] = {}
     covariates: str | None = None
     wals: Wals | None = None
     switches: OneOrMore[str] | None = None

@@ -2,11 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-)
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from rearing.inputs.yamlfile import OneOrMore
 from rearing.scoring.settings import Test
@@ -15,6 +11,7 @@ from rearing.study.schema.corpus import Corpus
 from rearing.study.schema.edits import Edit
 from rearing.study.schema.models import Fitting, ModelEntry
 from rearing.study.schema.names import Name, Seed
+from rearing.study.sweep import Sweep
 
 MAX_RUNS = 100_000
 
@@ -40,7 +37,8 @@ def _distinct(seeds: list[int]) -> list[int]:
 class StudyFile(Fitting):
     name: Name
     description: str = ""
-    corpus: Corpus
+    corpus: Corpus | None = None
+    sweep: Sweep = {}
     constructions: OneOrMore[str] = []
     start_with: OneOrMore[Edit] = []
     conditions: dict[Name, OneOrMore[Edit] | None] = {}

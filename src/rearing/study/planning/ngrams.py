@@ -1,0 +1,24 @@
+"""The steps that estimate and score each n-gram model on each condition. It has no seeds."""
+
+from rearing.study.load import Study
+from rearing.study.planning.source import Source
+from rearing.study.planning.tests import Tests
+from rearing.study.schema.models import NgramModel
+from rearing.study.steps import Plan, Run, Step
+
+
+def plan_ngrams(study: Study, source: Source, tests: Tests, plan: Plan) -> None:
+    models = {name: model for name, model in study.settings.models.items() if isinstance(model, NgramModel)}
+    for name, condition in source.conditions.items():
+        for model, entry in models.items():
+            label = f"{name} / {model}"
+            counted = Step("ngram", f"estimate {label}", {"order": entry.order}, condition.training)
+            needs = {"run": counted.need()} | tests.needs | condition.testing
+            steps = {
+                "train": counted,
+                "score": Step("query", f"score {label}", {"tests": tests.rules}, needs),
+            }
+            if condition.verify and source.constructions:
+                settings = {"constructions": source.constructions}
+                steps["exposure"] = Step("tally", f"count {label}", settings, {"verify": condition.verify})
+            plan.runs.append(Run(name, model, None, {role: plan.add(s).name for role, s in steps.items()}))
