@@ -1,13 +1,13 @@
-# The first experiment of the Missing AANNs, at a size for two cores. Needs data: see the README.
+# The first experiment of the Missing AANNs, at a size for two cores. Needs data.
 #
-# After Misra and Mahowald (2024). An AANN is a phrase such as "a beautiful five days". Give the five
-# paths below with --set, or edit them here; docs/aann.md says where each file comes from.
+# After Misra and Mahowald (2024). An AANN is a phrase such as "a beautiful five days".
+# First: rearing data get babylm, then aann-stimuli and aann-sentences. Or give paths of your own with --set.
 name: aann-small
 description: >-
   A demonstration, not a replication: a very small model, trained for one pass over a sample of the text.
 
 corpus:
-  text: babylm_10M                 # --set corpus.text=PATH
+  text: data:babylm/babylm_10M     # --set corpus.text=PATH
   train_words: 2000000             # a seeded sample; remove this line to train on all of the text
   validation_words: 30000          # held out before any edit
   tokenizer: {vocabulary: 4096, lowercase: true}
@@ -18,7 +18,7 @@ conditions:
   no-aann:
     - remove: aann                 # a preset; or the path of a construction file of your own
   enriched:
-    - inject: aann_sentences.txt   # --set conditions.enriched.0.inject=PATH
+    - inject: data:aann-sentences/aann_sentences.txt  # --set conditions.enriched.0.inject=PATH
       column: full_sentence        # where the sentences are, if the file is a table
       times: 4
 
@@ -36,17 +36,17 @@ seeds: [1, 2, 3]
 
 tests:
   aann:
-    items: corruption.csv          # --set tests.aann.items=PATH
+    items: data:aann-stimuli/aann_corruption.csv  # --set tests.aann.items=PATH
     id: idx
     good: construction
     bad: [order_swap, no_article, no_modifier, no_numeral]
     sentence: sentence             # prefixes come from here, as some published ones hold the answer
     join:
       slots:
-        table: aanns_good.csv      # --set tests.aann.join.slots.table=PATH
+        table: data:aann-stimuli/aanns_good.csv  # --set tests.aann.join.slots.table=PATH
         on: idx
       ratings:
-        table: mturk_ratings_20231004.csv  # --set tests.aann.join.ratings.table=PATH
+        table: data:aann-stimuli/mturk_ratings_20231004.csv  # --set tests.aann.join.ratings.table=PATH
         on: sentence
     where:
       answer: {above: 7}           # people rated these above 7 out of 10
