@@ -1,5 +1,19 @@
 """`rearing schema`"""
 
+import json
+from typing import Annotated
 
-def schema() -> None:
-    """Not built yet."""
+import typer
+
+from rearing.errors import InputError, choices
+
+
+def schema(
+    kind: Annotated[str, typer.Argument(help="study, construction, grammar, templates or site.")],
+) -> None:
+    """Print the JSON Schema of a kind of file, with which editors complete and check it."""
+    from rearing.study.schema.editors import SCHEMAS, json_schema
+
+    if kind not in SCHEMAS:
+        raise InputError(f"there is no kind of file '{kind}'. {choices(kind, SCHEMAS)}")
+    print(json.dumps(json_schema(kind), indent=1))
