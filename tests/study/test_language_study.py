@@ -151,9 +151,8 @@ def test_the_presets_plan_their_fits(preset, fits):
 def test_init_lists_and_writes_the_presets(languages, cli):
     assert [line.split()[0] for line in cli("init")[1].splitlines()] == [
         *presets("study"),
-        "aann",
-        "cross-serial",
-        "six-orders",
+        *presets("construction"),
+        *presets("grammar"),
     ]
     assert cli("init", "demo")[0] == cli("init", "six-orders")[0] == 0
     assert (

@@ -45,6 +45,8 @@ def test_a_study_runs_to_its_report(study, done, cli):
         ".html",
         ".csv",
         ".pdf",
+        ".tex",
+        ".txt",
     }
     assert "<p>A &lt;b&gt;trial</p>" in (out / "report.html").read_text()
     assert "\noriginal,rnn,1,order,007," in (out / "results" / "items.csv").read_text()
