@@ -136,6 +136,7 @@ def test_the_published_scores_give_the_published_figures(shared_data, tmp_path, 
 )
 def test_faulty_outside_scores_are_refused_before_any_work(study, done, tmp_path, files, message):
     (tmp_path / "s.csv").write_text("item,good,bad\n007,-1,-2\nno,-1,-2\nnan,-1,-2\nseen,-1,-2\n")
+    metric = {} if "token counts" in message else {"tests.order.metric": "logprob"}
     with pytest.raises(InputError, match=message):
-        rearing.run(study, "out", overrides={"models.theirs": {"type": "scores", "files": files}})
+        rearing.run(study, "out", overrides={"models.theirs": {"type": "scores", "files": files}} | metric)
     assert not done
