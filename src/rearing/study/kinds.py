@@ -14,7 +14,7 @@ class Kind:
 KINDS = {
     "text": Kind("text.split", 1, preparation=True),
     "tokens": Kind("text.tokenize_corpus", 1, preparation=True),
-    "search": Kind("conditions.search", 1, preparation=True),
+    "search": Kind("conditions.search", 2, preparation=True),
     "edit": Kind("conditions.edit", 1, preparation=True),
     "verify": Kind("conditions.verify", 1, preparation=True),
     "retokenize": Kind("text.retokenize", 1, preparation=True),
