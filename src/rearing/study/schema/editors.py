@@ -38,6 +38,9 @@ class _AsTyped(GenerateJsonSchema):
     def float_schema(self, schema: Any) -> dict[str, Any]:
         return {"anyOf": [super().float_schema(schema), _AS_TEXT]}
 
+    def bool_schema(self, schema: Any) -> dict[str, Any]:
+        return {"type": ["boolean", "string"]}  # Such as yes, or a swept value.
+
     def literal_schema(self, schema: Any) -> dict[str, Any]:
         values = [*schema["expected"], *(int(v) for v in schema["expected"] if str(v).isdigit())]
         return {"anyOf": [{"enum": values}, {"type": "string", "pattern": r"^\$\w+$"}]}
@@ -51,7 +54,7 @@ class _AsTyped(GenerateJsonSchema):
     def function_before_schema(self, schema: Any) -> dict[str, Any]:
         """Such a validator lets a value be written in short: one for a list, or a word for a mapping."""
         full = super().function_before_schema(schema)
-        if schema["schema"]["type"] == "model-fields":
+        if "properties" in full:
             return full
         if "items" in full:
             return {"anyOf": [full, full["items"], _SCALAR]}
