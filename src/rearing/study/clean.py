@@ -34,9 +34,8 @@ def clean(folder: Path, delete: bool) -> list[Leftover]:
         found = list(_leftovers(Plan.load(folder), store))
         for leftover in found:
             if delete and not leftover.in_doubt:
-                with store.claim(
-                    leftover.folder.name
-                ):  # A worker of a killed run may still be on its way out.
+                # A worker of a killed run may still be on its way out.
+                with store.claim(leftover.folder.name):
                     shutil.rmtree(leftover.folder, ignore_errors=not leftover.folder.exists())
                 store.work(f"{leftover.folder.name}.lock").unlink(missing_ok=True)
     return found

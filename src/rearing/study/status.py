@@ -14,13 +14,8 @@ from rearing.study.steps import Plan, Run
 from rearing.study.store import Result, Store
 
 STATES = ["done", "running", "queued", "pending", "failed"]
-_WEIGHT = [
-    "done",
-    "pending",
-    "queued",
-    "running",
-    "failed",
-]  # A run takes the last that one of its steps has.
+# A run takes the last of these that one of its steps has.
+_WEIGHT = ["done", "pending", "queued", "running", "failed"]
 
 
 @dataclass(frozen=True)

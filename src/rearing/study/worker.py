@@ -91,11 +91,12 @@ def execute(job: Job) -> Failure | None:
 
 def _do(job: Job) -> None:
     _check_inputs(job)
+    module, function = KINDS[job.step.kind].task.split(".")
+    task = getattr(import_module(f"rearing.study.tasks.{module}"), function)
     job.store.begin(job.key)
     job.store.note(job.key, "progress", share=0.0, seconds_left=None)
-    module, function = KINDS[job.step.kind].task.split(".")
     try:
-        getattr(import_module(f"rearing.study.tasks.{module}"), function)(job)
+        task(job)
     finally:
         try:
             _check_inputs(job)

@@ -8,6 +8,7 @@ NAME is also the jobs' name in Slurm, and holds a random part. Job ids are used 
 """
 
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -72,6 +73,12 @@ def study_jobs(folder: Path) -> list[ClusterJob]:
 
 def is_running_job(name: str, index: int) -> bool:
     return _queue([name]).get((name, index), ("",))[0] == "running"
+
+
+def array_limit() -> int:
+    """The most jobs that the site takes in one array. It is 1 where arrays are switched off."""
+    limits = re.findall(r"(?:MaxArraySize *|max_array_tasks)= *(\d+)", _slurm("scontrol", "show", "config"))
+    return max(1, min(map(int, limits), default=1))
 
 
 def refuse_while_active(jobs: list[ClusterJob], folder: Path, why: str = "") -> None:

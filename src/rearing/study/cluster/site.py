@@ -80,7 +80,6 @@ class Site(_Resources):
     gpu_type: Text | None = None
     cpu_jobs: _Resources = _Resources()
     runs_per_job: Count | None = None
-    max_array: Count = 1000
     retries: Annotated[int, Field(ge=0)] = 10
     setup: OneOrMore[str] = []
 

@@ -15,7 +15,7 @@ from rearing.errors import InputError
 from rearing.files import read_json, write_json
 from rearing.study.cluster.job import Task
 from rearing.study.cluster.packing import Array, pack
-from rearing.study.cluster.queue import ClusterJob, cancel_arrays
+from rearing.study.cluster.queue import ClusterJob, array_limit, cancel_arrays
 from rearing.study.cluster.site import Site, minutes
 from rearing.study.kinds import KINDS
 from rearing.study.runner import SECONDS_TO_STOP
@@ -32,7 +32,7 @@ class Submitted:
 
 
 def check_site(plan: Plan, store: Store, site: Site) -> None:
-    if not all(map(shutil.which, ("sbatch", "srun", "squeue"))):
+    if not all(map(shutil.which, ("sbatch", "srun", "squeue", "scontrol"))):
         raise InputError("Slurm's commands are not here. Run this on the cluster's login node.", "--cluster")
     # Neither submitit nor Slurm has a way to quote these in the path of a log.
     if found := re.search(r"%[jtAa]|[\\\x00-\x1f]", str(store.folder.resolve())):
@@ -61,7 +61,7 @@ def submit(
     if plan.settings["device"] == "cpu":
         site = site.model_copy(update={"gpus": 0})
     workers = workers or site.gpus or 1
-    arrays = [*pack(plan, names, site.runs_per_job, site.max_array, workers), Array("report", [[]])]
+    arrays = [*pack(plan, names, site.runs_per_job, array_limit(), workers), Array("report", [[]])]
     ids = {name: job.array_id for job in active for name in job.steps if name not in results}
     controls = [job.array_id for job in active if job.work == "prepare"]
     every = {job.array_id for job in active if job.work != "report"}

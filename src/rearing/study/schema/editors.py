@@ -9,6 +9,7 @@ SCHEMAS = {
     "study": "rearing.study.schema.study:StudyFile",
     "construction": "rearing.corpus.construction_schema:ConstructionSchema",
     "grammar": "rearing.grammar.schema:GrammarFile",
+    "site": "rearing.study.cluster.site:Site",
 }
 _SCALAR = {"type": ["string", "number", "boolean"]}
 # A swept value, or a number such as 1e-3, which YAML 1.1 takes for text.
