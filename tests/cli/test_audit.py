@@ -108,7 +108,8 @@ def test_rows_left_out_widen_the_interval(filled, cli, tmp_path):
     for row in rows:
         row[1] = {"plain 1": "", "plain 2": "?"}.get(row[2], row[1])
     out = cli("audit", "score", save(tmp_path / "s.csv", rows))[1]
-    assert figures(out)[:3] == CENSUS[:3] and figures(out)[4] == ("4", "3", "5") and "3 of 20 rows" in out
+    # Of the rest, 1 yes in 6 rows of 9 allows 4, since then P(at most 1) = 4/84. The net has 2 more.
+    assert figures(out)[:3] == CENSUS[:3] and figures(out)[4] == ("4", "3", "6") and "3 of 20 rows" in out
 
 
 def test_mismatches_are_refused(filled, draw, cli, tmp_path):

@@ -60,3 +60,30 @@ def test_bad_input_is_an_input_error(text):
         run("aann", text.with_name("b.txt"))
     with pytest.raises(InputError, match="spacy download"):
         run("aann", text, "--pipeline", "xx_none_sm")
+
+
+SENTENCE = "1|It|it|PRON|PRP|_|3|nsubj|_|_\n2|is|be|AUX|VBZ|_|3|{}|_|_\n3|done|do|VERB|VBN|_|0|root|_|_\n\n"
+
+
+@pytest.fixture
+def treebank(tmp_path):
+    text = (SENTENCE.format("cop") + SENTENCE.format("aux:pass")).replace("|", "\t")
+    (tmp_path / "a.conllu").write_text(text)
+    return tmp_path / "a.conllu"
+
+
+def test_each_sentence_of_a_treebank_is_judged_by_its_own_tree(treebank):
+    found = json.loads(run("passive", treebank, "--format", "jsonl").stdout)
+    assert (found["line"], found["slots"]) == (5, {"auxiliary": "is", "verb": "done"})
+
+
+def test_find_and_audit_take_every_kind_of_corpus_and_detector(treebank, tmp_path, cli):
+    (tmp_path / "a.jsonl").write_text('{"body": "It is done\\nNot yet"}')
+    (tmp_path / "mine.py").write_text("def done(text):\n    return 'done' in text\n")
+    mine = f"{tmp_path / 'mine.py'}:done"
+    cases = [([mine, tmp_path / "a.jsonl", "--column", "body"], 1), ([mine, treebank], 2)]
+    for n, (arguments, hits) in enumerate(cases):
+        assert f"done: {hits} found" in cli("find", *arguments)[2]
+        assert f"{hits} hits" in cli("audit", "draw", *arguments, "--out", tmp_path / f"{n}.csv")[2]
+    # As in a removal, a text counts wherever it comes if any of its trees fits.
+    assert "2 hits" in cli("audit", "draw", "passive", treebank, "--out", tmp_path / "tree.csv")[2]

@@ -1,6 +1,6 @@
 import pytest
 
-from rearing.corpus.construction import load_construction
+from rearing.corpus.construction import load_construction, open_construction
 from rearing.errors import InputError
 
 FILE = """\
@@ -90,3 +90,33 @@ DOUBLING = "  c0: {word: x}\n" + "".join(f"  c{n + 1}: {{not: [c{n}, c{n}]}}\n" 
 def test_a_fault_is_reported_with_its_line(load, edit, message):
     with pytest.raises(InputError, match=f"mine.yaml.*{message}"):
         load(edit)
+
+
+@pytest.fixture
+def built_on(load, tmp_path):
+    def built_on(text):
+        load()
+        (tmp_path / "other.yaml").write_text(f"based_on: mine.yaml\n{text}\n")
+        return open_construction("other.yaml", tmp_path)
+
+    return built_on
+
+
+def test_a_redefined_class_changes_all_that_is_made_from_it(load, built_on):
+    wider = load(("{word: [let, leave]}", "[{word: [let, leave]}, {word: keep}]")).fingerprint
+    assert built_on("classes: {verb: [verb, word=keep]}").fingerprint == wider
+    assert built_on("").fingerprint == load().fingerprint != wider
+
+
+def test_a_name_examples_and_a_filter_for_another_pattern_are_not_inherited(built_on, tmp_path):
+    other = built_on("pattern: noun")
+    assert (other.name, other.examples, other.filter) == ("other", (), None)
+    assert other.files == (tmp_path / "other.yaml", tmp_path / "mine.yaml")
+    assert open_construction(other.reference) == other
+    assert built_on("").filter is not None and built_on("filter:").filter is None
+
+
+@pytest.mark.parametrize(("base", "message"), [("mine.yaml", "leads back"), ("aan", "Did you mean 'aann'")])
+def test_a_bad_base_is_reported_with_its_line(load, base, message):
+    with pytest.raises(InputError, match=f"mine.yaml, line 1: .*{message}"):
+        load(("name: sample", f"based_on: {base}"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rearing.corpus import detect
-from rearing.corpus.construction import load_construction
+from rearing.corpus.construction import load_construction, open_construction
 from rearing.corpus.detect import Detector
 from rearing.errors import InputError
 from rearing.inputs.presets import locate, presets
@@ -117,9 +117,15 @@ def test_presets_pass_their_examples(name, english_pipeline):
     Detector(load_construction(locate("construction", name)), english_pipeline).check_examples()
 
 
-def test_the_manuals_example_passes(detector, english_pipeline):
+def test_the_manuals_examples_pass(detector, english_pipeline, tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "constructions.md").read_text(encoding="utf-8")
-    detector(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1], english_pipeline).check_examples()
+    files = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert len(files) == 3
+    for text in files:
+        detector(text, english_pipeline).check_examples()
+    (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    doubled = Detector(open_construction("mine.py:doubled", tmp_path))
+    assert slots(doubled, "I had had this island") == [{"first": "had", "second": "had"}]
 
 
 def published(shared_data, name):
