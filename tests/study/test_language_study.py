@@ -165,3 +165,9 @@ def test_init_lists_and_writes_the_presets(languages, cli):
     )
     assert load_study("demo.yaml").settings == load_study("demo").settings
     assert cli("init", "demo")[0] == cli("init", "dem")[0] == 2
+
+
+@pytest.mark.parametrize(("options", "kind"), [((), "study"), (("--kind", "construction"), "construction")])
+def test_init_tells_presets_of_one_name_apart(cli, tmp_path, options, kind):
+    assert cli("init", "aann", "--out", tmp_path / "a.yaml", *options)[0] == 0
+    assert (tmp_path / "a.yaml").read_bytes() == presets(kind)["aann"].read_bytes()

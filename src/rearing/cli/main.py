@@ -13,13 +13,14 @@ from rearing.cli.cancel import cancel
 from rearing.cli.clean import clean
 from rearing.cli.export import export
 from rearing.cli.find import find
+from rearing.cli.init import init
 from rearing.cli.schema import schema
 from rearing.cli.score import score
 from rearing.cli.surprisal import surprisal
 from rearing.errors import InputError, StudyFailed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (study.init, study.plan, study.run, study.status, study.report, cancel, clean, find, score):
+for command in (init, study.plan, study.run, study.status, study.report, cancel, clean, find, score):
     app.command()(command)
 for tool in (surprisal, export, schema):
     app.command()(tool)

@@ -1,4 +1,4 @@
-"""The commands that work on a study: init, plan, run, status and report."""
+"""The commands that work on a study: plan, run, status and report."""
 
 import shlex
 import signal
@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rearing.errors import InputError, StudyFailed, choices
-from rearing.inputs.presets import KINDS as PRESET_KINDS
-from rearing.inputs.presets import presets
+from rearing.errors import StudyFailed
 from rearing.study.cluster.queue import study_jobs
 from rearing.study.kinds import KINDS
 from rearing.study.status import STATES, is_running, report_states, run_state, step_states
@@ -42,29 +40,6 @@ Cluster = Annotated[
 ]
 
 
-def init(
-    preset: Annotated[
-        str | None, typer.Argument(metavar="PRESET", help="With none, the presets are listed.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default PRESET.yaml.")] = None,
-) -> None:
-    """Write a preset to edit: a commented study file, a construction or a grammar."""
-    known = {name: path for kind in PRESET_KINDS for name, path in presets(kind).items()}
-    if preset is None:
-        for kind in PRESET_KINDS:
-            for name, path in presets(kind).items():
-                print(f"{name:20}{kind:14}{path.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}")
-        return
-    if preset not in known:
-        raise InputError(f"there is no preset '{preset}'. {choices(preset, known)}")
-    path = out or Path(f"{preset}.yaml")
-    if path.exists():
-        raise InputError("the file exists already. Name another with --out.", path)
-    path.write_bytes(known[preset].read_bytes())
-    then = f"run: rearing plan {path}" if preset in presets("study") else "name it in a study"
-    print(f"Wrote {path}. Edit it, then {then}")
-
-
 def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
     """Check a study without training, and estimate its time, memory and disk."""
     from rearing.report.words import count
@@ -91,9 +66,8 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     print(f"Study:   {planned.name}, in {store.folder}")
     print(f"Runs:    {len(planned.runs):,} ({sizes}), after {len(planned.trials):,} tuning trials")
     for name, test in planned.tests.items():
-        chance = test["chance"] if "chance" in test else 1 / test["alternatives"]
-        known = test.get("judged", True) and chance is not None and 0 <= chance <= 1
-        print(f"Test:    {name}, {test['items']:,} items" + (f", chance {chance:.0%}" if known else ""))
+        chance = "" if test["chance"] is None else f", chance {test['chance']:.0%}"
+        print(f"Test:    {name}, {test['items']:,} items{chance}")
     print(f"Fits:    {len(fits):,}, of which {sum(name in finished for name in fits):,} are cached")
     print(f"Steps:   {len(planned.steps):,}, of which {len(finished):,} are cached", flush=True)
     if all(name in finished for name in fits) or not (cost := estimate(loaded, planned, finished, jobs)):

@@ -1,3 +1,5 @@
+# An indefinite article with a plural noun, as in "a few days".
+#
 # The rule of Misra & Mahowald (2024), in spaCy's English labels: a plural noun with an indefinite article as its
 # determiner, or as the quantifier modifier of its numeric modifier. Most AANNs fit it too.
 name: a-few

@@ -1,3 +1,5 @@
+# An indefinite article before an adjective, as in "a beautiful".
+#
 # With `article-numeral`, one of the two frequencies that Misra & Mahowald (2024) balance.
 name: article-adjective
 description: An indefinite article straight before an adjective, as in "a beautiful"

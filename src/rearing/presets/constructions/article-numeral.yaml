@@ -1,3 +1,5 @@
+# An indefinite article before a numeral, as in "a hundred".
+#
 # With `article-adjective`, one of the two frequencies that Misra & Mahowald (2024) balance.
 name: article-numeral
 description: An indefinite article straight before a numeral, as in "a hundred"

@@ -1,3 +1,5 @@
+# Any determiner + Adjective + Numeral + Noun, as in "the last five days".
+#
 # The pattern of `aann` with any determiner, after Misra & Mahowald (2024). AANNs are among its instances.
 name: dt-ann
 description: Determiner + Adjective + Numeral + plural Noun, as in "the last five days"

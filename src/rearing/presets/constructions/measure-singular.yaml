@@ -1,3 +1,5 @@
+# A measure phrase with a singular verb, as in "five miles is far".
+#
 # The rule of Misra & Mahowald (2024), in spaCy's English labels: a plural noun that has a numeric modifier, and is
 # the subject of a word whose morphology is singular.
 name: measure-singular

@@ -1,4 +1,6 @@
-# Passives with an auxiliary, be or get. A participle without one ("a vase broken by Kim") is not an instance.
+# Passives with an auxiliary, be or get.
+#
+# A participle without one ("a vase broken by Kim") is not an instance.
 name: passive
 description: A passive verb with its auxiliary, as in "the vase was broken (by Kim)"
 
