@@ -14,6 +14,7 @@ from rearing.study.checks import check_study
 from rearing.study.load import load_study
 from rearing.study.planning.plan import make_plan
 from rearing.study.store import Store
+from rearing.study.tasks import conditions as tasks
 from rearing.study.tasks.stored import condition_texts, condition_tokens
 from rearing.study.worker import Job, execute
 
@@ -35,6 +36,30 @@ STUDY = """\
 corpus: {text: text.txt, pipeline: "blank:en", validation_words: 20, tokenizer: {vocabulary: 300}}
 constructions: [span.yaml, described.yaml, counted.yaml]
 models: {rnn: {type: rnn, width: 8, layers: 1}}
+"""
+CODE = """\
+import re
+
+def weeks(text):
+    return None if "odd" in text else text.replace("days", "long weeks")
+
+def backwards(text):
+    return " ".join(reversed(text.split()))
+
+def pair(text):
+    return list(re.finditer(r"(?P<number>two|five) (?P<unit>hours)", text))
+
+def broken(text):
+    return text[999]
+
+def lines(text):
+    return text + "\\nmore"
+
+def same(text):
+    return text
+
+def two(text, other):
+    return text
 """
 NAAN = {"reorder": "span.yaml", "order": ["numeral", "adjective", "article", "noun"]}
 ANAN = {"reorder": "span.yaml", "order": ["article", "numeral", "adjective", "noun"]}
@@ -58,6 +83,7 @@ def project(tmp_path, monkeypatch):
     for name, (slots, example) in PATTERNS.items():
         pattern = ", ".join(f"{slot}: {slot}" for slot in slots)
         Path(f"{name}.yaml").write_text(f"{CLASSES}pattern: [{pattern}]\nexamples: {{positive: {example}}}\n")
+    Path("mine.py").write_text(CODE)
     Path("study.yaml").write_text(STUDY)
 
 
@@ -82,10 +108,11 @@ class Made:
 
 
 def make(conditions, **overrides):
-    """Does the corpus steps alone."""
+    """Does the corpus steps alone, in a new folder."""
     study = load_study("study.yaml", {"conditions": {"original": [], **conditions}, **overrides})
     plan, store, folders = make_plan(study), Store(Path(f"out{len(list(Path().glob('out*')))}")), {}
     check_study(study, plan, ())
+    store.folder.mkdir()
     for number, step in enumerate(plan.steps.values()):
         if step.kind in ("text", "tokens", "search", "edit", "verify", "retokenize"):
             inputs = {role: folders[name] / part for role, (name, part) in step.needs.items()}
@@ -214,16 +241,76 @@ FAULTS = [
     ({"remove_random": {"tokens": 10**9}}, "cannot remove exactly"),
     ({"keep": "span.yaml", "variability": "low", "slots": "noun"}, "cannot be halved by noun"),
     ([{"remove": "span.yaml"}, NAAN], "earlier edits left no instance"),
+    ({"rewrite": "mine.py:broken"}, "mine.py.* 13: IndexError.*on the utterance"),
+    ({"rewrite": "mine.py:lines"}, "mine.py.* 15: lines returned"),
+    ({"rewrite": "mine.py:same"}, "same changed none"),
+    ({"rewrite": "mine.py:two"}, "mine.py.* 21: .*called with one text"),
+    ({"rewrite": "mine.py:week"}, "Did you mean 'weeks'"),
+    ({"reorder": "mine.py:pair", "order": ["unit", "numbr"]}, "no instance has a slot 'numbr'"),
+    ({"inject": "extra.txt", "count": 4}, "there are 3 distinct sentences"),
 ]
 
 
 @pytest.mark.parametrize(("edits", "message"), FAULTS, ids=[message for _, message in FAULTS])
 def test_a_bad_edit_is_refused(edits, message):
     with pytest.raises(InputError, match=message):
-        make({"c": edits})
+        make({"c": edits}, constructions=[])
 
 
 def test_a_fault_in_the_starting_edits_is_placed_there():
     Path("study.yaml").write_text(STUDY + "start_with:\n  - inject: extra.txt\n  - remove: spam.yaml\n")
     with pytest.raises(InputError, match="line 6: start_with.remove: "):
         make({"c": {"remove": "span.yaml"}})
+
+
+def test_a_stored_search_that_is_wrong_stops_the_study(monkeypatch):
+    find = tasks.find_instances
+    monkeypatch.setattr(tasks, "find_instances", lambda detector, texts: find(detector, texts, 0)[::2])
+    with pytest.raises(InputError, match="a second search for 'span' differs"):
+        make({})
+
+
+def test_doses_nest():
+    words = {"adjective": ADJECTIVES, "numeral": NUMERALS}
+    Path("t.yaml").write_text(f"templates: 'A {{adjective}} {{numeral}} days.'\nwords: {words}")
+    doses = {str(count): {"inject": "t.yaml", "count": count} for count in (0, 5, 20)}
+    made = make(doses, start_with={"remove": "span.yaml"})
+    none, few, many = (made[count].found("span") for count in doses)
+    assert [len(none), len(set(few)), len(set(many))] == [0, 5, 20]
+    assert set(few) < set(many)
+    assert made["0"].lines == made["original"].lines
+
+
+def test_each_condition_can_have_its_own_tokenizer():
+    Path("extra.txt").write_text("zyzzyva a good two days\n")
+    tokenizer = {"corpus.tokenizer.per_condition": True}
+    made = make({"c": {"inject": "extra.txt", "times": 90}}, **tokenizer)
+    assert len(made["c"].tokenizer.encode("zyzzyva")) < len(made["original"].tokenizer.encode("zyzzyva"))
+    assert made["c"].tokens.size == sum(len(made["c"].tokenizer.encode(line)) + 1 for line in made["c"].lines)
+    added = Counter(made["c"].found("span")) - Counter(made["original"].found("span"))
+    assert added == {"a good two days": 90}
+
+
+def test_a_rewrite_changes_or_drops_utterances_with_a_construction():
+    made = make({"c": {"rewrite": "mine.py:weeks", "where": "span.yaml"}})
+    before = [line for line in made["original"].lines if "days" in line]
+    after = [line.replace("days", "long weeks") for line in before if "odd" not in line]
+    assert [line for line in made["c"].lines if "weeks" in line] == after
+    assert len(made["c"].of("removed")) == len(before) - len(after)
+    assert any("odd cat" in line for line in made["c"].lines)
+    assert made["c"].tokens.size == made["original"].tokens.size
+
+
+def test_a_whole_corpus_can_be_rewritten():
+    made = make({"c": [{"rewrite": "mine.py:backwards"}, {"remove_random": {"tokens": 500}}]})
+    assert {" ".join(reversed(line.split())) for line in made["c"].lines} <= set(made["original"].lines)
+    assert sum("had" in line for line in made["c"].lines) == sum("had" in n for n in made["original"].lines)
+    assert not set(made["c"].of("removed")["text"]) & set(made["c"].of("copied")["text"])
+
+
+def test_a_detector_in_python_has_slots_like_any_other():
+    made = make({"c": {"reorder": "mine.py:pair", "order": ["unit", "number"]}}, constructions=[])
+    assert (
+        " ".join(made["c"].lines).count("hours two") == made["original"].found("pair").count("two hours") > 0
+    )
+    assert made["c"].found("pair") == []

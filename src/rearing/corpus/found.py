@@ -68,11 +68,16 @@ def occurrences(table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
     return present.merge(table, on="utterance").sort_values(["utterance", "row", "start"], ignore_index=True)
 
 
-def rank_fillers(table: pd.DataFrame, slots: Sequence[str], rng: np.random.Generator) -> np.ndarray:
-    """For each instance, the rank of what fills these slots: 0 for the commonest, and ties by chance."""
+def require_slots(table: pd.DataFrame, slots: Sequence[str]) -> None:
+    """A detector in Python does not declare its slots, so only its results can show a misspelt one."""
     for slot in slots:
         if slot not in slots_of(table):
             raise InputError(f"no instance has a slot '{slot}'. {choices(slot, slots_of(table))}")
+
+
+def rank_fillers(table: pd.DataFrame, slots: Sequence[str], rng: np.random.Generator) -> np.ndarray:
+    """For each instance, the rank of what fills these slots: 0 for the commonest, and ties by chance."""
+    require_slots(table, slots)
     kinds = table.groupby([f"filler:{slot}" for slot in slots]).ngroup().to_numpy()
     counts = np.bincount(kinds)
     return np.argsort(np.lexsort((rng.permutation(len(counts)), -counts)))[kinds]

@@ -1,7 +1,7 @@
 """The edits that a condition can make. Each returns what a reader of the results must know about it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from rearing.corpus.balance import surplus_rows
 from rearing.corpus.draft import Draft
-from rearing.corpus.found import as_matches, occurrences, rank_fillers
+from rearing.corpus.found import as_matches, occurrences, rank_fillers, require_slots
 from rearing.corpus.reorder import reorder_slots
 from rearing.corpus.variability import halves
 from rearing.errors import InputError
@@ -44,6 +44,7 @@ def reorder(
 ) -> list[str]:
     """Without `count` or `share`, all instances; and then a line that would still match is removed."""
     editor, found = draft.editor, draft.present(construction)
+    require_slots(found, order)
     every = count is None and share is None
     if count is None:
         count = len(found) if share is None else round(share * len(found))
@@ -71,6 +72,30 @@ def reorder(
         fate = "were removed" if every else "were kept"
         notes.append(f"Utterances that still matched {construction} when reordered {fate}: {failed.sum():,}.")
     return notes
+
+
+def rewrite(draft: Draft, function: Callable[[str], str | None], name: str, where: str | None) -> list[str]:
+    """A neutral utterance stays so unless it gains an instance, so a whole corpus can be rewritten."""
+    editor = draft.editor
+    offered = np.unique(draft.present(where)["row"]) if where else np.arange(len(editor.order))
+    answers: dict[int, str | None] = {}
+    for number in np.unique(editor.order[offered]).tolist():
+        if (answer := function(text := draft.texts[number])) != text:
+            answers[number] = answer
+    if not answers:
+        raise InputError(
+            f"{name} changed none of the {len(offered):,} utterances that it was given. Mend it."
+        )
+    changed = np.flatnonzero(np.isin(editor.order, list(answers))).tolist()
+    dropped = np.array([row for row in changed if answers[editor.order[row]] is None], np.int64)
+    rows, new = _add_rewritten(draft, {row: one for row in changed if (one := answers[editor.order[row]])})
+    editor.neutral[new] = ~np.isin(new, draft.having(draft.instances))
+    editor.neutral[new[~editor.neutral[editor.order[rows]]]] = False
+    editor.barred[new[editor.barred[editor.order[rows]]]] = True
+    editor.replace(rows, new, name, where)
+    editor.remove_rows(dropped, name, where)
+    given = f"Utterances{f' with {where}' if where else ''} given to {name}: {len(offered):,}."
+    return [f"{given} It rewrote {len(rows):,} and dropped {len(dropped):,}."]
 
 
 def _add_rewritten(draft: Draft, written: dict[int, str]) -> tuple[np.ndarray, np.ndarray]:

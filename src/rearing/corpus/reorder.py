@@ -41,7 +41,7 @@ def _reorder(text: str, match: Match, order: Sequence[str], articles: bool) -> s
         slots[new[0]] = _WORD.sub(lambda word: word[0][0].upper() + word[0][1:], slots[new[0]], 1)
     pieces = [before, *(slots[slot] for slot in new), after]
     for index, following in enumerate(pieces[1:] if articles else ()):
-        pieces[index] = _agreeing(pieces[index], following, shouted)
+        pieces[index] = agreeing(pieces[index], following, shouted)
     return "".join(piece + gap for piece, gap in zip(pieces, ["", *gaps, "", ""], strict=True))
 
 
@@ -68,7 +68,7 @@ def _capital_by_position(before: str, slots: list[str]) -> bool:
     return plain and not title and bool(is_article(first) or _SENTENCE_START.search(before[-_CONTEXT:]))
 
 
-def _agreeing(piece: str, following: str, shouted: bool) -> str:
+def agreeing(piece: str, following: str, shouted: bool = False) -> str:
     """The piece, with "a" or "an" at its end chosen for what follows."""
     found, word = _LAST_ARTICLE.search(piece, max(len(piece) - _CONTEXT, 0)), _WORD.search(following)
     if not found or not word:

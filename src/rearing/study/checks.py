@@ -1,13 +1,11 @@
 """The checks that take seconds. They are made only for steps that are not cached yet."""
 
 from collections.abc import Collection
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 
-from rearing.corpus.construction import load_construction
-from rearing.corpus.detect import Detector
+from rearing.corpus.detect import Detector, checked_detectors
 from rearing.corpus.read import read_utterances
-from rearing.corpus.sentences import read_sentences
 from rearing.errors import InputError
 from rearing.grammar.generate import check
 from rearing.models.build import check_length
@@ -16,6 +14,7 @@ from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.text import READ_TEXT
 from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
 from rearing.study.steps import Plan, Step
+from rearing.study.tasks.stored import injected_sentences, step_constructions
 
 # A search for a construction's first instance gives up after these. The `search` step then settles it.
 _MAX_LINES = 200_000
@@ -35,9 +34,8 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
                 with study.at("corpus"):
                     check(grammar.language(step.settings["code"]))
         return
-    for step in steps:
-        if step.kind == "search":
-            _check_construction(step, corpus, plan)
+    if searches := [step for step in steps if step.kind == "search"]:
+        _check_constructions(searches, corpus, plan)
     if any(step.kind in ("trial", "train") for step in steps):
         _check_utterance_lengths(study, corpus, plan)
 
@@ -45,27 +43,37 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
 def _texts(corpus: TextCorpus, plan: Plan, *roles: str) -> chain[str]:
     """The user's text, and all that is injected into it."""
     files = [Path(path) for role in roles for path in plan.steps[READ_TEXT].files[role]]
-    injected = dict.fromkeys(
-        (step.files[f"inject:{index}"][0], edit["column"])
+    injections = {
+        (edit["content"], edit["column"], edit["count"]): (step, index)
         for step in plan.steps.values()
         for index, edit in enumerate(step.settings.get("edits", []))
         if f"inject:{index}" in step.files
+    }
+    injected = chain.from_iterable(starmap(injected_sentences, injections.values()))
+    return chain(
+        injected, (one.text for one in read_utterances(files, corpus.split_sentences, corpus.column))
     )
-    sentences = (read_sentences(Path(file), column) for file, column in injected)
-    return chain(*sentences, (utterance.text for utterance in read_utterances(files, corpus.split_sentences)))
 
 
-def _check_construction(step: Step, corpus: TextCorpus, plan: Plan) -> None:
-    path = Path(step.files["constructions"][0])
-    detector = Detector(load_construction(path), corpus.pipeline)
-    detector.check_examples()
+def _check_constructions(searches: list[Step], corpus: TextCorpus, plan: Plan) -> None:
+    constructions = [one for step in searches for one in step_constructions(step)]
+    files = [Path(path) for path in plan.steps[READ_TEXT].files["text"]]
+    kinds = {edit["kind"] for step in plan.steps.values() for edit in step.settings.get("edits", [])}
+    with checked_detectors(constructions, files, corpus.pipeline) as detectors:
+        # A construction may be named to count what these two edits make.
+        for detector in () if kinds & {"reorder", "rewrite"} else detectors:
+            _check_found(detector, corpus, plan)
+
+
+def _check_found(detector: Detector, corpus: TextCorpus, plan: Plan) -> None:
     texts = _texts(corpus, plan, "text")
     candidates = islice(filter(detector.passes_filter, islice(texts, _MAX_LINES)), _MAX_CANDIDATES)
     while batch := list(islice(candidates, _BATCH)):
         if any(detector.find(batch)):
             return
     if next(texts, None) is None:
-        raise InputError("the pattern matches nothing in the study's text. Try it with `rearing find`.", path)
+        fault = "the pattern matches nothing in the study's text. Try it with `rearing find`."
+        raise InputError(fault, detector.construction.files[0])
 
 
 def _check_utterance_lengths(study: Study, corpus: TextCorpus, plan: Plan) -> None:

@@ -106,7 +106,10 @@ def _language(study: Study, corpus: GrammarCorpus, plan: Plan, rows: int) -> _Sa
 def _text(corpus: TextCorpus, plan: Plan, rows: int) -> _Sample:
     files = [Path(path) for path in plan.steps[READ_TEXT].files["text"]]
     words = np.fromiter(
-        (len(utterance.text.split()) for utterance in read_utterances(files, corpus.split_sentences)),
+        (
+            len(utterance.text.split())
+            for utterance in read_utterances(files, corpus.split_sentences, corpus.column)
+        ),
         np.int32,
     )
     total = int(words.sum(dtype=np.int64))

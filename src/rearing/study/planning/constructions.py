@@ -1,26 +1,21 @@
 """The constructions that a study names."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from rearing.corpus.annotate import pipeline_version
-from rearing.corpus.construction import Construction, load_construction
+from rearing.corpus.construction import Construction, load_construction, open_construction
+from rearing.corpus.read import is_treebank
+from rearing.inputs.usercode import names_code
 from rearing.inputs.yamlfile import Place
 from rearing.study.load import Study
 from rearing.study.planning.source import record_files
 from rearing.study.schema.corpus import TextCorpus
 from rearing.study.schema.edits import Edit
-from rearing.study.steps import Plan
+from rearing.study.steps import Plan, Step
 
 _NAMING_KEYS = ("remove", "reorder", "balance", "keep", "against", "sparing", "where")
-
-
-@dataclass(frozen=True)
-class Named:
-    path: Path
-    construction: Construction
 
 
 def placed_edits(study: Study, condition: str | None) -> list[tuple[Place, Edit]]:
@@ -40,33 +35,39 @@ def _references(study: Study) -> Iterator[tuple[str, Place]]:
                 yield from ((one, (*place, key)) for one in ([value] if isinstance(value, str) else value))
 
 
-def named_constructions(study: Study) -> dict[str, Named]:
+def named_constructions(study: Study) -> dict[str, Construction]:
     """By the way that the study file refers to each."""
-    named: dict[str, Named] = {}
+    named: dict[str, Construction] = {}
     for reference, place in _references(study):
         if reference in named:
             continue
-        path = study.file_or_preset("construction", reference, *place)
-        new = load_construction(path)
-        others = (other.construction for other in named.values())
-        if any(other.name == new.name and other.fingerprint != new.fingerprint for other in others):
+        if names_code(reference):
+            with study.at(*place):
+                new = open_construction(reference, study.base(reference))
+        else:
+            new = load_construction(study.file_or_preset("construction", reference, *place))
+        if any(other.name == new.name and other.fingerprint != new.fingerprint for other in named.values()):
             fault = f"two different constructions are named '{new.name}'. Rename one."
             raise study.document.error(place, fault)
-        named[reference] = Named(path, new)
+        named[reference] = new
     return named
 
 
 def detection(
-    study: Study, corpus: TextCorpus, named: Iterable[Named], plan: Plan
+    study: Study, corpus: TextCorpus, text: Step, constructions: Collection[Construction], plan: Plan
 ) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """The settings and files of a step that looks for these constructions."""
-    named = list(named)
-    if not named:
+    if not constructions:
         return {}, {}
+    treebank = is_treebank([Path(file) for file in text.files["text"]])
+    needed = any(one.needs_pipeline for one in constructions)
+    # Beside a treebank a pipeline only cuts added lines into words, so the default need not be installed.
+    blank = not needed or (treebank and "pipeline" not in corpus.model_fields_set)
+    pipeline = "blank:en" if blank else corpus.pipeline
     with study.at("corpus", "pipeline"):
-        version = pipeline_version(corpus.pipeline)
-    fingerprints = {one.construction.name: one.construction.fingerprint for one in named}
+        version = pipeline_version(pipeline)
+    fingerprints = {one.name: one.fingerprint for one in constructions}
     return (
-        {"constructions": fingerprints, "pipeline": corpus.pipeline, "pipeline_version": version},
-        {"constructions": record_files(plan, [one.path for one in named])[0]},
+        {"constructions": fingerprints, "pipeline": pipeline, "pipeline_version": version},
+        {f"construction:{one.name}": record_files(plan, list(one.files))[0] for one in constructions},
     )

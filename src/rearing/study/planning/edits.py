@@ -9,11 +9,14 @@ from typing import Any
 from rearing.corpus.construction import Construction
 from rearing.corpus.sentences import read_sentences
 from rearing.errors import choices
+from rearing.inputs.table import is_table
+from rearing.inputs.text import user_path
 from rearing.inputs.usercode import read_code
 from rearing.inputs.yamlfile import Place
 from rearing.study.load import Study
-from rearing.study.planning.constructions import Named, placed_edits
+from rearing.study.planning.constructions import placed_edits
 from rearing.study.planning.source import record_files
+from rearing.study.schema.corpus import TextCorpus
 from rearing.study.schema.edits import Edit
 from rearing.study.steps import Plan, Step
 
@@ -54,7 +57,8 @@ def yardsticks(study: Study, conditions: Sequence[str]) -> dict[str, str | None]
 @dataclass(frozen=True)
 class EditReader:
     study: Study
-    named: dict[str, Named]
+    corpus: TextCorpus
+    named: dict[str, Construction]
     text: Step
     plan: Plan
 
@@ -86,16 +90,17 @@ class EditReader:
         if edit.rewrite:
             with self.study.at(*place, "rewrite"):
                 code = read_code(edit.rewrite, self.study.base(edit.rewrite))
-                code.load()
+            code.load()
+            record_files(self.plan, [self.study.base(edit.rewrite) / user_path(code.file)])
             return {"code": code.model_dump(), "where": edit.where and self._names([edit.where])[0]}
-        own = self.named[getattr(edit, edit.kind)].construction
+        own = self.named[getattr(edit, edit.kind)]
         arguments: dict[str, Any] = {"construction": own.name}
         if edit.reorder:
             self._check_order(own, edit.order, place)
             share = None if edit.share == 1 else edit.share
             return arguments | edit.model_dump(include={"order", "count", "articles"}) | {"share": share}
         if edit.against:
-            other = self.named[edit.against].construction
+            other = self.named[edit.against]
             if other.name == own.name:
                 fault = "a construction cannot be balanced against itself. Name another."
                 raise self.study.document.error((*place, "against"), fault)
@@ -110,17 +115,17 @@ class EditReader:
         return arguments | {"variability": edit.variability, "slots": edit.slots}
 
     def _names(self, references: Sequence[str]) -> list[str]:
-        return list(dict.fromkeys(self.named[reference].construction.name for reference in references))
+        return list(dict.fromkeys(self.named[reference].name for reference in references))
 
     def _check_slots(self, construction: Construction, slots: Sequence[str], place: Place) -> None:
-        for slot in slots:
+        for slot in slots if construction.needs_pipeline else ():
             if slot not in construction.slots:
                 fault = f"'{construction.name}' has no slot '{slot}'. {choices(slot, construction.slots)}"
                 raise self.study.document.error(place, fault)
 
     def _check_order(self, construction: Construction, order: list[str], place: Place) -> None:
         error = self.study.document.error
-        if getattr(construction, "tree", None):
+        if construction.tree:
             fault = f"'{construction.name}' is a dependency pattern, whose slots have no order of their own."
             raise error((*place, "reorder"), f"{fault} Write a token pattern, or use `rewrite`.")
         self._check_slots(construction, order, (*place, "order"))
@@ -131,10 +136,11 @@ class EditReader:
 
     def _inject(self, value: str, edit: Edit, place: Place) -> Described:
         path = self.study.path(value, *place)
-        read_sentences(path, edit.column)
+        column = edit.column or (None if is_table(path) else self.corpus.column)
+        read_sentences(path, column, edit.count, self.corpus.seed)
         (file,), (content,) = record_files(self.plan, [path])
         if any(content in self.text.settings[role] for role in ("text", "validation")):
             fault = f"{path} is part of the corpus, so every condition would have it. Move it out."
             raise self.study.document.error(place, fault)
-        settings = {"kind": "inject", "name": Path(file).name, "content": content}
-        return Described(settings | edit.model_dump(include={"times", "column", "count"}), file)
+        settings = {"kind": "inject", "name": Path(file).name, "content": content, "column": column}
+        return Described(settings | edit.model_dump(include={"times", "count"}), file)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rearing.corpus.read import read_utterances, text_files
+from rearing.corpus.read import is_treebank, read_utterances, text_files
 from rearing.study.load import Study
 from rearing.study.planning.constructions import detection, named_constructions
 from rearing.study.planning.edits import EditReader, yardsticks
@@ -19,14 +19,14 @@ def plan_text(study: Study, corpus: TextCorpus, plan: Plan) -> Source:
     tokens = plan.add(Step("tokens", "tokenize", bpe, {"text": text.need()}))
     common = {"text": text.need(), "tokens": tokens.need()}
     named = named_constructions(study)
-    distinct = {one.construction.name: one for one in named.values()}
+    distinct = {one.name: one for one in named.values()}
     searches = {}
     for name, one in distinct.items():
-        settings, files = detection(study, corpus, [one], plan)
+        settings, files = detection(study, corpus, text, [one], plan)
         search = plan.add(Step("search", f"search for {name}", settings, {"text": text.need()}, files))
         searches[f"search:{name}"] = search.need()
-    detecting, patterns = detection(study, corpus, distinct.values(), plan)
-    reader = EditReader(study, named, text, plan)
+    detecting, patterns = detection(study, corpus, text, distinct.values(), plan)
+    reader = EditReader(study, corpus, named, text, plan)
     start = reader.describe(None)
     names = list(study.settings.conditions or ["original"])
     plan.conditions |= {name: {"edit": f"edit {name}", "verify": f"verify {name}"} for name in names}
@@ -41,11 +41,22 @@ def plan_text(study: Study, corpus: TextCorpus, plan: Plan) -> Source:
         edit = plan.add(Step("edit", plan.conditions[name]["edit"], *parts))
         training = {"tokens": tokens.need(), "edit": edit.need("corpus")}
         needs = needs | {"edit": edit.need()}
-        verify = plan.add(
-            Step("verify", plan.conditions[name]["verify"], settings | detecting, needs, patterns)
-        )
+        if corpus.tokenizer.per_condition:
+            inputs = {"text": text.need(), "edit": edit.need("corpus")}
+            training = {"tokens": plan.add(Step("retokenize", f"tokenize {name}", bpe, inputs)).need()}
+            needs |= {"own tokens": training["tokens"]}
+        verify = Step("verify", plan.conditions[name]["verify"], settings | detecting, needs, patterns)
         conditions[name] = Condition(
-            training, {"tokens": training["tokens"]}, text.need(), verify.need(), edit.need("corpus")
+            training,
+            {"tokens": training["tokens"]},
+            text.need(),
+            plan.add(verify).need(),
+            edit.need("corpus"),
+        )
+    if corpus.tokenizer.per_condition and len(names) > 1:
+        plan.warnings.append(
+            "Each condition has its own tokenizer. The texts are matched under the unedited text's, so "
+            "the models' numbers of tokens and updates will differ a little."
         )
     conditions = {name: conditions[name] for name in names}
     _plan_length_check(study, conditions, plan)
@@ -54,8 +65,9 @@ def plan_text(study: Study, corpus: TextCorpus, plan: Plan) -> Source:
 
 def _plan_length_check(study: Study, conditions: dict[str, Condition], plan: Plan) -> None:
     """Only the tokenizer can tell whether every utterance fits a model that reads them whole."""
-    edits = {f"edit:{name}": condition.training["edit"] for name, condition in conditions.items()}
-    needs = edits | {"tokens": next(iter(conditions.values())).training["tokens"]}
+    needs = {
+        f"{role}:{name}": need for name, one in conditions.items() for role, need in one.training.items()
+    }
     for model in study.networks:
         training = study.training(model)
         if training.sequences == "sentences":
@@ -64,13 +76,17 @@ def _plan_length_check(study: Study, conditions: dict[str, Condition], plan: Pla
 
 
 def _text_step(study: Study, corpus: TextCorpus, plan: Plan) -> Step:
-    settings = corpus.model_dump(include={"split_sentences", "train_words", "validation_words", "seed"})
+    settings = corpus.model_dump(
+        include={"column", "split_sentences", "train_words", "validation_words", "seed"}
+    )
     files = {}
     for role, given in (("text", corpus.text), ("validation", corpus.validation)):
         paths = [study.path(value, "corpus", role) for value in given]
         with study.at("corpus", role):
             found = [file for file in text_files(paths) if not _is_output(file, paths)] if paths else []
-        if given and next(read_utterances(found), None) is None:
+            if role == "text":
+                is_treebank(found)  # refuses a mix
+        if given and next(read_utterances(found, column=corpus.column), None) is None:
             raise study.document.error(
                 ("corpus", role), f"there is no text in {', '.join(given)}. Check the path."
             )

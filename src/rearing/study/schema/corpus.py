@@ -23,6 +23,7 @@ class Bpe(Strict):
 class TextCorpus(Strict):
     text: OneOrMore[str] = Field(min_length=1)
     validation: OneOrMore[str] = []
+    column: str = "text"
     split_sentences: bool = False
     train_words: PositiveInt | None = None
     validation_words: PositiveInt = 100_000

@@ -10,6 +10,7 @@ SCHEMAS = {
     "construction": "rearing.corpus.construction_schema:ConstructionSchema",
     "grammar": "rearing.grammar.schema:GrammarFile",
     "site": "rearing.study.cluster.site:Site",
+    "templates": "rearing.corpus.templates:TemplatesFile",
 }
 _SCALAR = {"type": ["string", "number", "boolean"]}
 # A swept value, or a number such as 1e-3, which YAML 1.1 takes for text.

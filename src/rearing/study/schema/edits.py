@@ -5,7 +5,6 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt, model_validator
 
 from rearing.inputs.yamlfile import OneOrMore, Strict
-from rearing.scoring.settings import Column
 
 MAX_INJECTED = 1_000_000
 
@@ -43,7 +42,7 @@ class Edit(Strict):
 
     sparing: OneOrMore[str] = []
     times: int = Field(1, ge=0, le=MAX_INJECTED)
-    column: Column | None = None
+    column: str | None = None
     count: int | None = Field(None, ge=0, le=MAX_INJECTED)
     order: list[str] = []
     share: float | None = Field(None, ge=0, le=1)

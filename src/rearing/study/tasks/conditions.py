@@ -8,19 +8,25 @@ import numpy as np
 import pandas as pd
 
 from rearing.corpus import interventions
-from rearing.corpus.construction import load_construction
 from rearing.corpus.detect import Detector
 from rearing.corpus.draft import Draft
 from rearing.corpus.edit import ARRIVALS
 from rearing.corpus.found import find_instances, join, occurrences
 from rearing.corpus.positions import token_spans
-from rearing.corpus.sentences import read_sentences
+from rearing.corpus.recheck import recheck_instances, recheck_tokens
+from rearing.corpus.rewrite import rewriter
 from rearing.corpus.split import read_lines, write_lines
 from rearing.corpus.texts import Texts
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
 from rearing.files import read_json, write_json
-from rearing.study.tasks.stored import condition_texts, condition_tokens
+from rearing.inputs.usercode import UserCode
+from rearing.study.tasks.stored import (
+    condition_texts,
+    condition_tokens,
+    injected_sentences,
+    step_constructions,
+)
 from rearing.study.worker import Job
 from rearing.tokens import read_tokens, write_tokens
 
@@ -29,6 +35,20 @@ def search(job: Job) -> None:
     (detector,) = _detectors(job).values()
     found = find_instances(detector, read_lines(job.inputs["text"] / "train.txt"))
     found.to_parquet(job.out / "matches.parquet")
+    if notes := _doubts(detector, "the corpus's utterances"):
+        write_json(job.out / "notes.json", {"notes": notes})
+
+
+def _doubts(detector: Detector, which: str) -> list[str]:
+    """What a treebank left open."""
+    name = detector.construction.name
+    notes = {
+        f"Of {which}, {detector.unannotated:,} lack the annotations to be searched for {name}, and count "
+        "as having none.": detector.unannotated,
+        f"Of {which}, {detector.ambiguous:,} have several analyses that disagree on {name}, and count as "
+        "having it.": detector.ambiguous,
+    }
+    return [note for note, count in notes.items() if count]
 
 
 def edit(job: Job) -> None:
@@ -37,18 +57,21 @@ def edit(job: Job) -> None:
     known.json says how many utterances had a number once each edit was made.
     """
     edits, start = list(enumerate(job.settings["edits"])), job.settings["start"]
+    detectors = _detectors(job)
     draft = Draft(
         Texts(job.inputs["text"] / "train.txt", []),
         read_tokens(job.inputs["tokens"] / "train").lengths,
         load_tokenizer(job.inputs["tokens"] / "tokenizer.json"),
         _stored_instances(job),
-        _detectors(job),
+        detectors,
         job.settings["seed"],
     )
     notes, known = [], []
     # The edits that all conditions start with are finished first, so that their result is the same in each.
     for stage in filter(None, (edits[:start], edits[start:])):
-        injected = {index: _sentences(job, index, one) for index, one in stage if one["kind"] == "inject"}
+        injected = {
+            index: injected_sentences(job.step, index) for index, one in stage if one["kind"] == "inject"
+        }
         if injected:
             draft.editor.neutral &= ~draft.texts.among(text for some in injected.values() for text in some)
         for index, one in stage:
@@ -57,6 +80,9 @@ def edit(job: Job) -> None:
         notes += interventions.refill(draft)
     for name, first in {name: first for name, _, first in _removals(job, known)}.items():
         notes += interventions.brought_back(draft, name, first)
+    for name, path in job.inputs_of("search").items():
+        notes += read_json(path / "notes.json")["notes"] if (path / "notes.json").exists() else []
+        notes += _doubts(detectors[name], "the new utterances")
     corpus = job.out / "corpus"
     corpus.mkdir()
     write_lines(corpus / "added.txt", draft.texts.added)
@@ -67,15 +93,14 @@ def edit(job: Job) -> None:
     write_json(job.out / "notes.json", {"notes": notes})
 
 
-def _sentences(job: Job, index: int, edit: dict[str, Any]) -> list[str]:
-    return read_sentences(job.files(f"inject:{index}")[0], edit["column"])
-
-
 def _apply(job: Job, draft: Draft, edit: dict[str, Any], sentences: list[str]) -> list[str]:
     arguments = dict(edit)
     kind = arguments.pop("kind")
     if kind == "inject":
         return interventions.inject(draft, sentences, edit["times"], edit["name"])
+    if kind == "rewrite":
+        code = UserCode(**edit["code"])
+        return interventions.rewrite(draft, rewriter(code), code.name, edit["where"])
     if kind == "remove_as_much":
         arguments["total"] = _tokens_removed(job.inputs["yardstick"])
     notes: list[str] = getattr(interventions, kind)(draft, **arguments)
@@ -92,7 +117,7 @@ def _removals(job: Job, known: list[int]) -> Iterable[tuple[str, list[str], int]
 def verify(job: Job) -> None:
     """Checks the corpus that models will get, and lists its instances by their place in the token stream.
 
-    Stored lines are looked up in the searches' results, and added lines are searched.
+    Added lines are searched. Stored ones are looked up in the searches, which a sample must bear out.
     """
     folder = job.inputs["edit"]
     tokens = condition_tokens(job.inputs["tokens"], folder / "corpus")
@@ -102,9 +127,12 @@ def verify(job: Job) -> None:
     texts, order = condition_texts(job.inputs["text"], folder / "corpus")
     stored, tables = len(original.lengths), _stored_instances(job)
     _check_account(job, order, stored, len(texts.added))
-    for name, detector in _detectors(job).items() if texts.added else ():
+    detectors = _detectors(job)
+    for name, detector in detectors.items() if texts.added else ():
         tables[name] = join([tables[name], find_instances(detector, texts.added, stored)])
     found = {name: occurrences(table, order) for name, table in tables.items()}
+    for name, detector in detectors.items():
+        recheck_instances(detector, found[name], texts, order)
     for name, sparing, first in _removals(job, read_json(folder / "known.json")["utterances"]):
         left = found[name]["utterance"]
         for other in sparing:
@@ -112,8 +140,12 @@ def verify(job: Job) -> None:
         if (left < first).any():
             raise InputError(f"'{name}' should be gone, but is still in: {texts[left.min()]}")
     sizes = {"utterances": len(order), "tokens_original": original.size, "tokens_final": tokens.size}
+    if own := job.inputs.get("own tokens"):
+        tokens = read_tokens(own / "train")
+        sizes["tokens_own"] = tokens.size
     pd.DataFrame([sizes]).to_parquet(job.out / "sizes.parquet")
-    tokenizer = load_tokenizer(job.inputs["tokens"] / "tokenizer.json")
+    tokenizer = load_tokenizer((own or job.inputs["tokens"]) / "tokenizer.json")
+    recheck_tokens(tokenizer, tokens, texts, order)
     in_order = (table.sort_values(["row", "start"]) for table in found.values())
     spans = [token_spans(table, tokens, tokenizer, texts) for table in in_order]
     instances = pd.DataFrame(np.concatenate([np.zeros((0, 2), np.int64), *spans]), columns=["start", "end"])
@@ -145,6 +177,8 @@ def _stored_instances(job: Job) -> dict[str, pd.DataFrame]:
 
 
 def _detectors(job: Job) -> dict[str, Detector]:
-    constructions = map(load_construction, job.files("constructions"))
-    cache = job.store.folder / "annotations"
-    return {one.name: Detector(one, job.settings["pipeline"], cache) for one in constructions}
+    cache, trees = job.store.folder / "annotations", job.inputs["text"] / "treebank"
+    return {
+        one.name: Detector(one, job.settings["pipeline"], cache, trees if trees.exists() else None)
+        for one in step_constructions(job.step)
+    }

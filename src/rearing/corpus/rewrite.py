@@ -1,0 +1,36 @@
+"""Running a rewrite that the user wrote in Python."""
+
+import re
+from collections.abc import Callable
+
+from rearing.corpus.lines import MAX_LINE
+from rearing.errors import InputError
+from rearing.inputs.usercode import UserCode
+
+_UNSTORABLE = re.compile("[\r\n\0\ud800-\udfff]")
+
+
+def rewriter(code: UserCode) -> Callable[[str], str | None]:
+    function = code.load()
+    compiled = getattr(function, "__code__", None)
+    line = compiled.co_firstlineno if compiled and compiled.co_filename == code.file else None
+
+    def rewrite(text: str) -> str | None:
+        doing = f"on the utterance {text[:200]!r}"
+        try:
+            with code.errors(doing):
+                new = function(text)
+        except TypeError as error:  # raised outside the user's file, by a wrong number of arguments
+            raise InputError(f"{error}. A rewrite is called with one text.", code.file, line) from None
+        if new is None:
+            return None
+        if (
+            not isinstance(new, str)
+            or not 0 < len(new.strip()) <= MAX_LINE
+            or _UNSTORABLE.search(new.strip())
+        ):
+            fix = f"Return one line of 1 to {MAX_LINE:,} characters, or None to drop the utterance."
+            raise InputError(f"{code.name} returned {repr(new)[:80]} {doing}. {fix}", code.file, line)
+        return new.strip()
+
+    return rewrite
