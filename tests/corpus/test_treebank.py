@@ -108,6 +108,15 @@ def test_a_fault_is_reported_with_its_line(save, old, new, message):
         list(read_conllu(save(GERMAN.replace(old, new, 1))))
 
 
+def test_an_empty_file_and_mixed_accents_are_explained(search):
+    with pytest.raises(InputError, match="de.conllu: there is no sentence"):
+        search("based_on: passive", treebank="# only a comment\n")
+    with pytest.raises(InputError, match="line 8: .*Unicode NFC"):
+        search(
+            "based_on: passive", treebank=GERMAN.replace("Arzt", "A\u0308rzte", 1).replace("Arzt", "Ärzte")
+        )
+
+
 def test_any_language_is_searched_without_a_tagger(search, monkeypatch):
     monkeypatch.setattr("rearing.corpus.detect.Annotator", None)
     assert search("based_on: passive")[1] == [{"subject": "Er", "auxiliary": "wurde", "verb": "gebracht"}]

@@ -31,6 +31,8 @@ def write_treebank(files: Sequence[Path], folder: Path) -> None:
             for one in batch:
                 for name, column in zip(ANNOTATIONS, one.analysis.annotated.columns, strict=True):
                     labels[name].update(column)
+    if not labels["dep"]:  # even a word with no relation adds ""
+        raise InputError("there is no sentence in this CoNLL-U. Check the path.", files[0])
     labels["morph"] = {feature for value in labels["morph"] for feature in value.split("|")}
     known = {name: sorted(values - {""}) for name, values in labels.items()}
     # Lemmas are an open class, so their list is kept only to say that there are none.
