@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test test-kills test-slurm lint
 
 demo: .venv/installed
 	$(BIN)/rearing run demo
@@ -11,6 +11,13 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+test-kills: .venv/installed
+	$(BIN)/python benchmarks/kills.py --kills 3 --aim trial train report
+
+# Needs root. Installs Debian's Slurm if it is missing.
+test-slurm: .venv/installed
+	scripts/with_slurm.sh $(BIN)/pytest tests/slurm/test_real.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,26 +1,45 @@
 #!/usr/bin/env bash
-# Runs a command beside a real Slurm of one node. The two have a network, processes and mounts of their own,
-# so they reach nothing else and leave nothing behind.
+# Runs a command beside a real Slurm of one node, on loopback. Where the system allows it, the two have a
+# network and processes of their own, so they reach nothing else and can leave nothing behind.
 set -euo pipefail
 
-if [ "${1:-}" != --inside ]; then
+install() {
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
+}
+apart=(unshare --net --uts --pid --fork --kill-child --mount-proc)
+
+if [ "${1:-}" = --apart ]; then
+    shift
+    hostname localhost
+    ip link set lo up
+    ip addr add 127.0.0.2/8 dev lo  # Names resolve only once there is an address besides 127.0.0.1.
+else
     [ "$(id -u)" = 0 ] || { echo "error: the private Slurm needs root." >&2; exit 1; }
-    if ! hash slurmctld slurmd sbatch munged ip 2>/dev/null; then
-        apt-get update -qq
-        DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-            slurmctld slurmd slurm-client munge iproute2
+    hash slurmctld slurmd sbatch munged ip 2>/dev/null || install slurmctld slurmd slurm-client munge iproute2
+    if "${apart[@]}" ip link set lo up 2>/dev/null; then
+        exec "${apart[@]}" bash "$0" --apart "$@"
     fi
-    state=$(mktemp -d)
-    trap 'rm -rf "$state"' EXIT
-    unshare --net --uts --pid --fork --kill-child --mount-proc bash "$0" --inside "$state" "$@"
-    exit
+    # Slurm listens at the address of the host's name, so its processes are told that this is localhost.
+    dpkg -s libnss-wrapper &>/dev/null || install libnss-wrapper
+    export LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_HOSTNAME=localhost NSS_WRAPPER_HOSTS=/etc/hosts
 fi
 
-state=$2
-shift 2
-hostname localhost
-ip link set lo up
-ip addr add 127.0.0.2/8 dev lo  # Names resolve only once there is an address besides 127.0.0.1.
+state=$(mktemp -d)
+daemons=()
+stop() {
+    if [ "${#daemons[@]}" = 3 ] && timeout 5 scancel --me; then
+        for _ in $(seq 60); do [ -n "$(squeue --noheader)" ] && sleep 1 || break; done
+    fi
+    kill "${daemons[@]}" 2>/dev/null || true
+    wait
+    rm -rf "$state"
+}
+trap stop EXIT
+# Two free ports.
+read -r controller_port node_port < <(python3 -c '
+import socket
+print(*(one.getsockname()[1] for one in [socket.create_server(("127.0.0.1", 0)) for _ in range(2)]))')
 chmod 755 "$state"
 mkdir "$state/controller" "$state/node"
 (umask 077 && head -c 1024 /dev/urandom >"$state/munge.key")
@@ -29,6 +48,8 @@ export SLURM_CONF=$state/slurm.conf REARING_TEST_SLURM=1
 cat >"$SLURM_CONF" <<CONF
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=$controller_port
+SlurmdPort=$node_port
 SlurmUser=root
 AuthInfo=socket=$state/munge.socket
 StateSaveLocation=$state/controller
@@ -62,8 +83,11 @@ idle() { [ "$(sinfo --noheader --partition main --format %T)" = idle ]; }
 
 munged --foreground --force --socket "$state/munge.socket" --key-file "$state/munge.key" \
     --pid-file "$state/munge.pid" --seed-file "$state/munge.seed" &>"$state/munge.log" &
+daemons+=($!)
 await test -S "$state/munge.socket"
 slurmctld -D &>"$state/controller.log" &
+daemons+=($!)
 slurmd -D &>"$state/node.log" &
+daemons+=($!)
 await idle
 "$@"

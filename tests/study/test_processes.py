@@ -71,10 +71,14 @@ def test_a_killed_worker_fails_its_own_run_and_no_other(start):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_stopping_the_command_leaves_no_worker_and_no_lock(start, cli, how):
+def test_stopping_the_command_leaves_no_worker_and_no_lock(start, study, cli, how):
     process = start(*ENDLESS)
     children = workers(process)
     assert children
+    plan = Path("out/plan.json").read_text()
+    for second in (["run", study, "--out", "out"], ["clean", "out", "--delete"]):
+        assert "another `rearing run` is at work here" in cli(*second)[2]
+    assert Path("out/plan.json").read_text() == plan
 
     process.send_signal(how)
 
@@ -84,6 +88,7 @@ def test_stopping_the_command_leaves_no_worker_and_no_lock(start, cli, how):
     assert "Traceback" not in errors
     assert ("the same command resumes" in errors) == (how == signal.SIGINT)
     assert cli("status", "out")[1].splitlines()[3].split() == ["runs", "0", "0", "1", "0"]
+    assert cli("clean", "out")[0] == 0
 
 
 def test_plan_counts_fits_and_estimates_their_cost(study, cli):

@@ -37,9 +37,7 @@ def open_store(plan: Plan, out: str | Path | None) -> Store:
     ours = (folder / "plan.json").exists() or (folder / ".lock").exists()
     if not ours and folder.is_dir() and any(folder.iterdir()):
         raise InputError("the folder holds files that are not a study's. Give a new or empty one.", folder)
-    for name in ("plan.json", "manifest.json"):
-        with suppress(FileNotFoundError, ValueError):
-            read_json(folder / name)
+    _refuse_newer(folder)
     return Store(folder.absolute())
 
 
@@ -91,6 +89,7 @@ def report_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
     """Publishes whatever has finished and is still as it was written."""
     from rearing.study.publish import publish
 
+    _refuse_newer(store.folder)
     with _full_disk_explained(store):
         store.checked_results(plan)
         return publish(plan, store)
@@ -106,6 +105,12 @@ def _opened(study: Study, plan: Plan, store: Store, finished: dict[str, Result])
         store.folder.mkdir(parents=True, exist_ok=True)
         with locked(store.folder):
             yield
+
+
+def _refuse_newer(folder: Path) -> None:
+    for name in ("plan.json", "manifest.json"):
+        with suppress(FileNotFoundError, ValueError):
+            read_json(folder / name)
 
 
 def _adopt(plan: Plan, store: Store) -> None:

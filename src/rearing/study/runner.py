@@ -44,7 +44,7 @@ class Runner:
     def __init__(self, plan: Plan, store: Store, names: list[str]):
         """`names` are all the steps that it will be asked to run."""
         self.plan, self.store = plan, store
-        self.results = store.results(plan)
+        self.results = store.results(plan, check=set(names))
         self.display = Display([plan.steps[name] for name in names if name not in self.results])
         self.failed: dict[str, Failure] = {}  # By key.
         self.pool = Pool(0, 0)
@@ -98,7 +98,7 @@ class Runner:
         assert key, "the queue gives out only steps whose needs are met"
         if key in self.sharing:
             self.sharing[key].append(step)
-        elif key in self.failed or self.store.result(key):
+        elif key in self.failed or self.store.checked_result(key, step.name):
             self._settle(step, key)
         else:
             inputs = {role: self.results[name].folder / part for role, (name, part) in step.needs.items()}

@@ -10,7 +10,7 @@ import json
 import logging
 import platform
 import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -95,27 +95,26 @@ class Store:
             pass
         return None
 
-    def results(self, plan: Plan) -> dict[str, Result]:
-        """The finished steps, by name."""
+    def checked_result(self, key: str, name: str) -> Result | None:
+        """As `result`, but a step whose files do not have their checksums is discarded."""
+        result = self.result(key)
+        if result and (path := result.damaged()):
+            logging.getLogger("rearing").warning("%s is damaged, so '%s' has to be done again.", path, name)
+            result.discard()
+            return None
+        return result
+
+    def results(self, plan: Plan, check: Container[str] = ()) -> dict[str, Result]:
+        """The finished steps, by name. The files of those in `check` are read in full."""
         results: dict[str, Result] = {}
-        for step in plan.steps.values():
-            if (key := self.key(step, results)) and (result := self.result(key)):
-                results[step.name] = result
+        for name, step in plan.steps.items():
+            key = self.key(step, results)
+            if key and (result := self.checked_result(key, name) if name in check else self.result(key)):
+                results[name] = result
         return results
 
     def checked_results(self, plan: Plan) -> dict[str, Result]:
-        """As `results`, after discarding each step whose files do not have their checksums."""
-        results: dict[str, Result] = {}
-        for step in plan.steps.values():
-            if (key := self.key(step, results)) and (result := self.result(key)):
-                if path := result.damaged():
-                    logging.getLogger("rearing").warning(
-                        "%s is damaged, so '%s' has to be done again.", path, step.name
-                    )
-                    result.discard()
-                else:
-                    results[step.name] = result
-        return results
+        return self.results(plan, check=plan.steps)
 
     def work(self, key: str) -> Path:
         return self.folder / "work" / key
