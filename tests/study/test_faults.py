@@ -12,6 +12,7 @@ import pytest
 
 import rearing
 from rearing import files
+from rearing.corpus.shards import Shards
 from rearing.study.tasks import fits
 
 pytestmark = pytest.mark.usefixtures("no_page")
@@ -72,6 +73,13 @@ def test_a_damaged_token_file_model_result_or_record_is_made_again(finished, run
     assert {*steps, "edit original"} <= set(done)
     assert "train original / rnn / seed 1" not in done
     assert scores() == finished
+
+
+def test_a_changed_annotation_is_not_believed(tmp_path):
+    Shards(tmp_path).put({"a line": "NOUN"})
+    (shard,) = tmp_path.iterdir()
+    shard.write_bytes(shard.read_bytes().replace(b"NOUN", b"VERB"))
+    assert Shards(tmp_path).get(["a line"]) == {}
 
 
 def test_a_report_leaves_out_a_damaged_result(finished, cli):
@@ -203,6 +211,11 @@ def test_clean_keeps_what_an_unfinished_study_may_yet_use(finished, run, cli, do
         {"seeds": list(range(40_000))},
         {"tuning": {"search": "random", "trials": 10**9, "learning_rate": {"between": [0.001, 0.1]}}},
         {"sweep": {name: list(range(100)) for name in "abcd"}, "conditions.c$a-$b-$c-$d": SWEPT},
+        {
+            "conditions": {f"c{number}": [] for number in range(320)},
+            "models": {f"m{number}": {"type": "ngram"} for number in range(320)},
+            "contrasts": None,
+        },
     ],
 )
 def test_too_many_runs_are_refused_before_any_work(study, done, overrides):

@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from rearing.errors import InputError
+from rearing.files import checksum, has_checksum
 
 DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
 
@@ -64,7 +65,7 @@ class Shards:
         try:
             with draft.open("wb") as file, pa.ipc.new_file(file, table.schema) as writer:
                 writer.write_table(table)
-            draft.replace(draft.with_suffix(".arrow"))
+            draft.replace(draft.with_suffix(f".{checksum(draft)}.arrow"))
         except OSError as error:
             raise self._unwritable(error) from None
         finally:
@@ -76,6 +77,9 @@ class Shards:
             number = len(self._files)
             self._files.append(file)
             try:
+                # Its name holds its checksum: a changed byte could make another valid record.
+                if not all(has_checksum(file, suffix[1:]) for suffix in file.suffixes[:-1]):
+                    raise ValueError
                 with pa.memory_map(str(file)) as source:
                     keys.append(np.array(pa.ipc.open_file(source).read_all()["key"], np.uint64))
                 places.append(np.arange(len(keys[-1]), dtype=np.uint64) + (number << 32))

@@ -4,11 +4,16 @@ from rearing.study.load import Study
 from rearing.study.planning.source import Source
 from rearing.study.planning.tests import Tests
 from rearing.study.schema.models import NgramModel
+from rearing.study.schema.study import MAX_RUNS
 from rearing.study.steps import Plan, Run, Step
 
 
 def plan_ngrams(study: Study, source: Source, tests: Tests, plan: Plan) -> None:
     models = {name: model for name, model in study.settings.models.items() if isinstance(model, NgramModel)}
+    if (count := len(models) * len(source.conditions)) > MAX_RUNS:
+        raise study.document.error(
+            [], f"the study has {count:,} n-grams, over the limit of {MAX_RUNS:,}. Split it."
+        )
     for name, condition in source.conditions.items():
         for model, entry in models.items():
             label = f"{name} / {model}"
