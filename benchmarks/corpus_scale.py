@@ -108,5 +108,6 @@ if __name__ == "__main__":
     parser.add_argument("text", nargs="*", type=Path, default=[Path("../shared/data/english")])
     parser.add_argument("--words", nargs=2, type=int, default=[10_000_000, 100_000_000])
     arguments = parser.parse_args()
+    os.environ.pop("TOKENIZERS_PARALLELISM", None)
     small, large = (measure(arguments.text, words) for words in arguments.words)
     print(f"{large[0] / small[0]:.1f} times the words took {large[1] / small[1]:.1f} times as long")

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from rearing.corpus.overlap import find_phrases
@@ -24,6 +26,18 @@ def test_nothing_is_unknown(tokenizer):
 def test_a_boundary_stands_between_lines_and_nowhere_else(tokenizer):
     (tokens,) = tokenize(tokenizer, ["We need a", "lovely five days", f"x {BOUNDARY_TEXT} y"])
     assert (tokens.stored == BOUNDARY).nonzero()[0].tolist() == [3, 7, tokens.size - 1]
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_encoding_word_by_word_equals_encoding_whole_lines(lowercase):
+    rng = random.Random(0)
+    parts = [*"     aAb1.'İΣ猫\t\u00a0\u3000\x1c\x85\u200b\u180e\u0301", "'s", BOUNDARY_TEXT]
+    lines = ["".join(rng.choices(parts, k=rng.randint(0, 8))) for _ in range(6000)]
+    trained = train_bpe(lines, 600, lowercase)
+    whole = [[*trained.encode(line).ids, BOUNDARY] for line in lines]
+    found = list(tokenize(trained, lines))
+    assert [size for part in found for size in part.lengths] == list(map(len, whole))
+    assert [token for part in found for token in part.stored] == [token for ids in whole for token in ids]
 
 
 def test_phrases_are_found_as_whole_words_in_any_case():

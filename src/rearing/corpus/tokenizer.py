@@ -1,14 +1,16 @@
 """The two kinds of tokenizer: byte-level BPE for natural text, and whole words for generated languages."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 from rearing.tokens import BOUNDARY, Tokens
 
 BOUNDARY_TEXT = "<|boundary|>"
+_REMEMBERED = 1_000_000  # distinct words
 
 
 def train_bpe(texts: Iterable[str], vocabulary: int, lowercase: bool) -> Tokenizer:
@@ -48,7 +50,22 @@ def _as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
 
 
 def tokenize(tokenizer: Tokenizer, texts: Iterable[str]) -> Iterator[Tokens]:
-    """The texts' tokens, some thousands of utterances at a time."""
-    remaining = iter(texts)
-    while chunk := list(islice(remaining, 5000)):
-        yield Tokens.from_lists([encoding.ids for encoding in tokenizer.encode_batch_fast(chunk)])
+    """The texts' tokens, some thousands of utterances at a time. A word is encoded once, for speed."""
+    known: dict[str, bytes] = {}
+    boundary, remaining = np.int32(BOUNDARY).tobytes(), iter(texts)
+    while batch := list(islice(remaining, 5000)):
+        if len(known) > _REMEMBERED:
+            known.clear()
+        lines = list(map(_words, batch))
+        new = [word for word in dict.fromkeys(chain.from_iterable(lines)) if word not in known]
+        for word, encoding in zip(new, tokenizer.encode_batch_fast(new), strict=True):
+            known[word] = np.array(encoding.ids, np.int32).tobytes()
+        encoded = [b"".join(map(known.__getitem__, words)) + boundary for words in lines]
+        lengths = np.array([len(line) // len(boundary) for line in encoded], np.int32)
+        yield Tokens.of(np.frombuffer(b"".join(encoded), np.int32), lengths)
+
+
+def _words(text: str) -> list[str]:
+    """Parts that are tokenized alone as they are in the text. Only a single space is sure to part them."""
+    words = text.split()
+    return words if " ".join(words) == text else [text]
