@@ -104,7 +104,9 @@ def _manifest(plan: Plan, results: dict[str, Result]) -> dict[str, Any]:
 def _notes(plan: Plan, runs: pd.DataFrame) -> list[str]:
     notes = [_ONE_TOKENIZER] if plan.settings["corpus"] and plan.design["one_tokenizer"] else []
     notes += plan.warnings
-    for (model, note), alike in runs[runs["note"].notna() & (runs["note"] != "")].groupby(["model", "note"], sort=False):
+    for (model, note), alike in runs[runs["note"].notna() & (runs["note"] != "")].groupby(
+        ["model", "note"], sort=False
+    ):
         notes.append(f"'{model}' on {listing(alike['condition'].unique())}: {note}")
     for name, model in plan.settings["models"].items():
         if (

@@ -7,6 +7,7 @@ from typing import Any
 
 from rearing.errors import InputError
 from rearing.files import read_sealed, seal, write_sealed
+from rearing.study.kinds import KINDS
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Step:
     needs: dict[str, list[str]] = field(default_factory=dict)
     # Role -> the user's files. Their content enters the key through the settings, never their paths.
     files: dict[str, list[str]] = field(default_factory=dict)
+    # Its kind's, when it was planned. So a stored plan still finds its results once that has been raised.
+    version: int = 0
 
     def need(self, part: str = "") -> list[str]:
         return [self.name, part]
@@ -50,6 +53,7 @@ class Plan:
     warnings: list[str] = field(default_factory=list)
 
     def add(self, step: Step) -> Step:
+        step = replace(step, version=KINDS[step.kind].version)
         if self.steps.setdefault(step.name, step) != step:
             raise InputError(f"two parts of the study would both be called '{step.name}'. Rename one.")
         return step

@@ -21,7 +21,6 @@ from typing import Any
 from filelock import FileLock
 
 from rearing.files import checksum, has_checksum, read_json, read_sealed, sync, write_json, write_sealed
-from rearing.study.kinds import KINDS
 from rearing.study.steps import Plan, Step
 
 _PACKAGES = [
@@ -81,7 +80,7 @@ class Store:
         if any(name not in results for name, _ in step.needs.values()):
             return None
         inputs = {role: results[name].digest(part) for role, (name, part) in step.needs.items()}
-        return f"{step.kind}-{_digest([KINDS[step.kind].version, step.settings, inputs])[:20]}"
+        return f"{step.kind}-{_digest([step.version, step.settings, inputs])[:20]}"
 
     def result(self, key: str) -> Result | None:
         """None unless the step is finished and each of its files is still there at its full size."""
