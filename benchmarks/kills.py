@@ -17,7 +17,6 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import chdir, suppress
-from itertools import count, cycle, islice
 from pathlib import Path
 
 os.environ |= {"LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1", "REARING_CHECKPOINT_SECONDS": "0.02"}
@@ -83,17 +82,14 @@ def unbroken(arguments, out):
     for begun in Command(arguments, out).watch():
         for work in begun:
             seen[work] = (seen.get(work, [time.monotonic()])[0], time.monotonic())
-    return {kind_of(work): last - first for work, (first, last) in sorted(seen.items(), key=_longest)}
-
-
-def _longest(item):
-    return item[1][0] - item[1][1]
+    longest_first = sorted(seen.items(), key=lambda item: item[1][0] - item[1][1])
+    return {kind_of(work): last - first for work, (first, last) in longest_first}
 
 
 def kill_once(command, wanted, seconds, rng):
     """The way and the work that was left unfinished; or None if the study ended first."""
     for begun in command.watch():
-        if not (aims := [work for work in begun if wanted[kind_of(work)] > 0]):
+        if not (aims := [work for work in begun if wanted(kind_of(work))]):
             continue
         work, kind = aims[0], kind_of(aims[0])
         # After a worker's death in any later step, the command would go on to finish the study.
@@ -138,24 +134,23 @@ def _wait_for(children):
                 time.sleep(0.01)
 
 
-def trial(name, arguments, kills, rng, kinds=None):
-    """Returns the kinds that were hit, and whether there were enough kills and equal results."""
+def trial(name, arguments, kills, rng, kinds=None, each=1, then=("train", "score")):
+    """Hits each kind `each` times, and the kinds in `then` for as long as there are too few kills.
+
+    Returns the kinds that were hit, and whether there were enough kills and equal results.
+    """
+
+    def wanted(kind):
+        return (kind in kinds and hit[kind] < each) or (kind in then and hit.total() < kills)
+
     seconds = unbroken(arguments, Path(f"{name}-unbroken"))
     expected = outcome(Path(f"{name}-unbroken"))
-    present = sorted({kind_of(step) for step in Path(f"{name}-unbroken/steps").iterdir()} | {"report"})
-    aims = kinds or [*rng.sample(present, len(present)), *["train"] * 4, "trial"]
-    wanted, hit, ways, traces, equal = (
-        Counter(islice(cycle(aims), kills)),
-        Counter(),
-        Counter(),
-        Counter(),
-        True,
-    )
-    for number in count(1):  # If a study ends before every aim was hit, another is begun.
+    kinds = kinds or {kind_of(step) for step in Path(f"{name}-unbroken/steps").iterdir()} | {"report"}
+    hit, ways, traces, equal = Counter(), Counter(), Counter(), True
+    for number in range(1, 5):  # A step of milliseconds can be missed, and then another folder is begun.
         out, before = Path(f"{name}-{number}"), hit.total()
         while killed := kill_once(Command(arguments, out), wanted, seconds, rng):
             for work in killed[1]:
-                wanted[kind_of(work)] -= 1
                 hit[kind_of(work)] += 1
                 ways[killed[0]] += 1
                 traces["a checkpoint"] += (work / "checkpoint.safetensors").exists()
@@ -163,17 +158,13 @@ def trial(name, arguments, kills, rng, kinds=None):
             traces["nothing unfinished (not counted)"] += not killed[1]
         found = outcome(out)
         differing = [file for file in expected | found if expected.get(file) != found.get(file)]
-        verdict = (
-            f"DIFFERENT: {', '.join(differing)}" if differing else f"all {len(expected)} files are equal"
-        )
-        print(f"{name} study {number}: {hit.total() - before} kills; {verdict}", flush=True)
-        equal &= not differing
-        if not +wanted or number == 8:
+        verdict = f"DIFFERENT: {differing}" if differing else f"all {len(expected)} files are equal"
+        print(f"{name} study, folder {number}: {hit.total() - before} kills; {verdict}", flush=True)
+        equal, each = equal and not differing, 1
+        if not any(map(wanted, kinds)):
             break
     for title, counts in {"in": hit, "by": ways, "that left": traces}.items():
         print(f"  kills {title}: " + ", ".join(f"{key} {value}" for key, value in counts.items()))
-    if +wanted:
-        print(f"  kills that kept missing: {dict(+wanted)}")
     return set(hit), equal and hit.total() >= kills
 
 
@@ -192,8 +183,9 @@ def main():
         writer = multiprocessing.get_context("fork").Process(target=write_pretrained, args=[Path()])
         writer.start()
         writer.join()
-        hit, equal = trial("text", ["text.yaml", *(f"--set={one}" for one in EVERY_KIND)], options.kills, rng)
-        also, too = trial("language", ["languages.yaml"], 3, rng, ["language"])
+        larger = [f"--set={one}" for one in [*EVERY_KIND, "seeds=[1, 2, 3, 4, 5]"]]
+        hit, equal = trial("text", ["text.yaml", *larger], options.kills, rng, each=2)
+        also, too = trial("language", ["languages.yaml"], 3, rng, ["language"], then=["language"])
     print(f"Kinds of step that no kill hit: {', '.join(sorted(set(KINDS) - hit - also)) or 'none'}")
     return equal and too
 

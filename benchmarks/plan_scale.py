@@ -1,10 +1,11 @@
 """How `rearing plan` and `rearing status` grow from 432 fits to 4,320.
 
-    python benchmarks/plan_scale.py [--repeats 3]
+    python benchmarks/plan_scale.py [--repeats 1]
 
 The large study is the preset `typology`. The small one is the same with 8 of its 32 languages, 4 trials and
 2 seeds. `status` is timed on an empty folder and on one in which every step has finished. Those steps are
-stand-ins, each with five small files and a real record. Each time is the least over the repeats.
+stand-ins, each with five small files and a real record. Each time is the least over the repeats,
+of which one takes about three minutes.
 """
 
 import argparse
@@ -70,13 +71,15 @@ def measure(overrides, folder, repeats):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=1)
     repeats = parser.parse_args().repeats
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         (few, small), (many, large) = measure(SMALL, Path(one), repeats), measure([], Path(other), repeats)
-    print(f"{'seconds, for fits:':26}{few:>8,}{many:>8,}{'ratio':>8}")
-    for name in small:
-        print(f"{name:26}{small[name]:8.2f}{large[name]:8.2f}{large[name] / small[name]:8.1f}")
+        print(f"{'seconds, for fits:':26}{few:>8,}{many:>8,}{'ratio':>8}")
+        for name in small:
+            print(
+                f"{name:26}{small[name]:8.2f}{large[name]:8.2f}{large[name] / small[name]:8.1f}", flush=True
+            )
 
 
 if __name__ == "__main__":
