@@ -14,7 +14,7 @@ import torch
 from minicons.scorer import IncrementalLMScorer
 
 from rearing.scoring.items import read_test
-from rearing.scoring.neural import load_pretrained
+from rearing.scoring.pretrained import load_pretrained
 from rearing.scoring.score import encode_items, score_items
 from rearing.scoring.settings import Items
 

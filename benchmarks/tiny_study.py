@@ -32,7 +32,7 @@ EVERY_KIND = [
     "training.snapshots=2",
     "models.tri={type: ngram, order: 3}",
     "models.old={type: pretrained, name: pretrained}",
-    "models.theirs={type: scores, files: [{test: order, tables: scores.csv}]}",
+    "models.theirs={type: scores, values: sum, base: e, files: [{test: order, tables: scores.csv}]}",
 ]
 LANGUAGE_STUDY = """\
 corpus:

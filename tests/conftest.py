@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -30,6 +31,11 @@ def shared_data():
 def english_pipeline():
     _require(find_spec("en_core_web_sm"), "spaCy's en_core_web_sm is not installed; run `make setup`")
     return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    _require(shutil.which("chromium"), "chromium is not on PATH")
 
 
 @pytest.fixture(scope="session")

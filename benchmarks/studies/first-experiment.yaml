@@ -52,6 +52,7 @@ tests:
     corruptions: {}
     where: {english: {among: "TRUE"}}
     exclude: []
+    search: none
     ratings: answer
     groups: [adjclass, nounclass]
 

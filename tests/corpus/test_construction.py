@@ -112,7 +112,6 @@ def test_a_name_examples_and_a_filter_for_another_pattern_are_not_inherited(buil
     other = built_on("pattern: noun")
     assert (other.name, other.examples, other.filter) == ("other", (), None)
     assert other.files == (tmp_path / "other.yaml", tmp_path / "mine.yaml")
-    assert open_construction(other.reference) == other
     assert built_on("").filter is not None and built_on("filter:").filter is None
 
 

@@ -64,5 +64,5 @@ def test_a_wrong_signature_or_name_is_explained(load):
 def test_the_source_is_the_fingerprint_and_loading_runs_none_of_it(load, tmp_path):
     first = load("raise ValueError", "if True:")
     assert (first.name, first.files, first.needs_pipeline) == ("detect", (tmp_path / "mine.py",), False)
-    assert open_construction(first.reference).fingerprint == first.fingerprint
+    assert open_construction(f"{first.files[0]}:detect").fingerprint == first.fingerprint
     assert load("raise KeyError", "if True:").fingerprint != first.fingerprint

@@ -1,6 +1,5 @@
 """scripts/check_report.py passes a report, and fails a page for each kind of fault."""
 
-import shutil
 import subprocess
 import sys
 from base64 import b64encode
@@ -12,7 +11,7 @@ from rearing.analysis.analyse import analyse
 from rearing.report.page import write_report
 
 SCRIPT = Path(__file__).parents[2] / "scripts/check_report.py"
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
+pytestmark = pytest.mark.usefixtures("chromium")
 
 
 def check(page):

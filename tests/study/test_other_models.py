@@ -1,6 +1,8 @@
 """N-grams, pretrained models, outside scores and the user's own network, within a study."""
 
 import io
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,9 +10,13 @@ import pytest
 
 import rearing
 from rearing.errors import InputError
+from rearing.study.load import load_study
+from rearing.study.planning.given import is_absent
+from rearing.study.planning.plan import make_plan
 
 pytestmark = pytest.mark.usefixtures("done", "no_page")
 
+THEIRS = {"type": "scores", "values": "sum", "base": "e"}
 OWN = """\
 from torch import nn
 
@@ -89,6 +95,7 @@ def test_the_users_network_is_retrained_when_its_source_changes(study, done, edi
     )
     runs = rearing.run(study, "out")["runs"]
     assert list(runs["status"]) == ["done"] * 3
+    assert str(code) in json.loads(Path("out/manifest.json").read_text())["inputs"]
     done.clear()
     rearing.run(study, "out")
     assert not done
@@ -138,5 +145,54 @@ def test_faulty_outside_scores_are_refused_before_any_work(study, done, tmp_path
     (tmp_path / "s.csv").write_text("item,good,bad\n007,-1,-2\nno,-1,-2\nnan,-1,-2\nseen,-1,-2\n")
     metric = {} if "token counts" in message else {"tests.order.metric": "logprob"}
     with pytest.raises(InputError, match=message):
-        rearing.run(study, "out", overrides={"models.theirs": {"type": "scores", "files": files}} | metric)
+        rearing.run(study, "out", overrides={"models.theirs": THEIRS | {"files": files}} | metric)
     assert not done
+
+
+def test_a_contrast_between_two_metrics_gets_no_verdict(tmp_path):
+    def table(name, good, bad):
+        Path(name).write_text("item,good,bad\n" + "".join(f"{n},{good},{bad}\n" for n in range(30)))
+        return name
+
+    files = [
+        {"test": "t", "condition": "a", "tables": table("a.csv", -2, -1), "unigram": table("u.csv", -9, -1)},
+        {"test": "t", "condition": "b", "tables": table("b.csv", -2, -1)},
+    ]
+    study = {"models": {"m": THEIRS | {"files": files}}, "contrasts": [["a", "b"]]}
+    study["tests"] = {"t": {"items": table("items.csv", "x y", "y x"), "metric": "logratio"}}
+    Path("study.yaml").write_text(json.dumps(study))
+    tables = rearing.run("study.yaml", "out")
+    assert tables["contrasts"][["estimate", "verdict"]].to_numpy().tolist() == [[1, "no verdict"]]
+    assert set(tables["long"]["metric"]) == {"logratio", "logprob"}
+
+
+@pytest.mark.parametrize("scale", [{"base": "10"}, {"values": "mean"}])
+def test_a_unigram_column_of_unknown_scale_is_refused(study, scale):
+    rows = [
+        f"{item},{variant},-5,2,-8" for item in ("007", "no", "nan", "seen") for variant in ("good", "bad")
+    ]
+    Path("s.csv").write_text("\n".join(["item,variant,logprob,tokens,unigram_logprob", *rows]))
+    theirs = THEIRS | scale | {"files": [{"test": "order", "tables": "s.csv"}]}
+    with pytest.raises(InputError, match="another scale"):
+        rearing.run(study, "out", overrides={"models.theirs": theirs})
+
+
+def test_an_optional_model_needs_its_weights_here(study, monkeypatch):
+    cached = {"config.json"}
+    monkeypatch.setattr(
+        "huggingface_hub.try_to_load_from_cache", lambda _, file: file if file in cached else None
+    )
+    loaded = load_study(study, {"models.big": {"type": "pretrained", "name": "a/b", "optional": True}})
+    assert is_absent(loaded, "big")
+    cached.add("model.safetensors.index.json")
+    assert not is_absent(loaded, "big")
+
+
+@pytest.mark.parametrize(("preset", "runs"), [("aann", 23 * 4), ("aann-ngram", 23)])
+def test_the_full_presets_can_be_planned(preset, runs, study, shared_data, english_pipeline, monkeypatch):
+    Path("aann-stimuli").symlink_to(shared_data / "aann/stimuli")
+    monkeypatch.setenv("REARING_DATA", str(Path.cwd()))
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    plan = make_plan(load_study(preset, {"corpus.text": study.parent / "text", "corpus.validation": None}))
+    assert len(plan.runs) == runs
+    assert [test["items"] for test in plan.tests.values()] == [2027, 2027, 2027, 3420]

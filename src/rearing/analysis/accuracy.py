@@ -54,7 +54,8 @@ def compare(tests: Sequence[Scored], comparisons: Iterable[Comparison]) -> list[
         found, counts = weighted(test, weights)
         metrics = _metrics(test, [cell for cell, _ in weights])
         if len(metrics) > 1:
-            found = found.noting(f"{OTHER_METRIC}: {' against '.join(metrics)}")
+            # The metric alone can reverse a sign, so such a difference is no evidence.
+            found = replace(found, p=np.nan).noting(f"{OTHER_METRIC}: {' against '.join(metrics)}")
         rows.append({**comparison.labels, "measure": "accuracy", "test": test.name, **vars(found), **counts})
     return rows
 

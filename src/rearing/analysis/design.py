@@ -23,6 +23,7 @@ class Design:
     cluster: str = "condition"  # the column by which the regression's errors are clustered
     baselines: list[str] = field(default_factory=list)  # models trained on no condition; not in `models`
     sweeps: list[str] = field(default_factory=list)  # numeric covariates that a sweep made
+    lines: dict[str, dict[str, str]] = field(default_factory=dict)  # in a plot, by condition and sweep
     # By name: {test, show: "score" | "accuracy", rows: {label: {series: condition}}, lines: [conditions]}
     figures: dict[str, dict[str, Any]] = field(default_factory=dict)
     groups: dict[str, list[str]] = field(default_factory=dict)  # by test, the columns to report by

@@ -46,12 +46,6 @@ class Construction:
     optional_labels: frozenset[str] = frozenset()
 
     @property
-    def reference(self) -> str:
-        """What `open_construction` needs to load it again, from any folder or process."""
-        file = str(self.files[0].absolute())
-        return f"{file}:{self.pattern.name}" if isinstance(self.pattern, UserCode) else file
-
-    @property
     def fingerprint(self) -> str:
         """A hash of what decides the matches, for cache keys.
 

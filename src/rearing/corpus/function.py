@@ -16,8 +16,6 @@ MAX_RESULTS = 200_000  # for one utterance, so that an endless generator is stop
 
 def function_matcher(code: UserCode) -> Callable[[str], list[Match]]:
     function = code.load()
-    compiled = getattr(function, "__code__", None)
-    line = compiled.co_firstlineno if compiled and compiled.co_filename == code.file else None
 
     def matches(text: str) -> list[Match]:
         doing = f"on the utterance {text[:200]!r}"
@@ -30,13 +28,13 @@ def function_matcher(code: UserCode) -> Callable[[str], list[Match]]:
             raise
         except Exception as error:  # raised outside the user's file, as by a wrong number of arguments
             message = f"{type(error).__name__}: {error} ({doing}). A detector is called with one text."
-            raise InputError(message, code.file, line) from None
+            raise code.fault(message) from None
         try:
             if len(results) > MAX_RESULTS:
                 raise ValueError(f"over the limit of {MAX_RESULTS:,} results")
             found = {(m.start, m.end): m for result in results if (m := _match(result, text))}
         except ValueError as error:
-            raise InputError(f"{code.name} returned {error} ({doing}).", code.file, line) from None
+            raise code.fault(f"{code.name} returned {error} ({doing}).") from None
         return [found[span] for span in sorted(found)]
 
     return matches

@@ -156,6 +156,9 @@ def remove_random(draft: Draft, tokens: int, reason: str) -> list[str]:
 def remove_as_much(draft: Draft, total: int, condition: str) -> list[str]:
     """Removes at random until `total` tokens have been removed in all."""
     editor = draft.editor
+    if not total:
+        fix = "Name a condition that removes some, or give `tokens`."
+        raise InputError(f"'{condition}' removes no text, so this control would remove none. {fix}")
     removed = sum(editor.tokens(change.utterances) for change in editor.changes if change.action == "removed")
     if removed > total:
         raise InputError(

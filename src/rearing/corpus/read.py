@@ -47,8 +47,8 @@ def text_files(paths: Sequence[Path]) -> list[Path]:
 
 def is_treebank(files: Sequence[Path]) -> bool:
     """Whether the files, from `text_files`, are CoNLL-U. A mix is refused."""
-    trees = [file for file in files if _format(file) == "conllu"]
-    others = [file for file in files if _format(file) != "conllu"]
+    trees = [file for file in files if text_format(file) == "conllu"]
+    others = [file for file in files if text_format(file) != "conllu"]
     if trees and others:
         raise InputError(
             f"{trees[0]} is CoNLL-U and {others[0]} is not. A treebank's annotations and a tagger's "
@@ -71,7 +71,7 @@ def _utterances(files: list[Path], split_sentences: bool, column: str) -> Iterat
     split = None
     for file in files:
         lines = _lines(file, column)
-        if split_sentences and _format(file) != "conllu":
+        if split_sentences and text_format(file) != "conllu":
             from rearing.corpus.sentencize import sentence_splitter
 
             split = split or sentence_splitter()
@@ -80,7 +80,7 @@ def _utterances(files: list[Path], split_sentences: bool, column: str) -> Iterat
 
 
 def _lines(file: Path, column: str) -> Iterator[tuple[int, str]]:
-    match _format(file):
+    match text_format(file):
         case "conllu":
             return ((sentence.line, sentence.text) for sentence in read_conllu(file))
         case "json":
@@ -90,7 +90,7 @@ def _lines(file: Path, column: str) -> Iterator[tuple[int, str]]:
     return numbered_lines(file)
 
 
-def _format(file: Path) -> str:
+def text_format(file: Path) -> str:
     ending = _ENDING.search(file.name)
     return _FORMATS[ending[1].lower()] if ending else "text"
 
@@ -106,12 +106,12 @@ def _in_folder(folder: Path) -> list[Path]:
     ]
     files.sort(key=lambda file: file.parts)
     # Data sets come with notices, and treebanks with a plain copy of each file.
-    stems = {_ENDING.sub("", str(file)) for file in files if _format(file) == "conllu"}
-    data = {file.parent for file in files if _format(file) != "text"}
+    stems = {_ENDING.sub("", str(file)) for file in files if text_format(file) == "conllu"}
+    data = {file.parent for file in files if text_format(file) != "text"}
     files = [
         file
         for file in files
-        if _format(file) != "text"
+        if text_format(file) != "text"
         or not ((file.parent in data and _NOTICE.fullmatch(file.name)) or _ENDING.sub("", str(file)) in stems)
     ]
     if not files:
@@ -121,7 +121,7 @@ def _in_folder(folder: Path) -> list[Path]:
             folder,
         )
     # Such as a saved concordance beside its text, or one data set in two formats.
-    kinds = list({_format(file): file.name for file in files if file.parent == folder}.values())
+    kinds = list({text_format(file): file.name for file in files if file.parent == folder}.values())
     if len(kinds) > 1:
         message = f"the folder mixes formats, as in {kinds[0]} and {kinds[1]}. Name the files to read."
         raise InputError(message, folder)

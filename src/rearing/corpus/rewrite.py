@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from rearing.corpus.lines import MAX_LINE
-from rearing.errors import InputError
 from rearing.inputs.usercode import UserCode
 
 _UNSTORABLE = re.compile("[\r\n\0\ud800-\udfff]")
@@ -12,8 +11,6 @@ _UNSTORABLE = re.compile("[\r\n\0\ud800-\udfff]")
 
 def rewriter(code: UserCode) -> Callable[[str], str | None]:
     function = code.load()
-    compiled = getattr(function, "__code__", None)
-    line = compiled.co_firstlineno if compiled and compiled.co_filename == code.file else None
 
     def rewrite(text: str) -> str | None:
         doing = f"on the utterance {text[:200]!r}"
@@ -21,7 +18,7 @@ def rewriter(code: UserCode) -> Callable[[str], str | None]:
             with code.errors(doing):
                 new = function(text)
         except TypeError as error:  # raised outside the user's file, by a wrong number of arguments
-            raise InputError(f"{error}. A rewrite is called with one text.", code.file, line) from None
+            raise code.fault(f"{error}. A rewrite is called with one text.") from None
         if new is None:
             return None
         if (
@@ -30,7 +27,7 @@ def rewriter(code: UserCode) -> Callable[[str], str | None]:
             or _UNSTORABLE.search(new.strip())
         ):
             fix = f"Return one line of 1 to {MAX_LINE:,} characters, or None to drop the utterance."
-            raise InputError(f"{code.name} returned {repr(new)[:80]} {doing}. {fix}", code.file, line)
+            raise code.fault(f"{code.name} returned {repr(new)[:80]} {doing}. {fix}")
         return new.strip()
 
     return rewrite

@@ -35,6 +35,13 @@ class UserCode(Strict):
             raise InputError(f"there is no function '{self.name}'. {choices(self.name, own)}", self.file)
         return function
 
+    def fault(self, message: str) -> InputError:
+        """An error at the line where the function starts."""
+        found = re.search(rf"^(def|class) +{re.escape(self.name)}\b", self.source, re.MULTILINE)
+        return InputError(
+            message, self.file, self.source.count("\n", 0, found.start()) + 1 if found else None
+        )
+
     @contextmanager
     def errors(self, doing: str = "") -> Iterator[None]:
         """An exception that passed through the user's file becomes bad input, at the last line there."""

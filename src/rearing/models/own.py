@@ -85,11 +85,7 @@ class OwnNetwork(Network):
         self.eval().logits(torch.zeros(1, length, dtype=torch.long))
 
     def _error(self, message: str) -> InputError:
-        """At the line where the user's function starts."""
-        code = self._code
-        found = re.search(rf"^(def|class) +{re.escape(code.name)}\b", code.source, re.MULTILINE)
-        line = code.source.count("\n", 0, found.start()) + 1 if found else None
-        return InputError(f"{code.name} {message}", code.file, line)
+        return self._code.fault(f"{self._code.name} {message}")
 
 
 def _typed(value: Any) -> Any:

@@ -38,8 +38,10 @@ def cautions(tables: Tables, design: Design) -> list[str]:
             f"{len(early):,} of {count(len(fits), 'fit')} stopped while still improving, so a difference"
             f" may be one of learning speed: {listing(run_names(early), 3)}."
         )
-    if runs["seed"].notna().any() and len(design.seeds) < FEWEST_SEEDS:
-        found.append(f"The study has {count(len(design.seeds), 'seed')}. A verdict takes {FEWEST_SEEDS}.")
+    seeds = runs.groupby("model", sort=False)["seed"].nunique()
+    for number, few in seeds[seeds.between(1, FEWEST_SEEDS - 1)].groupby(seeds):
+        who = "The study" if len(few) == len(seeds) else f"Of the models, {listing(few.index)}"
+        found.append(f"{who} ran with {count(number, 'seed')}. A verdict takes {FEWEST_SEEDS}.")
     found += [*_hardware(fits, design), *_without_seeds(tables, design), *_metrics(tables)]
     for test, items in table(tables, "set_aside").groupby("test", sort=False)["item"]:
         found.append(f"Set aside from {test}, for being in training text: {count(items.nunique(), 'item')}.")

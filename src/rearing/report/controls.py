@@ -137,8 +137,9 @@ def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
         described = described.drop(columns="items", errors="ignore").merge(found, on="test", how="left")
         described["items"] = described["items"].fillna(listed)
     yield Text(
-        "An item is correct when its good variant scores above every bad one. A tie earns nothing, and"
-        " neither does an item whose good variant is identical to a bad one. Counts are for one run."
+        "An item is correct when its good variant scores above every bad one or, in a suite with"
+        " predictions, when all of them hold. A tie earns nothing, and neither does an item whose good"
+        " variant is identical to a bad one. Counts are for one run."
     )
     if len(unjudged := described["test"][described["judged"].notna() & ~flags(described["judged"])]):
         yield Text(f"Only scored, with no accuracy: {listing(unjudged)}.")

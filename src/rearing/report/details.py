@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.tables import METRICS, WITH_UNIGRAM, Tables, covariates, table
+from rearing.analysis.tables import METRICS, WITH_UNIGRAM, Tables, table
 from rearing.report import figures, plots, results, words
 from rearing.report.blocks import Block, Fold, Text, grid, heading
 from rearing.report.canvas import COLOURS, Gallery
@@ -23,14 +23,11 @@ def sweeps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     everything = table(tables, "accuracy_sweeps")
     if everything.empty:
         return
-    known, means = covariates(tables), results.scores(tables, design, "accuracy", averaged=False)
+    means = results.scores(tables, design, "accuracy", averaged=False)
     for name, found in everything.groupby("sweep", sort=False):
         found = found.sort_values("test", key=pd.Index(means["test"].unique()).get_indexer, kind="stable")
-        series = found["model"]
-        for other in design.sweeps:
-            values = found["condition"].map(known[other]) if other in known and other != name else None
-            if values is not None and values.nunique() > 1:
-                series = series + values.map(lambda x, of=other: "" if pd.isna(x) else f", {of} = {x:g}")
+        lines = found["condition"].map(lambda one, of=name: design.lines.get(one, {}).get(of, ""))
+        series = found["model"] + (", " + lines if lines.nunique() > 1 else "")
         drawn = in_percent(found.assign(x=found["value"], panel=found["test"], series=series))
         drawn, some = first_few(drawn, "series", len(COLOURS) - MOST_MARKS, "lines")
         marks, few = first_few(means[means["condition"].eq("")], "label", MOST_MARKS, "baselines")

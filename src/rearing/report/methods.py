@@ -18,6 +18,7 @@ _METRICS = {
     "mean": "mean log-probability per token",
     "slor": "SLOR",
 }
+_TUNED = {"learning_rate": "learning rate", "batch_tokens": "batch size"}
 _MOST = 40
 
 
@@ -26,7 +27,7 @@ def methods(manifest: Settings, tables: Tables, design: Design) -> str:
     done = runs[runs["status"] == "done"]
     sentences = [f"The study was run with Rearing {' and '.join(manifest['versions']['rearing'])}."]
     if corpus := settings["corpus"]:
-        sentences += (_languages if "grammar" in corpus else _text)(corpus, tables, design)
+        sentences += (_languages if "grammar" in corpus else _text)(settings, tables, design)
     for name, model in settings["models"].items():
         if len(own := done[done["model"] == name]):
             sentences.append(_model(name, model, own))
@@ -38,7 +39,8 @@ def methods(manifest: Settings, tables: Tables, design: Design) -> str:
     return " ".join([*sentences, *_statistics(tables)])
 
 
-def _languages(corpus: Settings, tables: Tables, design: Design) -> Iterator[str]:
+def _languages(settings: Settings, tables: Tables, design: Design) -> Iterator[str]:
+    corpus = settings["corpus"]
     sentences = span(table(tables, "accounting")["utterances"], whole)
     yield (
         f"The grammar '{PurePath(corpus['grammar']).stem}' generated {sentences} training sentences in "
@@ -46,16 +48,21 @@ def _languages(corpus: Settings, tables: Tables, design: Design) -> Iterator[str
     )
 
 
-def _text(corpus: Settings, tables: Tables, design: Design) -> Iterator[str]:
+def _text(settings: Settings, tables: Tables, design: Design) -> Iterator[str]:
+    corpus = settings["corpus"]
     bpe, names = corpus["tokenizer"], listing((PurePath(path).name for path in corpus["text"]), _MOST)
     sample = (
         f"a random sample of up to {corpus['train_words']:,} words from " if corpus["train_words"] else ""
     )
     yield (
-        f"The training text was {sample}{names}, under a {'lower-casing ' if bpe['lowercase'] else ''}"
+        f"The unedited text was {sample}{names}, under a {'lower-casing ' if bpe['lowercase'] else ''}"
         f"byte-level BPE tokenizer of up to {bpe['vocabulary']:,} types, trained "
         f"{'once on the unedited text' if design.one_tokenizer else 'on each condition'}."
     )
+    if not corpus["validation"]:
+        yield "Validation text was held out of it before any edit."
+    if first := settings["start_with"]:
+        yield f"Every condition started with the same {count(len(first), 'edit')} to it."
     tokens = span(table(tables, "accounting")["tokens_final"], whole)
     matched = "" if design.one_tokenizer else " under the unedited text's tokenizer"
     if len(design.conditions) == 1:
@@ -66,7 +73,7 @@ def _text(corpus: Settings, tables: Tables, design: Design) -> Iterator[str]:
             f"each of {tokens} tokens{matched}."
         )
     if (table(tables, "changes")["action"] == "copied").any():
-        yield "Removed text was replaced by random copies of utterances that held no studied construction."
+        yield "Token counts were matched with random copies of utterances that held no studied construction."
 
 
 def _model(name: str, model: Settings, runs: pd.DataFrame) -> str:
@@ -81,7 +88,6 @@ def _model(name: str, model: Settings, runs: pd.DataFrame) -> str:
     parts += [f"a {model['stack']} stack"] if model.get("stack", "none") != "none" else []
     parts.append(f"{span(runs['parameters'], whole)} parameters")
     cut = f"blocks of {training['block_length']}" if training["sequences"] == "blocks" else "whole sentences"
-    tuned = ", as tuned on validation loss" if model["tuning"] else ""
     warmup = f" after {count(training['warmup'], 'update')} of warm-up" if training["warmup"] else ""
     decay = ", falling linearly" if training["decay"] == "linear" else ""
     kept = "with the lowest validation loss" if training["keep"] == "best" else "of the last update"
@@ -89,8 +95,20 @@ def _model(name: str, model: Settings, runs: pd.DataFrame) -> str:
         f"'{name}' is {kind} ({', '.join(parts)}). It was trained from scratch with AdamW, from "
         f"{count(runs['seed'].nunique(), 'seed')}, for {span(runs['updates'], whole)} updates on {cut}, with "
         f"batches of {span(runs['batch_tokens'], whole)} tokens and a learning rate of "
-        f"{span(runs['learning_rate'], short)}{warmup}{decay}{tuned}. The weights {kept} were tested."
+        f"{span(runs['learning_rate'], short)}{warmup}{decay}. "
+        f"{''.join(_adapting(training, model['tuning']))}The weights {kept} were tested."
     )
+
+
+def _adapting(training: Settings, tuning: Settings | None) -> Iterator[str]:
+    if tuning:
+        searched = [words for key, words in _TUNED.items() if tuning[key]]
+        where = f"the condition '{tuning['condition']}'" if tuning["condition"] else "each condition"
+        yield f"The {' and the '.join(searched)} {'were' if searched[1:] else 'was'} "
+        yield f"chosen by validation loss on {where}. "
+    for key, event in (("halve_after", "The rate was halved"), ("stop_after", "Training stopped")):
+        if training[key]:
+            yield f"{event} after {count(training[key], 'validation')} without improvement. "
 
 
 def _tests(settings: Settings, tables: Tables) -> Iterator[str]:
@@ -113,10 +131,10 @@ def _tests(settings: Settings, tables: Tables) -> Iterator[str]:
 def _statistics(tables: Tables) -> Iterator[str]:
     if "accuracy" in tables:
         yield "A tie counted as wrong."
-        seeds = table(tables, "runs")["seed"]
-        if seeds.nunique() >= FEWEST_SEEDS:
-            yield "The 95% intervals on accuracy treat seeds and items as crossed random effects."
-        if seeds.isna().any():
-            yield "For a model without seeds, the 95% intervals are over items alone."
+        seeds = tables["accuracy"].groupby("model", sort=False)["seeds"].min()
+        if len(crossed := seeds.index[seeds >= FEWEST_SEEDS]):
+            yield f"For {listing(crossed)}, 95% intervals treat seeds and items as crossed random effects."
+        if len(seedless := seeds.index[seeds == 0]):
+            yield f"For {listing(seedless)}, with no seeds, 95% intervals are over items alone."
     if "contrasts" in tables or "model_contrasts" in tables:
         yield "Contrasts were corrected for multiple comparisons by Holm's method."

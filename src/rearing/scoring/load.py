@@ -27,7 +27,8 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
 
     from rearing.models.device import choose_device
     from rearing.models.saved import load_network
-    from rearing.scoring.neural import load_pretrained, load_run
+    from rearing.scoring.neural import load_run
+    from rearing.scoring.pretrained import load_pretrained
 
     chosen = choose_device(device)
     if (path / "model.json").is_file():

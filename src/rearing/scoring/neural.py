@@ -12,12 +12,9 @@ from rearing.files import read_json
 from rearing.models.network import Network
 from rearing.models.saved import load_network
 from rearing.scoring.contract import Model
-from rearing.scoring.pretrained import load_pretrained
 from rearing.scoring.reading import log_mass, logprobs, read_plainly
 from rearing.scoring.unigram import unigram_logprobs
 from rearing.tokens import BOUNDARY
-
-__all__ = ["load_pretrained", "load_run", "network_model"]
 
 
 def load_run(folder: Path, network: Network | None = None, device: str = "cpu") -> Model:

@@ -35,6 +35,9 @@ def read_scores(
     kind = "logprob" if values == "sum" else "mean"
     scores = suite.items[["item", "variant"]].assign(logprob=np.nan, tokens=np.nan, unigram_logprob=np.nan)
     found = _read(table, suite.items, id.lower(), columns.lower())
+    if "unigram_logprob" in found and not unigram and (values, base) != ("sum", "e"):
+        fix = "Give sums in nats in both columns, or the unigram scores in a table of their own."
+        raise InputError(f"`unigram_logprob` may be on another scale than `logprob`. {fix}", table)
     scores[kind] = found.pop("logprob") * _NATS[base]
     scores = scores.assign(**found)
     if unigram:

@@ -5,11 +5,11 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from rearing.analysis.perplexity import PARTS
 from rearing.models.network import Network
 from rearing.scoring.precision import float32
 from rearing.tokens import BOUNDARY, Tokens
 
-PARTS = ["ending", "class", "word"]
 _TOKENS_AT_ONCE = 1024
 
 

@@ -65,6 +65,13 @@ class Items(Strict):
         bad = {name: corruption.of(self.order) for name, corruption in self.corruptions.items()}
         return {self.good: self.order, **bad} if self.order else {}
 
+    @property
+    def columns(self) -> set[str]:
+        """Those that the test reads by name."""
+        made = [column for columns in self.derived.values() for column in columns] or [self.good, *self.bad]
+        named = [self.sentence, self.phrase, self.cluster, self.ratings, *self.groups, *self.where]
+        return {"prefix", *made, *filter(None, named)}
+
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         if self.phrase and not self.sentence:
@@ -89,5 +96,5 @@ class Items(Strict):
 
 class Test(Items):
     metric: Metric = "logprob"
-    search: Literal["sentence", "phrase"] = "sentence"
+    search: Literal["sentence", "phrase", "none"] = "sentence"
     end: bool = False

@@ -108,8 +108,12 @@ def select(sheet: Sheet, settings: Items, locate: Callable[[str], Path]) -> Shee
     for item in sorted(set(settings.exclude) - set(sheet.table[settings.id])):
         raise InputError(f"there is no item '{item}' to exclude. Write it as the file does.", sheet.path)
     for join in settings.join.values():
-        sheet = _join(sheet, locate(join.table), join.on)
+        sheet = _join(sheet, locate(join.table), join.on, settings.columns)
     sheet.require(settings.where)
+    for column, rule in settings.where.items():
+        known = list(sheet.table[column].map(_truth).unique())
+        for value in (value for value in rule.among or () if _truth(value) not in known):
+            raise InputError(f"no item's '{column}' is '{value}'. {choices(value, known)}", sheet.path)
     sheet = sheet.keep(~sheet.table[settings.id].isin(settings.exclude))
     for column, rule in settings.where.items():
         sheet = _where(sheet, column, rule)
@@ -125,7 +129,7 @@ def select(sheet: Sheet, settings: Items, locate: Callable[[str], Path]) -> Shee
     return sheet
 
 
-def _join(sheet: Sheet, path: Path, key: str) -> Sheet:
+def _join(sheet: Sheet, path: Path, key: str, used: set[str]) -> Sheet:
     sheet.require([key])
     other = read_table(path, [key])
     Sheet.of(other, path).require_distinct(key)
@@ -134,6 +138,13 @@ def _join(sheet: Sheet, path: Path, key: str) -> Sheet:
     if table.empty:
         raise InputError(f"no value of '{key}' is also in {sheet.path}. Check the column to join on.", path)
     lines = dict(zip(other[key], other.index, strict=True))
+    for column in sorted(used & set(sheet.table) & set(other) - {key}):
+        theirs = table[key].map(other.set_index(key)[column])
+        for row, value in theirs[theirs != table[column]].items():
+            fault = (
+                f"'{column}' is '{value}' here, but '{table[column][row]}' in an earlier table of the test."
+            )
+            raise InputError(f"{fault} Rename one of the two columns.", path, lines[table[key][row]])
     places: Places = {row: (path, lines[value]) for row, value in table[key].items()}
     return Sheet(table, sheet.places, sheet.joined | dict.fromkeys(gained.columns, places))
 

@@ -16,7 +16,7 @@ from rearing.models.settings import NetworkSettings, network_settings
 from rearing.study.schema.corpus import GrammarCorpus
 from rearing.study.schema.models import Fitting, PythonModel
 from rearing.study.schema.study import StudyFile
-from rearing.study.sweep import Values, expand_sweep
+from rearing.study.sweep import Made, expand_sweep
 from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
 
@@ -26,7 +26,7 @@ class Study:
     document: Document
     folder: Path  # What the file's relative paths start from.
     typed: frozenset[str]  # Text given through --set. As a path, it starts from the working folder.
-    swept: dict[str, Values]  # For each condition, the values of the sweep that it was made from.
+    swept: dict[str, Made]  # By condition.
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:

@@ -5,7 +5,19 @@ import pandas as pd
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables
 
-_OWN = ["condition", "model", "seed", "run", "test", "item", "cluster", "correct", "score", "margin"]
+_OWN = [
+    "condition",
+    "model",
+    "seed",
+    "run",
+    "test",
+    "item",
+    "cluster",
+    "metric",
+    "correct",
+    "score",
+    "margin",
+]
 
 
 def long_table(tables: Tables, design: Design) -> pd.DataFrame:

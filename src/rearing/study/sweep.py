@@ -3,7 +3,7 @@
 import re
 from itertools import product
 from math import prod
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field
 
@@ -35,8 +35,15 @@ class _Swept(Strict):
     sweep: Sweep
 
 
-def expand_sweep(document: Document) -> dict[str, Values]:
-    """Writes the sweep out in the document, and gives the values from which each condition was made."""
+class Made(NamedTuple):
+    """How a sweep made one entry."""
+
+    values: Values
+    lines: Values  # For each of those, the name with only the others filled in: its line in a plot.
+
+
+def expand_sweep(document: Document) -> dict[str, Made]:
+    """Writes the sweep out in the document, and says how each condition was made."""
     data = document.data
     if not isinstance(data, dict) or not data.get("sweep"):
         return {}
@@ -57,7 +64,7 @@ class _Expander:
         self.mention = re.compile(rf"\$({'|'.join(sweep)})(?!\w)")
         self.used: set[str] = set()
 
-    def entries(self, key: str) -> dict[str, Values]:
+    def entries(self, key: str) -> dict[str, Made]:
         entries, made, sources, written = {}, {}, {}, self.document.data[key]
         for name, entry in written.items():
             own, inner = self._mentioned(name), self._mentioned(entry)
@@ -71,7 +78,8 @@ class _Expander:
                 new = self._filled(name, values)
                 if new in entries or (values and new in written):
                     raise self.document.error((key, name), f"there would be two named '{new}'. Rename one.")
-                entries[new], made[new], sources[new] = self._filled(entry, values), values, name
+                lines = {one: self._filled(name, values | {one: f"${one}"}) for one in own}
+                entries[new], made[new], sources[new] = self._filled(entry, values), Made(values, lines), name
         self._carry_places(key, sources)
         self.document.data[key] = entries
         return made

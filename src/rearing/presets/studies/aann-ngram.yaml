@@ -74,6 +74,7 @@ tests:
     corruptions: {}
     where: {english: {among: "TRUE"}}
     exclude: []
+    search: none
     ratings: answer
     groups: [adjclass, nounclass]
 

@@ -12,6 +12,7 @@ models:
     id: idx
     columns: "{variant}_score"
     values: mean                   # per token
+    base: e
     files:
       - condition: original
         test: aann

@@ -62,6 +62,7 @@ def plan_design(study: Study, plan: Plan) -> None:
         alignment=asked.alignment,
         within=asked.within,
         sweeps=[name for name in covariates.select_dtypes("number") if name in study.settings.sweep],
+        lines={condition: made.lines for condition, made in study.swept.items() if made.lines},
         figures=_figures(study, plan),
         groups={name: test.groups for name, test in tests.items() if test.groups},
         ratings={name: test.ratings for name, test in tests.items() if test.ratings},
@@ -151,7 +152,8 @@ def _covariates(study: Study, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
             table["frequency"] = [float(counts[code]) for code in table.index]
     elif asked.wals:
         raise study.document.error(("analysis", "wals"), "only a grammar's languages can be counted in WALS.")
-    for name, values in pd.DataFrame.from_dict(study.swept, "index").items():
+    swept = {condition: made.values for condition, made in study.swept.items()}
+    for name, values in pd.DataFrame.from_dict(swept, "index").items():
         numbers = pd.to_numeric(values, errors="coerce")
         table[name] = numbers if np.isfinite(numbers).sum() == values.count() else values
     if asked.covariates:

@@ -10,12 +10,10 @@ from rearing.corpus.construction import Construction
 from rearing.corpus.sentences import read_sentences
 from rearing.errors import choices
 from rearing.inputs.table import is_table
-from rearing.inputs.text import user_path
-from rearing.inputs.usercode import read_code
 from rearing.inputs.yamlfile import Place
 from rearing.study.load import Study
 from rearing.study.planning.constructions import placed_edits
-from rearing.study.planning.source import record_files
+from rearing.study.planning.source import record_code, record_files
 from rearing.study.schema.corpus import TextCorpus
 from rearing.study.schema.edits import Edit
 from rearing.study.steps import Plan, Step
@@ -88,10 +86,8 @@ class EditReader:
                 return {"tokens": amount.tokens, "reason": "random"}
             return {"kind": "remove_as_much", "condition": amount.as_much_as}
         if edit.rewrite:
-            with self.study.at(*place, "rewrite"):
-                code = read_code(edit.rewrite, self.study.base(edit.rewrite))
+            code = record_code(self.study, edit.rewrite, self.plan, *place, "rewrite")
             code.load()
-            record_files(self.plan, [self.study.base(edit.rewrite) / user_path(code.file)])
             return {"code": code.model_dump(), "where": edit.where and self._names([edit.where])[0]}
         own = self.named[getattr(edit, edit.kind)]
         arguments: dict[str, Any] = {"construction": own.name}
@@ -136,6 +132,8 @@ class EditReader:
 
     def _inject(self, value: str, edit: Edit, place: Place) -> Described:
         path = self.study.path(value, *place)
+        if path.is_dir():
+            raise self.study.document.error(place, f"{path} is a folder. Inject each of its files by name.")
         column = edit.column or (None if is_table(path) else self.corpus.column)
         read_sentences(path, column, edit.count, self.corpus.seed)
         (file,), (content,) = record_files(self.plan, [path])

@@ -24,10 +24,9 @@ def is_absent(study: Study, model: str) -> bool:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
+    weights = (try_to_load_from_cache(entry.name, f"model.safetensors{end}") for end in ("", ".index.json"))
     try:
-        return not (
-            _folder(study, entry) or isinstance(try_to_load_from_cache(entry.name, "config.json"), str)
-        )
+        return not (_folder(study, entry) or any(isinstance(path, str) for path in weights))
     except HFValidationError:  # The path of a folder that is not there.
         return True
 

@@ -2,24 +2,24 @@
 
 from typing import Any
 
+from rearing.analysis.design import FEWEST_SEEDS
 from rearing.study.load import Study
 from rearing.study.planning.design import plan_design
 from rearing.study.planning.fits import plan_fits
 from rearing.study.planning.given import is_absent, named_conditions, plan_given
 from rearing.study.planning.languages import plan_languages
 from rearing.study.planning.ngrams import plan_ngrams
-from rearing.study.planning.source import Source
+from rearing.study.planning.source import Source, record_code
 from rearing.study.planning.tests import plan_tests
 from rearing.study.planning.text import plan_text
 from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
+from rearing.study.schema.models import PythonModel
 from rearing.study.steps import Plan
-
-MIN_SEEDS = 3
 
 
 def make_plan(study: Study) -> Plan:
     plan = Plan(study.settings.name, study.settings.model_dump(mode="json", exclude={"training", "tuning"}))
-    for name in study.settings.models:
+    for name, model in study.settings.models.items():
         if is_absent(study, name):
             source = plan.settings["models"].pop(name)["name"]
             plan.warnings.append(
@@ -28,6 +28,8 @@ def make_plan(study: Study) -> Plan:
             )
         elif name in study.networks:
             plan.settings["models"][name] |= _fitting(study, name)
+        if isinstance(model, PythonModel):
+            record_code(study, model.code, plan, "models", name, "code")
     if not plan.settings["models"]:
         raise study.document.error(["models"], "every model is optional, and none is here. Require one.")
     corpora = _plan_corpora(study, plan)
@@ -67,9 +69,9 @@ def _plan_corpora(study: Study, plan: Plan) -> Source:
 
 
 def _warn_of_weak_controls(study: Study, plan: Plan) -> None:
-    if study.networks and len(study.settings.seeds) < MIN_SEEDS:
+    if study.networks and len(study.settings.seeds) < FEWEST_SEEDS:
         plan.warnings.append(
-            "With under three seeds, no contrast gets a verdict. Add seeds before you conclude anything."
+            "With under three seeds, networks get no verdicts. Add seeds before you conclude anything."
         )
     for name in study.networks:
         training, tuning = study.training(name), study.tuning(name)

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rearing.files import checksum
+from rearing.inputs.text import user_path
+from rearing.inputs.usercode import UserCode, read_code
+from rearing.study.load import Study
 from rearing.study.steps import Plan
 
 
@@ -36,3 +39,11 @@ def record_files(plan: Plan, paths: list[Path]) -> tuple[list[str], list[str]]:
         if name not in plan.checksums:
             plan.checksums[name] = checksum(Path(name))
     return names, [plan.checksums[name] for name in names]
+
+
+def record_code(study: Study, reference: str, plan: Plan, *place: str | int) -> UserCode:
+    """Reads the user's FILE.py:FUNCTION, and lists the file in the manifest."""
+    with study.at(*place):
+        code = read_code(reference, study.base(reference))
+    record_files(plan, [study.base(reference) / user_path(code.file)])
+    return code

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rearing.corpus.read import is_treebank, read_utterances, text_files
+from rearing.corpus.read import is_treebank, read_utterances, text_files, text_format
 from rearing.study.load import Study
 from rearing.study.planning.constructions import detection, named_constructions
 from rearing.study.planning.edits import EditReader, yardsticks
@@ -91,6 +91,7 @@ def _text_step(study: Study, corpus: TextCorpus, plan: Plan) -> Step:
                 ("corpus", role), f"there is no text in {', '.join(given)}. Check the path."
             )
         files[role], settings[role] = record_files(plan, found)
+        settings[f"{role}_formats"] = list(map(text_format, found))  # A file's name says how it is read.
     for path, checksum in zip(files["validation"], settings["validation"], strict=True):
         if checksum in settings["text"] and Path(path).stat().st_size:
             fix = "Keep the two in separate folders, or leave `validation` out to have some text held out."

@@ -80,8 +80,9 @@ class ScoresModel(Strict):
     files: OneOrMore[ScoreFiles] = Field(min_length=1)
     id: Column = "item"
     columns: str = "{variant}"
-    values: Literal["sum", "mean"] = "sum"
-    base: Literal["e", "2", "10"] = "e"
+    # No defaults: a wrong guess about another program's numbers would go unnoticed.
+    values: Literal["sum", "mean"]
+    base: Literal["e", "2", "10"]
 
     @model_validator(mode="after")
     def _all_alike(self) -> "ScoresModel":

@@ -7,8 +7,9 @@ import torch
 from rearing.errors import InputError
 from rearing.files import read_json
 from rearing.models.saved import load_network, load_snapshot, snapshots
-from rearing.scoring.neural import load_pretrained, load_run
+from rearing.scoring.neural import load_run
 from rearing.scoring.perplexity import sentence_losses
+from rearing.scoring.pretrained import load_pretrained
 from rearing.scoring.revision import pretrained_revision
 from rearing.study.tasks.verdicts import (
     job_suites,

@@ -59,6 +59,8 @@ def _check_lengths(items: pd.DataFrame, tokens: Path, job: Job) -> None:
 
 def _sought(suite: Suite, search: str) -> tuple[list[str], list[str]]:
     """Items, and the texts that give them away. With predictions no sentence is the good one, so all do."""
+    if search == "none":
+        return [], []
     if suite.predictions:
         sentences = suite.items.drop_duplicates(["item", "sentence"])
         return list(sentences["item"]), list(sentences["sentence"])

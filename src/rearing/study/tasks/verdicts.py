@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rearing.analysis.perplexity import PARTS
 from rearing.files import read_json
 from rearing.scoring.accuracy import judge, possible_metric
 from rearing.scoring.contract import Model
@@ -15,7 +16,6 @@ from rearing.study.worker import Job
 from rearing.tokens import Tokens, read_tokens
 
 _PAIRS = {"metric": "logprob", "end": True}  # The rule for a language's own pairs.
-_PARTS = ["ending", "class", "word"]
 
 Suites = dict[str, Suite]
 SentenceLosses = Callable[[Tokens], pd.DataFrame]
@@ -82,7 +82,7 @@ def _score_sets(job: Job, language: Path, sentence_losses: SentenceLosses) -> No
         total = losses.sum(skipna=False)
         row = _perplexity(described["name"], len(losses), sentences.size, total["nats"], described["bytes"])
         row |= {"floor": np.exp(total["floor_nats"] / sentences.size), "floor_exact": described["exact"]}
-        rows.append(row | {part: total.get(part, np.nan) / sentences.size for part in _PARTS})
+        rows.append(row | {part: total.get(part, np.nan) / sentences.size for part in PARTS})
         grouped = losses.groupby(pd.Series(sentences.lengths - 1, name="length"))
         sums = grouped[["sentences", "tokens", "nats", "floor_nats"]].agg(lambda part: part.sum(skipna=False))
         by_length.append(sums.reset_index().assign(set=described["name"]))
@@ -96,7 +96,7 @@ def _validation_row(job: Job) -> pd.DataFrame:
     text = read_tokens(job.inputs["tokens"] / "validation")
     nats = read_json(job.inputs["run"] / "run.json")["summary"]["validation_loss"] * text.size
     size = read_json(job.inputs["tokens"] / "validation.json")["bytes"]
-    unknown = dict.fromkeys(["floor", *_PARTS], np.nan) | {"floor_exact": False}
+    unknown = dict.fromkeys(["floor", *PARTS], np.nan) | {"floor_exact": False}
     return pd.DataFrame([_perplexity("validation", len(text.lengths), text.size, nats, size) | unknown])
 
 
