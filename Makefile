@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-kills test-slurm lint
+.PHONY: setup demo test test-kills test-slurm test-install lint
 
 demo: .venv/installed
 	$(BIN)/rearing run demo
@@ -18,6 +18,9 @@ test-kills: .venv/installed
 # Needs root. Installs Debian's Slurm if it is missing.
 test-slurm: .venv/installed
 	scripts/with_slurm.sh $(BIN)/pytest tests/slurm/test_real.py
+
+test-install:
+	PYTHON=$(PYTHON) scripts/check_install.sh
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -71,9 +71,8 @@ def test_faults_are_named(items, text, settings, message):
 
 def test_the_preset_reads_the_2027_published_items(shared_data):
     stimuli = shared_data / "aann" / "stimuli"
-    files = {"corruption.csv": "aann_corruption.csv"}
     test = load_study("aann-small").settings.tests["aann"]
-    table = read_test(test, lambda name: stimuli / f"{files.get(name, name)}.gz").items
+    table = read_test(test, lambda name: stimuli / f"{name.rpartition('/')[2]}.gz").items
     rated = pd.read_csv(stimuli / "rated_items.csv").query("in_test == 1")
     assert sorted(table["item"].unique().astype(int)) == sorted(rated["idx"])
     assert (len(rated), len(table)) == (2027, 2027 * 5)

@@ -35,7 +35,7 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
                     check(grammar.language(step.settings["code"]))
         return
     if searches := [step for step in steps if step.kind == "search"]:
-        _check_constructions(searches, corpus, plan)
+        _check_constructions(searches, corpus, study.folder_or_name(corpus.pipeline), plan)
     if any(step.kind in ("trial", "train") for step in steps):
         _check_utterance_lengths(study, corpus, plan)
 
@@ -55,11 +55,11 @@ def _texts(corpus: TextCorpus, plan: Plan, *roles: str) -> chain[str]:
     )
 
 
-def _check_constructions(searches: list[Step], corpus: TextCorpus, plan: Plan) -> None:
+def _check_constructions(searches: list[Step], corpus: TextCorpus, pipeline: str, plan: Plan) -> None:
     constructions = [one for step in searches for one in step_constructions(step)]
     files = [Path(path) for path in plan.steps[READ_TEXT].files["text"]]
     kinds = {edit["kind"] for step in plan.steps.values() for edit in step.settings.get("edits", [])}
-    with checked_detectors(constructions, files, corpus.pipeline) as detectors:
+    with checked_detectors(constructions, files, pipeline) as detectors:
         # A construction may be named to count what these two edits make.
         for detector in () if kinds & {"reorder", "rewrite"} else detectors:
             _check_found(detector, corpus, plan)

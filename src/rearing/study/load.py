@@ -51,6 +51,11 @@ class Study:
             raise self.document.error(place, f"there is no file or folder '{path}'. {fix}")
         return path
 
+    def folder_or_name(self, value: str) -> str:
+        """A model or a pipeline: the absolute path of its folder, if there is one."""
+        path = self.base(value) / user_path(value)
+        return str(path.absolute()) if path.is_dir() else value
+
     def file_or_preset(self, kind: str, value: str, *place: str | int) -> Path:
         with self.at(*place):
             return locate(kind, value, self.base(value))

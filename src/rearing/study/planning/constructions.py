@@ -7,7 +7,6 @@ from typing import Any
 from rearing.corpus.annotate import pipeline_version
 from rearing.corpus.construction import Construction, load_construction, open_construction
 from rearing.corpus.read import is_treebank
-from rearing.inputs.text import user_path
 from rearing.inputs.usercode import names_code
 from rearing.inputs.yamlfile import Place
 from rearing.study.load import Study
@@ -64,9 +63,7 @@ def detection(
     needed = any(one.needs_pipeline for one in constructions)
     # Beside a treebank a pipeline only cuts added lines into words, so the default need not be installed.
     blank = not needed or (treebank and "pipeline" not in corpus.model_fields_set)
-    pipeline = "blank:en" if blank else corpus.pipeline
-    if (beside := study.base(pipeline) / user_path(pipeline)).is_dir():
-        pipeline = str(beside.absolute())
+    pipeline = "blank:en" if blank else study.folder_or_name(corpus.pipeline)
     with study.at("corpus", "pipeline"):
         version = pipeline_version(pipeline)
     fingerprints = {one.name: one.fingerprint for one in constructions}

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from rearing.errors import choices
-from rearing.inputs.text import user_path
 from rearing.scoring.accuracy import judge, possible_metric
 from rearing.scoring.outside import read_scores
 from rearing.scoring.revision import pretrained_revision
@@ -26,7 +25,8 @@ def is_absent(study: Study, model: str) -> bool:
 
     weights = (try_to_load_from_cache(entry.name, f"model.safetensors{end}") for end in ("", ".index.json"))
     try:
-        return not (_folder(study, entry) or any(isinstance(path, str) for path in weights))
+        folder = Path(study.folder_or_name(entry.name))
+        return not (folder.is_dir() or any(isinstance(path, str) for path in weights))
     except HFValidationError:  # The path of a folder that is not there.
         return True
 
@@ -46,15 +46,10 @@ def plan_given(study: Study, tests: Tests, plan: Plan) -> None:
             _plan_scores(study, name, model, tests, plan)
 
 
-def _folder(study: Study, model: PretrainedModel) -> Path | None:
-    path = study.base(model.name) / user_path(model.name)
-    return path.absolute() if path.is_dir() else None
-
-
 def _plan_pretrained(study: Study, name: str, model: PretrainedModel, tests: Tests, plan: Plan) -> None:
     if not tests.rules:
         raise study.document.error(("models", name), "a pretrained model needs `tests` to take. Add one.")
-    source = str(_folder(study, model) or model.name)
+    source = study.folder_or_name(model.name)
     with study.at("models", name, "name"):
         revision = pretrained_revision(source)
     plan.settings["models"][name]["revision"] = revision
