@@ -88,14 +88,17 @@ def unbroken(arguments, out):
 
 def kill_once(command, wanted, seconds, rng):
     """The way and the work that was left unfinished; or None if the study ended first."""
-    for begun in command.watch():
+    children, workers = [], []
+    for turn, begun in enumerate(command.watch()):
+        if turn % 100 == 0 and not workers:  # Ahead of time, since this takes longer than some steps.
+            with suppress(psutil.Error):
+                children = psutil.Process(command.process.pid).children()
+                workers = [child for child in children if "popen_loky" in " ".join(child.cmdline())]
         if not (aims := [work for work in begun if wanted(kind_of(work))]):
             continue
         work, kind = aims[0], kind_of(aims[0])
         # After a worker's death in any later step, the command would go on to finish the study.
         way = rng.choice(WAYS if kind in KINDS and KINDS[kind].preparation else WAYS[:-1])
-        children = psutil.Process(command.process.pid).children()
-        workers = [child for child in children if "popen_loky" in " ".join(child.cmdline())]
         delay = rng.uniform(0, seconds.get(kind, 0))
         # A new worker starts a step by loading libraries, so many kills wait for a sign of real work.
         if kind in ("trial", "train") and rng.random() < 0.75:
@@ -109,7 +112,9 @@ def kill_once(command, wanted, seconds, rng):
         _wait_for(children)
         if "Traceback" in (log := Path("log.txt").read_text()):
             sys.exit(f"{way} in {kind} gave a traceback:\n{log}")
-        return way, command.begun()
+        if not (unfinished := command.begun()) and kind in seconds:
+            seconds[kind] /= 4  # The step was quicker than that.
+        return way, unfinished
     return None
 
 
@@ -134,7 +139,7 @@ def _wait_for(children):
                 time.sleep(0.01)
 
 
-def trial(name, arguments, kills, rng, kinds=None, each=1, then=("train", "score")):
+def trial(name, arguments, kills, rng, kinds=None, each=1, then=("train",)):
     """Hits each kind `each` times, and the kinds in `then` for as long as there are too few kills.
 
     Returns the kinds that were hit, and whether there were enough kills and equal results.
@@ -183,7 +188,7 @@ def main():
         writer = multiprocessing.get_context("fork").Process(target=write_pretrained, args=[Path()])
         writer.start()
         writer.join()
-        larger = [f"--set={one}" for one in [*EVERY_KIND, "seeds=[1, 2, 3, 4, 5]"]]
+        larger = [f"--set={one}" for one in [*EVERY_KIND, "seeds=[1, 2, 3, 4, 5, 6]"]]
         hit, equal = trial("text", ["text.yaml", *larger], options.kills, rng, each=2)
         also, too = trial("language", ["languages.yaml"], 3, rng, ["language"], then=["language"])
     print(f"Kinds of step that no kill hit: {', '.join(sorted(set(KINDS) - hit - also)) or 'none'}")
