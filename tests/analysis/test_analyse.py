@@ -63,7 +63,11 @@ def test_clusters_widen_the_interval_of_items_that_go_together(scored):
     clustered = analyse(scored(cells, clusters=np.arange(300) // 30), TWO)["contrasts"].iloc[0]
     assert clustered["se"] == pytest.approx(stats.sem(outcomes[::30]))
     assert alone["se"] == pytest.approx(stats.sem(outcomes))
-    assert (clustered["note"], clustered["seeds"], clustered["clusters"]) == ("items alone", 0, 10)
+    assert (clustered["note"], clustered["seeds"], clustered["clusters"]) == (
+        "items alone; a verdict takes seeds",
+        0,
+        10,
+    )
 
 
 def test_items_that_only_share_their_ids_are_not_paired(scored):

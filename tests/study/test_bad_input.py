@@ -55,7 +55,7 @@ FAULTS = [
     ("study.yaml", "seeds: [1]", "seeds: 3", "line 13: seeds: list the seeds in brackets"),
     ("study.yaml", "[[original, removed]]", "[original, removed]", "a pair in brackets of its own"),
     ("study.yaml", "very.yaml", "very", "Did you mean 'very.yaml'?"),
-    ("very.yaml", "big", "small", "very.yaml: the pattern matches nothing"),
+    ("very.yaml", "big", "small", "very.yaml: 'very' matches nothing"),
     ("very.yaml", "[a big dog]", "[very big]", "very.yaml, line 7: "),
     ("items.csv", "cats the today", "", "items.csv, line 4: item 'nan' has an empty 'bad'"),
 ]

@@ -65,3 +65,36 @@ def test_each_family_of_a_sweep_has_its_own_line(study):
     loaded = load_study(study, overrides)
     lines = {name: one["n"] for name, one in make_plan(loaded).design["lines"].items()}
     assert lines == {f"{family}-{n}": f"{family}-$n" for family in ("a", "b", "control") for n in (0, 9)}
+
+
+def test_conditions_of_a_model_without_seeds_get_no_verdict(study):
+    models = {"bi": {"type": "ngram", "order": 2}, "tri": {"type": "ngram", "order": 3}}
+    overrides = {"models": models, "contrasts": [["original", "removed"], ["bi", "tri"]]}
+    tables = rearing.run(study, "out", overrides=overrides | {"tests.order.groups": "prefix"})
+    for name in ("contrasts", "score_contrasts", "group_contrasts"):
+        assert set(tables[name]["verdict"]) == {"no verdict"}
+    accuracy = tables["contrasts"].query("measure == 'accuracy'")
+    assert accuracy[["low", "high"]].abs().max(axis=None) == 1  # Three items say next to nothing.
+    assert tables["model_contrasts"].query("measure == 'accuracy'")["p"].notna().all()
+
+
+def test_random_controls_with_seeds_make_draws_of_their_own(study):
+    controls = {f"c{n}": [{"remove_random": {"tokens": 300, "seed": n}}] for n in (1, 2)}
+    changes = rearing.run(study, "out", overrides=QUICK | {"conditions": controls, "contrasts": None})[
+        "changes"
+    ]
+    one, two = changes.query("action == 'removed'").groupby("condition")["utterance"].agg(set)
+    assert len(one & two) < len(one) / 3
+
+
+def test_a_rewrite_by_unseeded_chance_is_refused(study):
+    Path("m.py").write_text("import random\ndef f(text):\n    return f'{text} {random.random()}'\n")
+    with pytest.raises(InputError, match="line 2: f gave two different answers"):
+        rearing.run(study, "out", overrides=QUICK | {"conditions.removed": [{"rewrite": "m.py:f"}]})
+
+
+@pytest.mark.parametrize("name", ["prefx", "Context"])
+def test_a_misnamed_prefix_column_is_pointed_out(study, edit, caplog, name):
+    edit(study.parent / "items.csv", "prefix", name)
+    make_plan(load_study(study))
+    assert f"If '{name.lower()}' holds the prefixes" in caplog.text

@@ -52,6 +52,7 @@ def compare(tests: Sequence[Scored], comparisons: Iterable[Comparison]) -> list[
     for comparison, test in product(comparisons, tests):
         weights = difference(comparison.pairs)
         found, counts = weighted(test, weights)
+        found = replace(found, low=float(np.clip(found.low, -1, 1)), high=float(np.clip(found.high, -1, 1)))
         metrics = _metrics(test, [cell for cell, _ in weights])
         if len(metrics) > 1:
             # The metric alone can reverse a sign, so such a difference is no evidence.

@@ -12,6 +12,8 @@ from rearing.analysis.ratings import beside_ratings
 from rearing.analysis.regression import regress
 from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
 
+NO_REPEATS = "a verdict takes seeds"
+
 
 def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     """The derived tables that have rows. One of them, `absent`, says why anything asked for has none."""
@@ -23,7 +25,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
 
     def compare(comparisons: list[Comparison]) -> pd.DataFrame:
         rows = accuracy.compare(tests, comparisons) + perplexity.compare(sets, comparisons, finished(tables))
-        return _judge(pd.DataFrame(rows))
+        return pd.DataFrame(rows)
 
     derived = {
         "accuracy_runs": accuracy_runs,
@@ -32,9 +34,9 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         "mean_scores": scores.by_condition(scored, design),
         "perplexity_summary": perplexity.by_condition(sets, design),
         "loss_by_length": perplexity.by_length(tables, complete),
-        "contrasts": compare(of_conditions),
-        "model_contrasts": compare(of_models),
-        "score_contrasts": _judge(scores.compare(scored, design)),
+        "contrasts": _judge(_seeded_only(compare(of_conditions))),
+        "model_contrasts": _judge(compare(of_models)),
+        "score_contrasts": _judge(_seeded_only(scores.compare(scored, design))),
     }
     derived["accuracy_metrics"], derived["metric_contrasts"] = accuracy.by_metric(
         tests, items, design, of_conditions + of_models
@@ -42,7 +44,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     derived["accuracy_sweeps"], reasons = trends.by_sweep(tables, derived["accuracy"], design)
     absent = [("sweep", reason) for reason in reasons]
     derived["accuracy_groups"], within_groups, reasons = by_group(tables, tests, design)
-    derived["group_contrasts"] = _judge(within_groups)
+    derived["group_contrasts"] = _judge(_seeded_only(within_groups))
     absent += [("accuracy by group", reason) for reason in reasons]
     derived["ratings"], derived["rating_correlations"], reasons = beside_ratings(tables, scored, design)
     absent += [("comparison with ratings", reason) for reason in reasons]
@@ -67,6 +69,15 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         absent += [("regression", reason) for reason in reasons]
     derived["absent"] = pd.DataFrame(absent, columns=["what", "reason"])
     return {name: frame for name, frame in derived.items() if not frame.empty}
+
+
+def _seeded_only(contrasts: pd.DataFrame) -> pd.DataFrame:
+    """Any two corpora give two n-gram models that differ, so items alone cannot show that the edit did it."""
+    if not contrasts.empty:
+        seedless = contrasts["seeds"].eq(0) & contrasts["p"].notna()
+        contrasts.loc[seedless, "p"] = float("nan")
+        contrasts.loc[seedless, "note"] += f"; {NO_REPEATS}"
+    return contrasts
 
 
 def _judge(contrasts: pd.DataFrame) -> pd.DataFrame:

@@ -91,7 +91,10 @@ def _correlations(test: Scored, design: Design) -> Iterator[dict[str, object]]:
         r = (scores * humans).mean(axis=1, keepdims=True)
         influence = r + scores * humans - r * (scores**2 + humans**2) / 2
         found = over_seeds_and_items([Sample(influence, one.clusters)], one.seeds is not None, bounded=False)
-        ends = np.clip([found.estimate, found.low, found.high, (ranks(scores) * human_ranks).mean()], -1, 1)
+        # On Fisher's scale, where it is close to normal.
+        mean = np.clip(found.estimate, TINY - 1, 1 - TINY)
+        low, high = np.tanh(np.arctanh(mean) + (np.array([found.low, found.high]) - mean) / (1 - mean**2))
+        ends = np.clip([found.estimate, low, high, (ranks(scores) * human_ranks).mean()], -1, 1)
         yield {
             **row,
             **dict(zip(["r", "low", "high", "rho"], ends, strict=True)),

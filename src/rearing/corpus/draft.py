@@ -60,9 +60,7 @@ class Draft:
 
     def require(self, construction: str) -> None:
         if not len(self.instances[construction]):
-            raise InputError(
-                f"the pattern of '{construction}' matches nothing in the training text. Try `rearing find`."
-            )
+            raise InputError(f"'{construction}' matches nothing in the training text. Try `rearing find`.")
 
     def present(self, construction: str) -> pd.DataFrame:
         """The instances that the corpus holds now, of which there must be some."""

@@ -39,7 +39,7 @@ class Editor:
         self._places = np.arange(size)  # The original line that each utterance stands in for.
         self._vacant = np.zeros(0, int)
         self._target = self.tokens(self.order)
-        self._rng = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(seed)
 
     def extend(self, lengths: np.ndarray) -> None:
         """Makes more utterances known. They are not neutral, and not yet in the corpus."""
@@ -89,7 +89,7 @@ class Editor:
                 "neutral tokens, without cutting an utterance. Use more text, or inject less."
             )
         places = self._drop(rows, "displaced", reason)
-        self._put(self._rng.permutation(np.tile(utterances, times)), places, "injected", reason)
+        self._put(self.rng.permutation(np.tile(utterances, times)), places, "injected", reason)
 
     def refill(self) -> None:
         """Copies neutral utterances into the vacant places, or displaces some, to the first token count."""
@@ -109,7 +109,7 @@ class Editor:
             rows = np.flatnonzero(self.neutral[self.order])
             if len(rows) < 2:
                 break
-            self._vacate(self._drop(self._rng.choice(rows, 1), "displaced", "matching the token count"))
+            self._vacate(self._drop(self.rng.choice(rows, 1), "displaced", "matching the token count"))
         fate = "removed" if missing > 0 else "added"
         raise InputError(
             f"no choice of neutral utterances adds up to the {abs(missing):,} tokens {fate}. Use more text."
@@ -129,9 +129,9 @@ class Editor:
         rounds = missing // pool_tokens
         for whole, offered in ((rounds, 1), (max(rounds - 1, 0), _SPARE_ROUNDS)):
             spare = np.tile(pool, offered)
-            chosen = pick_exactly(self.lengths[spare], missing - whole * pool_tokens, self._rng)
+            chosen = pick_exactly(self.lengths[spare], missing - whole * pool_tokens, self.rng)
             if chosen is not None:
-                copies = self._rng.permutation(np.concatenate([np.tile(pool, whole), spare[chosen]]))
+                copies = self.rng.permutation(np.concatenate([np.tile(pool, whole), spare[chosen]]))
                 self._put(copies, self._vacant, "copied", "refill")
                 return True
         return False
@@ -141,7 +141,7 @@ class Editor:
 
     def _neutral_rows(self, tokens: int) -> np.ndarray | None:
         candidates = np.flatnonzero(self.neutral[self.order])
-        chosen = pick_exactly(self.lengths[self.order[candidates]], tokens, self._rng)
+        chosen = pick_exactly(self.lengths[self.order[candidates]], tokens, self.rng)
         return None if chosen is None else candidates[chosen]
 
     def _vacate(self, places: np.ndarray) -> None:

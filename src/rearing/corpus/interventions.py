@@ -146,14 +146,16 @@ def keep(draft: Draft, construction: str, variability: str, slots: Sequence[str]
     ]
 
 
-def remove_random(draft: Draft, tokens: int, reason: str) -> list[str]:
+def remove_random(draft: Draft, tokens: int, reason: str, seed: int | None = None) -> list[str]:
+    if seed is not None:
+        draft.editor.rng = np.random.default_rng([draft.seed, 2, seed])
     draft.editor.remove_random(tokens, reason)
     removed = draft.editor.changes[-1].utterances
     draft.bar_twins(removed)
     return [f"Neutral utterances removed at random: {len(removed):,}, with {tokens:,} tokens."]
 
 
-def remove_as_much(draft: Draft, total: int, condition: str) -> list[str]:
+def remove_as_much(draft: Draft, total: int, condition: str, seed: int | None = None) -> list[str]:
     """Removes at random until `total` tokens have been removed in all."""
     editor = draft.editor
     if not total:
@@ -165,7 +167,7 @@ def remove_as_much(draft: Draft, total: int, condition: str) -> list[str]:
             f"this condition's other edits remove {removed:,} tokens, and '{condition}' loses only "
             f"{total:,}. Name a condition that loses more."
         )
-    notes = remove_random(draft, total - removed, f"random, as much as {condition}")
+    notes = remove_random(draft, total - removed, f"random, as much as {condition}", seed)
     return [*notes, f"That makes {total:,} tokens removed in all, as in {condition}."]
 
 

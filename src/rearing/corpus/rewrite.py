@@ -2,17 +2,28 @@
 
 import re
 from collections.abc import Callable
+from itertools import count
 
 from rearing.corpus.lines import MAX_LINE
 from rearing.inputs.usercode import UserCode
 
+_TRIED_TWICE = 1_000
 _UNSTORABLE = re.compile("[\r\n\0\ud800-\udfff]")
 
 
 def rewriter(code: UserCode) -> Callable[[str], str | None]:
     function = code.load()
 
+    calls = count()
+
     def rewrite(text: str) -> str | None:
+        new = once(text)
+        if next(calls) < _TRIED_TWICE and once(text) != new:
+            fix = "Nobody could repeat the study. For chance, use random.Random(text)."
+            raise code.fault(f"{code.name} gave two different answers to {text[:200]!r}. {fix}")
+        return new
+
+    def once(text: str) -> str | None:
         doing = f"on the utterance {text[:200]!r}"
         try:
             with code.errors(doing):

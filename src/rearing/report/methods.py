@@ -50,7 +50,7 @@ def _languages(settings: Settings, tables: Tables, design: Design) -> Iterator[s
 
 def _text(settings: Settings, tables: Tables, design: Design) -> Iterator[str]:
     corpus = settings["corpus"]
-    bpe, names = corpus["tokenizer"], listing((PurePath(path).name for path in corpus["text"]), _MOST)
+    bpe, names = corpus["tokenizer"], listing((PurePath(path).name or path for path in corpus["text"]), _MOST)
     sample = (
         f"a random sample of up to {corpus['train_words']:,} words from " if corpus["train_words"] else ""
     )

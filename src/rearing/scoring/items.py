@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from rearing.scoring.sheet import Sheet, item_files, select, stack
 from rearing.scoring.suite import COLUMNS, Suite, suite_of
 from rearing.scoring.syntaxgym import gym_suite, read_gym
 
+_CONTEXTS = {"context", "preamble", "prompt", "stem"}
 _BAD = re.compile(r"bad(_.*)?")
 
 
@@ -58,6 +60,13 @@ def _stimuli(table: pd.DataFrame, id: str) -> pd.DataFrame:
 def long_form(sheet: Sheet, settings: Items) -> pd.DataFrame:
     """A table with a row for each item, as one with a row for each variant, the good one first."""
     variants, derived = _variants(sheet, settings), settings.derived
+    if "prefix" not in sheet.table and not settings.sentence:
+        for column in get_close_matches("prefix", sheet.table, cutoff=0.8) or _CONTEXTS & set(sheet.table):
+            logging.getLogger("rearing").warning(
+                "%s: no column is named 'prefix', so each variant is scored with nothing before it. "
+                "If '%s' holds the prefixes, rename it.",
+                *(sheet.path, column),
+            )
     slots = list(dict.fromkeys(slot for order in derived.values() for slot in order))
     written = [name for name in variants if name not in derived]
     sheet.require_filled([*slots, *written, settings.sentence, settings.phrase], settings.id)

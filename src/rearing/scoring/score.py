@@ -84,7 +84,8 @@ def _require_known_words(tokenizer: Tokenizer, ids: pd.Series, texts: list[str])
         for word in text.split():
             if word not in known:
                 raise InputError(
-                    f"item '{item}' has the word '{word}', which is not in the lexicon. Replace it."
+                    f"item '{item}' has the word '{word}', which is not in the lexicon. Replace it. "
+                    "For an ARPA file that was exported from a run, score the run itself."
                 )
 
 

@@ -72,7 +72,7 @@ def _check_found(detector: Detector, corpus: TextCorpus, plan: Plan) -> None:
         if any(detector.find(batch)):
             return
     if next(texts, None) is None:
-        fault = "the pattern matches nothing in the study's text. Try it with `rearing find`."
+        fault = f"'{detector.construction.name}' matches nothing in the study's text. Try `rearing find`."
         raise InputError(fault, detector.construction.files[0])
 
 

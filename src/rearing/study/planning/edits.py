@@ -82,9 +82,10 @@ class EditReader:
 
     def _arguments(self, edit: Edit, place: Place) -> dict[str, Any]:
         if amount := edit.remove_random:
+            draw = amount.model_dump(include={"seed"}, exclude_none=True)
             if amount.as_much_as is None:
-                return {"tokens": amount.tokens, "reason": "random"}
-            return {"kind": "remove_as_much", "condition": amount.as_much_as}
+                return {"tokens": amount.tokens, "reason": "random"} | draw
+            return {"kind": "remove_as_much", "condition": amount.as_much_as} | draw
         if edit.rewrite:
             code = record_code(self.study, edit.rewrite, self.plan, *place, "rewrite")
             code.load()

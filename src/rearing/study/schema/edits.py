@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt, model_validator
 
 from rearing.inputs.yamlfile import OneOrMore, Strict
+from rearing.study.schema.names import Seed
 
 MAX_INJECTED = 1_000_000
 
@@ -23,6 +24,7 @@ _KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 class Amount(Strict):
     as_much_as: str | None = None
     tokens: NonNegativeInt | None = None
+    seed: Seed | None = None  # For a draw of its own.
 
     @model_validator(mode="after")
     def _one_amount(self) -> "Amount":
