@@ -95,7 +95,9 @@ def test_sheets_as_spreadsheets_save_them(filled, cli, tmp_path, yes, no, name):
 
 
 def test_blank_rows_are_never_guessed(filled, cli, tmp_path):
-    for rows in (filled("x", ""), [row for row in filled() if row[1] != "no"]):
+    stray = filled("x", "")
+    next(row for row in stray if not row[1])[1] = "no"
+    for rows in (filled("x", ""), stray, [row for row in filled() if row[1] != "no"]):
         sheet = save(tmp_path / "s.csv", rows)
         assert "--unlabelled no" in cli("audit", "score", sheet)[2]
         assert figures(cli("audit", "score", sheet, "--unlabelled", "no")[1]) == CENSUS
@@ -107,7 +109,7 @@ def test_rows_left_out_widen_the_interval(filled, cli, tmp_path):
     rows = [row for row in filled() if row[2] != "plain 0"]
     for row in rows:
         row[1] = {"plain 1": "", "plain 2": "?"}.get(row[2], row[1])
-    out = cli("audit", "score", save(tmp_path / "s.csv", rows))[1]
+    out = cli("audit", "score", save(tmp_path / "s.csv", rows), "--unlabelled", "skip")[1]
     # Of the rest, 1 yes in 6 rows of 9 allows 4, since then P(at most 1) = 4/84. The net has 2 more.
     assert figures(out)[:3] == CENSUS[:3] and figures(out)[4] == ("4", "3", "6") and "3 of 20 rows" in out
 

@@ -84,7 +84,7 @@ def write_audit(sheet: Path, sample: Sample, construction: str, net: str | None,
 
 
 def read_labels(sheet: Path, key_file: Path | None = None, unlabelled: Unlabelled | None = None) -> Labels:
-    """`unlabelled` says what a blank or deleted row means. By default it is left out, if that is safe."""
+    """`unlabelled` says what a blank or deleted row means. It must be given if there is one."""
     table = read_table(sheet, ["id", "instance", "text"])
     table = table.assign(id=table["id"].str.lower(), instance=table["instance"].str.lower())
     for line, row in table[table["id"] == ""].iterrows():
@@ -145,13 +145,12 @@ def _check_rows(sheet: Path, table: pd.DataFrame, key: Key) -> None:
 def _check_marks(sheet: Path, marks: set[str], missing: int, unlabelled: Unlabelled | None) -> None:
     if not marks and unlabelled != "no":
         raise InputError("no row is labelled. Put yes or no in the column 'instance'.", sheet)
-    if marks & NO:
-        return
     if "x" in marks and len(marks & YES) > 1:
         raise InputError("x could mean yes or no here. Replace it with one of those words.", sheet)
+    # No pattern of labels proves that a blank is unread, and leaving out blanks that mean no biases all.
     if missing and unlabelled is None:
         raise InputError(
-            f"no row is labelled no, and {missing:,} are blank or deleted. Add `--unlabelled no` if those "
+            f"rows that are blank or deleted: {missing:,}. Label them, or add `--unlabelled no` if they "
             "hold no instance, or `--unlabelled skip` if they were not read.",
             sheet,
         )

@@ -9,6 +9,7 @@ from rearing.corpus.audit.sheet import Labels
 def summarize(labels: Labels) -> str:
     key, tallies = labels.key, labels.tallies()
     found = estimate(tallies)
+    most = math.ceil(found.missed.high)
     net = f"'{key.net}'" if key.net else "the detector's filter"
     names = {"hits": "the detector's hits", "net": "others in the net", "rest": "outside the net"}
     lines = [
@@ -24,13 +25,13 @@ def summarize(labels: Labels) -> str:
         _share("recall, whole corpus", found.recall),
         _count("missed, whole corpus", found.missed),
         "",
-        f"With every hit removed, the corpus may still hold up to {math.ceil(found.missed.high):,} "
-        "utterances with an instance.",
+        f"With every hit removed, the corpus may still hold up to {most:,} "
+        f"utterance{'' if most == 1 else 's'} with an instance.",
     ]
     if rest := tallies["rest"].total:
         lines.append(
-            f"The figures within the net say nothing of the {rest:,} utterances outside it, "
-            f"of which {tallies['rest'].labelled:,} were labelled."
+            "The figures within the net say nothing of the utterances outside it "
+            f"({rest:,}, with {tallies['rest'].labelled:,} labelled)."
         )
     if left_out := len(key.rows) - len(labels.instance):
         lines.append(
