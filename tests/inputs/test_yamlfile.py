@@ -40,6 +40,13 @@ BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n
     [
         ("words: a\ninner:\n  Size: 2", r"line 3: inner.Size: unknown key 'Size'. Did you mean 'size'\?"),
         ("words: a\ninner: {size: big}", "line 2: inner.size: .*integer.*'big'"),
+        ("words: a\ninner:\nsize: 2", "line 3: .*'size' belongs under 'inner'"),
+        ("inner:\n  words: a", "line 2: .*key of the top level"),
+        ("words: a\ninner: {size:2}", "line 2: 'size:2' .*space after the colon"),
+        ("words: a\ninner:\n  size:2", "space after the colon"),
+        ("words:a\ninner: {}", "colon needs a space"),
+        ("words: a\ninner:\n  size: 1,000,000", "line 3: .*Drop the commas: 1000000"),
+        ("words: a\ninner: {size: 1,000,000}", "line 2: .*Drop the commas"),
         ("inner: {}", "'words' is missing"),
         ("words: a\nwords: b", "line 2: the key 'words' appears twice"),
         ("words: a\ninner:\n\tsize: 2", "line 3: .*spaces, not tabs"),

@@ -66,7 +66,8 @@ def score(
         Path | None, typer.Option(metavar="FILE", help="The sheet's key, if it is in another folder.")
     ] = None,
     unlabelled: Annotated[
-        Unlabelled | None, typer.Option(help="Take blank and deleted rows as no, or leave them out.")
+        Unlabelled | None,
+        typer.Option(help="Needed if rows are blank or deleted: take them as no, or leave them out."),
     ] = None,
 ) -> None:
     """Print the detector's precision and recall, and how many instances it may have missed."""

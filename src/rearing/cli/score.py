@@ -36,7 +36,7 @@ def score(
     write_table(scores[["item", "variant", "logprob", "tokens"]], out)
     if not bos and (bare := suite.items["item"][suite.items["prefix"] == ""].nunique()):
         print(
-            f"{bare} items have no prefix, and keep the start token so that every word is scored.",
+            f"Items with no prefix keep the start token, so that every word is scored: {bare:,}.",
             file=sys.stderr,
         )
     if suite.judged:

@@ -32,8 +32,12 @@ def check_output(option: str, path: Path | None, *others: str | Path | None) -> 
         path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
         for other in taken
     )
-    if same or path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"give {option} a file of its own, in a folder that exists.", path)
+    if same:
+        raise InputError(f"the command uses this file already. Give {option} another name.", path)
+    if path.is_dir():
+        raise InputError(f"this is a folder. Give {option} a file's name.", path)
+    if not path.parent.is_dir():
+        raise InputError(f"its folder does not exist. Make it, or give {option} another place.", path)
 
 
 def write_table(table: "pd.DataFrame", out: Path | None) -> None:

@@ -58,19 +58,22 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     for warning in planned.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     design = planned.design
-    sizes = " x ".join(count(len(design[f"{key}s"]), key) for key in ("condition", "model", "seed"))
+    sizes = " x ".join(
+        count(len(design[f"{key}s"]), key) for key in ("condition", "model", "seed") if design[f"{key}s"]
+    )
     if len(planned.runs) != len(design["conditions"]) * len(design["models"]) * len(design["seeds"]):
         sizes = sizes.replace(" x ", ", ")  # Some models have no seed, or no condition.
     # A run's first step is the one that makes its model.
     fits = [next(iter(run.steps.values())) for run in planned.runs + planned.trials]
     print(f"Study:   {planned.name}, in {store.folder}")
-    print(f"Runs:    {len(planned.runs):,} ({sizes}), after {len(planned.trials):,} tuning trials")
+    print(f"Runs:    {len(planned.runs):,} ({sizes}), after {count(len(planned.trials), 'tuning trial')}")
     for name, test in planned.tests.items():
         chance = "" if test["chance"] is None else f", chance {test['chance']:.0%}"
-        print(f"Test:    {name}, {test['items']:,} items{chance}")
+        print(f"Test:    {name}, {count(test['items'], 'item')}{chance}")
     print(f"Fits:    {len(fits):,}, of which {sum(name in finished for name in fits):,} are cached")
     print(f"Steps:   {len(planned.steps):,}, of which {len(finished):,} are cached", flush=True)
     if all(name in finished for name in fits) or not (cost := estimate(loaded, planned, finished, jobs)):
+        print("Time, memory and disk are estimated only for training networks, and there is none to train.")
         return
     pool = f"{count(cost.workers, 'worker')} of {count(cost.threads, 'thread')}"
     print(f"Time:    about {duration(cost.seconds)} to train and score, with {pool}")

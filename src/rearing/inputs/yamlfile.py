@@ -4,10 +4,11 @@ Every scalar is read as the text that was typed, and the schema converts it wher
 truth value. So the language `00101` and the words `no` and `null` stay what they are.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -19,6 +20,7 @@ from rearing.inputs.text import read_text
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 300_000
+_SPACE = "Add a space after the colon."
 
 Place = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -35,12 +37,33 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
-        known = [info.alias or name for name, info in cls.model_fields.items()]
+        known = _keys(cls)
         for key in data if isinstance(data, dict) else ():
             if key not in known:
-                context = {"key": key, "help": choices(str(key), known)}
+                context = {"key": key, "help": _help(str(key), known)}
                 raise PydanticCustomError("unknown_key", "unknown key '{key}'. {help}", context)
         return data
+
+
+def _keys(schema: type[BaseModel]) -> dict[str, Any]:
+    return {info.alias or name: info.annotation for name, info in schema.model_fields.items()}
+
+
+def _help(key: str, known: dict[str, Any]) -> str:
+    homes = dict.fromkeys(home for name, kind in known.items() for home in _homes(key, kind, f"'{name}'"))
+    usual = choices(key, known)
+    if not homes:
+        return usual
+    return f"{usual.partition('Choose from')[0]}'{key}' belongs under {' or '.join(homes)}: indent it there."
+
+
+def _homes(key: str, kind: Any, where: str) -> Iterator[str]:
+    """`where`, or an entry of it, for each schema in the type `kind` that has the key."""
+    origin = get_origin(kind)
+    if origin is None and isinstance(kind, type) and issubclass(kind, BaseModel) and key in _keys(kind):
+        yield where
+    for inner in get_args(kind):
+        yield from _homes(key, inner, f"an entry of {where}" if origin in (dict, list) else where)
 
 
 @dataclass
@@ -78,7 +101,9 @@ class Document:
         except ValidationError as error:
             fault = max(error.errors(), key=lambda e: (e["type"] == "unknown_key", len(e["loc"])))
             key = (fault["ctx"]["key"],) if fault["type"] == "unknown_key" else ()
-            raise self.error((*fault["loc"], *key), _explain(fault)) from None
+            top = " It is a key of the top level, where it has no indent."
+            message = _explain(fault) + top * bool(key and key[0] in _keys(schema))
+            raise self.error((*fault["loc"], *key), message) from None
 
 
 def _explain(fault: ErrorDetails) -> str:
@@ -88,8 +113,15 @@ def _explain(fault: ErrorDetails) -> str:
         return fault["msg"].removeprefix("Value error, ")
     if fault["input"] is None:
         return "the value is empty. Give one."
+    typed = str(fault["input"])[:80]
     if fault["type"] in ("model_type", "dict_type", "model_attributes_type"):
-        return f"expected `key: value` pairs, but found {str(fault['input'])[:80]!r}."
+        fix = f" {_SPACE}" if re.match(r"[\w-]+:\S", typed) else ""
+        return f"expected `key: value` pairs, but found {typed!r}.{fix}"
+    if fault["type"] in ("int_parsing", "float_parsing"):
+        if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", typed):
+            return f"{typed!r} is not read as a number. Drop the commas: {typed.replace(',', '')}."
+        wanted = "an integer, such as 5000" if fault["type"] == "int_parsing" else "a number, such as 0.5"
+        return f"expected {wanted}, but found {typed!r}."
     found = f", but found {fault['input'][:80]!r}" if isinstance(fault["input"], str) else ""
     return f"{fault['msg'][0].lower()}{fault['msg'][1:]}{found}."
 
@@ -107,6 +139,8 @@ def parse_yaml(text: str, source: str) -> Document:
         line = mark.line + 1 if mark else None
         tab = "\\t" in str(error.problem)
         fix = "Use spaces, not tabs." if tab else "Check the indentation, the brackets and the quotes."
+        if re.search("expected ':'|mapping values", str(error.problem)):
+            fix += " A key's colon needs a space after it."
         raise InputError(f"this is not valid YAML ({error.problem}). {fix}", source, line) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
@@ -154,7 +188,7 @@ class _Builder:
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(child, (*place, index)) for index, child in enumerate(self._children())]
         else:
-            value = self._mapping(place)
+            value = self._mapping(place, event.flow_style)
         self.values += 1
         if self.values > MAX_VALUES:
             raise self._error(event, f"the file holds more than the limit of {MAX_VALUES:,} values.")
@@ -166,7 +200,7 @@ class _Builder:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             yield event
 
-    def _mapping(self, place: Place) -> dict[str, Any]:
+    def _mapping(self, place: Place, in_braces: bool) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key in self._children():
             if not isinstance(key, yaml.ScalarEvent):
@@ -174,5 +208,18 @@ class _Builder:
             if key.value in mapping:
                 raise self._error(key, f"the key '{key.value}' appears twice. Keep one.")
             self.document.lines[*place, key.value] = _line(key)
+            before = next(reversed(mapping.values()), None)
             mapping[key.value] = self._value(next(self.events), (*place, key.value))
+            if in_braces and not key.style and mapping[key.value] is None:
+                self._refuse_stray(key, before)
         return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping
+
+    def _refuse_stray(self, key: Any, before: Any) -> None:
+        """In braces, YAML takes `a:b`, and what follows a comma in a number, for a key with no value."""
+        if ":" in key.value:
+            raise self._error(key, f"{key.value[:80]!r} is read as one word. {_SPACE}")
+        if key.value.isdigit() and isinstance(before, str) and before.isdigit():
+            fix = "Drop the commas, and write decimals with a point."
+            raise self._error(
+                key, f"a comma cuts the number that starts {before[:20]},{key.value[:20]}. {fix}"
+            )

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,10 @@ def clean(folder: Path, delete: bool) -> list[Leftover]:
                 with store.claim(leftover.folder.name):
                     shutil.rmtree(leftover.folder, ignore_errors=not leftover.folder.exists())
                 store.work(f"{leftover.folder.name}.lock").unlink(missing_ok=True)
+        if delete:
+            for path in [*folder.glob("runs/*/*"), *folder.glob("runs/*")]:
+                with suppress(OSError):  # Only an empty folder goes.
+                    path.rmdir()
     return found
 
 

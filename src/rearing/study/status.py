@@ -54,7 +54,10 @@ def is_running(folder: Path) -> bool:
 def step_states(
     plan: Plan, store: Store, results: dict[str, Result], live: bool = False, jobs: Sequence[ClusterJob] = ()
 ) -> dict[str, State]:
-    """A step that waits for a failed one has failed too. `live` says that a run is at work in the folder."""
+    """A step that waits for a failed fit has failed too; a failure in preparation leaves the rest pending.
+
+    `live` says that a run is at work in the folder.
+    """
     # An active job, or else the latest.
     job_of = {name: job for job in sorted(jobs, key=lambda job: job.active) for name in job.steps}
     ready = prepared(plan, results)
@@ -67,7 +70,7 @@ def step_states(
         log = job.log if job and job.state != "queued" and job.log.exists() else None
         waiting = State("queued" if job and job.active else "pending")
         if key is None:
-            needed = (states[need] for need, _ in step.needs.values())
+            needed = (states[n] for n, _ in step.needs.values() if not KINDS[plan.steps[n].kind].preparation)
             states[name] = next((state for state in needed if state.state == "failed"), waiting)
         elif failure := store.noted(key, "failure"):
             cause = f"{name}: {failure.get('cause')}"
