@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rearing.analysis.analyse import analyse
@@ -144,7 +145,7 @@ def test_what_differs_between_conditions_is_shown(tmp_path, text_study, drawn):
 def test_a_model_without_seeds_is_marked(tmp_path, text_study, drawn):
     tables, design = text_study(seeds=[None])
     page = Page(tmp_path, tables, replace(design, seeds=[1]))
-    assert re.search(r"higher \([^)]*items alone\)", page.text)
+    assert re.search(r"no verdict \(\+[^)]*95% interval [^)]*items alone", page.text)
     assert "leave out the variation between corpora" in page.text
     assert "A verdict takes" not in page.text
 
@@ -232,7 +233,7 @@ def test_the_new_figures_draw_the_tables_numbers(tmp_path, full_study, drawn):
     assert re.search("No seeds vary for 4gram, [^:]*variation between corpora", page.text)
     assert "We had a fine five quantity. → We had a five fine days" in page.text
     assert "Reordered 12 of quantity." in page.text
-    assert " on rated" not in page.text[: page.text.index("No seeds vary")]
+    assert " on rated" not in page.text[: page.text.index("A large mark")]
     assert not re.search(r"\bnan\b|<NA>|None", page.text)
 
 
@@ -287,3 +288,37 @@ def test_the_summary_of_many_conditions_is_short_and_has_the_baselines(full_stud
     assert sum(len(rows) for _, rows in shown) < 45
     assert "the first 8 of 35 conditions" in shown[0][0]
     assert "large (mean)" in list(shown[0][1]["model"])
+
+
+def test_many_contrasts_take_a_line_each_after_the_cautions(tmp_path, full_study, drawn):
+    tables, design = full_study([f"c{n}" for n in range(23)], tests=[*"wxyz", "rated"], count=12)
+    design = replace(design, groups={}, ratings={}, sweeps=[], figures={}, contrasts=design.contrasts[:12])
+    tables["items"] = tables["items"].drop(columns=tables["items"].filter(like="correct_").columns)
+    tables["accounting"].loc[:1, "tokens_copied"] = [250, 400]
+    page = Page(tmp_path, {name: rows for name, rows in tables.items() if name != "snapshots"}, design)
+    lines = list(page.summary["Findings"]["finding"])
+    assert len(lines) <= 15 and max(map(len, lines)) < 250
+    assert all(f"c0 against c{n}" in " ".join(lines) for n in range(1, 13))
+    copies = "over 25% of the tokens in c1 (40.0%). "
+    assert page.text.index(copies) < page.text.index("c0 against")
+    assert copies in " ".join(page.summary["Cautions"]["caution"])
+
+
+def test_without_seeds_the_findings_keep_their_sizes_and_no_caption_has_seeds(tmp_path, text_study, drawn):
+    tables, design = text_study([f"c{n}" for n in range(8)], seeds=[None])
+    tables |= analyse(tables, design := replace(design, seeds=[]))
+    tables["contrasts"] = tables["contrasts"].assign(p=np.nan, verdict="no verdict", family_size=0)
+    text = write_report(tmp_path, "study", tables, design).read_text("utf-8")
+    row = tables["contrasts"].iloc[-1]
+    estimate, low, high = 100 * row[["estimate", "low", "high"]]
+    assert f"{estimate:+.1f} points, 95% interval {low:+.1f} to {high:+.1f}" in text
+    assert not re.search("one seed|by seed|over seeds|corrected for", text)
+
+
+def test_equal_lines_do_not_hide_each_other():
+    found = pd.DataFrame({"series": [*"aabb"], "x": [1, 100] * 2})
+    figure = plots.trend(found.assign(panel="t", value=60, low=55, high=65, reference=np.nan), "x", "y")
+    ax = figure.axes[0]
+    a, b = (line.get_transform().transform(line.get_xydata()) for line in ax.lines)
+    assert (b - a) / figure.dpi == pytest.approx(np.array([[0.045, 0]] * 2))
+    assert ax.get_xlim()[0] < 1 < 100 < ax.get_xlim()[1]

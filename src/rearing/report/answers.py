@@ -11,7 +11,7 @@ from rearing.report import contrasts, details, figures, plots, results, words
 from rearing.report.blocks import Block, grid, heading
 from rearing.report.canvas import Gallery
 from rearing.report.figures import MOST_LABELS
-from rearing.report.shapes import in_percent, items_alone, marks_apart, metric_note, score_table
+from rearing.report.shapes import bars, in_percent, items_alone, marks_apart, metric_note, score_table
 from rearing.report.words import count
 
 MOST_SINGLE_ROWS = 10  # with more, the models of a condition share a row
@@ -83,18 +83,16 @@ def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iter
         )
     dots = runs[[*keys, "value"]].merge(drawn.filter([*keys, "label", "series"]), on=keys)
 
-    caption = (
-        f"{title}. A large mark is the mean, a dot is one seed, and a bar is the 95% interval over seeds"
-    )
+    caption = f"{title}." + " A large mark is the mean, and a dot is one seed." * (len(dots) > 0)
     if kind == "accuracy":
         dots["value"] *= 100
-        caption += " and items. The dashed line is chance."
+        caption += bars(drawn) + " The dashed line is chance."
         caption += " A dotted line is a baseline." if len(marks) else ""
         caption += metric_note(found) + items_alone(drawn)
         axis = "accuracy, %"
     else:
         axis = f"{unit} (lower is better)"
-        caption += "."
+        caption += " A bar is the 95% interval over seeds." * (len(dots) > 0)
         if found["floor"].notna().any():
             caption += " The orange tick is the floor, the perplexity of the process that made the sentences."
             caption += (
@@ -119,7 +117,7 @@ def _by_condition(tables: Tables, design: Design, gallery: Gallery, kind: str) -
     yield heading("Each condition")
     reared = found[found["condition"].ne("")]
     caption = (
-        f"Mean {unit} of each model in each condition, over the seeds that finished. Each panel has its own"
+        f"Mean {unit} of each model in each condition, over the runs that finished. Each panel has its own"
         " scale. A white cell has no finished run."
     )
     drawn, axis = (in_percent(reared), "accuracy, %") if kind == "accuracy" else (reared, unit)

@@ -8,7 +8,9 @@ from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.intervals import ITEMS_ALONE
 from rearing.analysis.tables import Tables, complete_conditions, flags, table
 from rearing.report.results import mixed_metrics
-from rearing.report.words import count, listing
+from rearing.report.words import count, listing, percent
+
+MOST_COPIED = 0.25  # of a condition's tokens
 
 
 def cautions(tables: Tables, design: Design) -> list[str]:
@@ -42,7 +44,7 @@ def cautions(tables: Tables, design: Design) -> list[str]:
     for number, few in seeds[seeds.between(1, FEWEST_SEEDS - 1)].groupby(seeds):
         who = "The study" if len(few) == len(seeds) else f"Of the models, {listing(few.index)}"
         found.append(f"{who} ran with {count(number, 'seed')}. A verdict takes {FEWEST_SEEDS}.")
-    found += [*_hardware(fits, design), *_without_seeds(tables, design), *_metrics(tables)]
+    found += [*_copies(tables), *_hardware(fits, design), *_without_seeds(tables, design), *_metrics(tables)]
     for test, items in table(tables, "set_aside").groupby("test", sort=False)["item"]:
         found.append(f"Set aside from {test}, for being in training text: {count(items.nunique(), 'item')}.")
     summary = table(tables, "perplexity_summary")
@@ -67,6 +69,18 @@ def run_names(runs: pd.DataFrame) -> list[str]:
         + ("" if pd.isna(row.seed) else f" · seed {int(row.seed)}")
         for row in runs.itertuples()
     ]
+
+
+def _copies(tables: Tables) -> Iterator[str]:
+    found = table(tables, "accounting")
+    if "tokens_copied" in found:
+        shares = (found["tokens_copied"] / found["tokens_final"]).astype(float).set_axis(found["condition"])
+        if len(high := shares[shares > MOST_COPIED].sort_values(ascending=False)):
+            yield (
+                f"Copies made by the refill are over {MOST_COPIED:.0%} of the tokens in"
+                f" {listing(f'{name} ({percent(share)})' for name, share in high.items())}. A difference may"
+                " come from the repeated text, and not from what was removed."
+            )
 
 
 def _hardware(fits: pd.DataFrame, design: Design) -> Iterator[str]:

@@ -12,6 +12,7 @@ from rearing.analysis.tables import Tables, table
 from rearing.report import figures, results, words
 from rearing.report.blocks import Block, Table, Text, grid, heading
 from rearing.report.canvas import Gallery
+from rearing.report.shapes import seeded
 from rearing.report.words import count
 
 CLEAR = ["higher", "lower", "aligned"]
@@ -45,8 +46,10 @@ def section(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iter
 def contrast_grid(found: pd.DataFrame, design: Design, where: str = "", folded: bool = False) -> Table:
     """Contrasts in one measure and one family."""
     name, family = results.DIFFERENCES[found["measure"].iloc[0]][0], found["family_size"].iloc[0]
-    caption = f"Differences in {name}{where}. The p-values are corrected for {count(family, 'test')}"
-    return grid(f"{caption}; the intervals are not", results.contrast_table(found, design), folded)
+    caption = f"Differences in {name}{where}"
+    if family > 1:
+        caption += f". The p-values are corrected for {count(family, 'test')}; the intervals are not"
+    return grid(caption, results.contrast_table(found, design), folded)
 
 
 def _figure(found: pd.DataFrame, design: Design, gallery: Gallery, between: str) -> Iterator[Block]:
@@ -71,7 +74,8 @@ def _figure(found: pd.DataFrame, design: Design, gallery: Gallery, between: str)
     elif measure == LOG_PERPLEXITY:
         drawn[ends], axis = np.expm1(drawn[ends]) * 100, f"{axis}, %"
     if drawn["value"].notna().any() and drawn["label"].nunique() <= figures.MOST_LABELS:
-        caption = f"Each difference in {name}, paired by seed, with its 95% interval. {FILLED}"
+        caption = f"Each difference in {name}{', paired by seed' * seeded(found)}, with its 95% interval."
+        caption += f" {FILLED}" if found["p"].notna().any() else ""
         if found["note"].str.contains(OTHER_METRIC).any():
             caption += " The two sides of some are in different metrics, which the table names."
         file = f"{name.replace(' ', '-')}-contrasts-{between}"

@@ -78,11 +78,15 @@ def _settings(done: pd.DataFrame, design: Design) -> Iterator[Block]:
         yield Text(f"For each model, the conditions are equal in: {', '.join(same)}.")
 
     shown = {**SETTINGS, "validation loss": ("validation_loss", words.three)}
-    views = [(["condition", "model"], "Training in each condition, with the range over seeds")]
+    views = [(["condition", "model"], f"Training in each condition{over_seeds(done)}")]
     if len(done.drop_duplicates(["condition", "model"])) > 26:
         views.insert(0, (["model"], "Training of each model, with the range over conditions and seeds"))
     for keys, caption in views:
         yield grid(caption, spans(done, keys, shown))
+
+
+def over_seeds(runs: pd.DataFrame) -> str:
+    return ", with the range over seeds" if runs["seed"].notna().any() else ""
 
 
 def spans(found: pd.DataFrame, keys: list[str], shown: dict[str, tuple[str, words.Format]]) -> pd.DataFrame:
@@ -153,7 +157,7 @@ def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
         ties = spans(
             runs[runs["ties"].groupby(runs["test"]).transform("any")], ["test", "condition", "model"], counts
         )
-        yield grid("Ties in each condition, with the range over seeds", ties, folded=True)
+        yield grid(f"Ties in each condition{over_seeds(runs)}", ties, folded=True)
     if len(aside):
         found = aside.groupby(["test", "item", "text"], sort=False, as_index=False)["condition"].agg(listing)
         shown = {name: (name, text) for name in ("test", "item", "text")} | {"found in": ("condition", text)}

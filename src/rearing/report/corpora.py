@@ -8,7 +8,7 @@ from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, table
 from rearing.report.blocks import Block, Fold, Quotes, Text, grid, heading
 from rearing.report.canvas import Gallery
-from rearing.report.controls import RUN, spans
+from rearing.report.controls import RUN, over_seeds, spans
 from rearing.report.results import spread
 from rearing.report.words import columns, text, whole
 
@@ -32,7 +32,9 @@ def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
     edits = table(tables, "edits")
     if len(edits):
         notes = edits.groupby("condition", sort=False, as_index=False)["note"].agg(" ".join)
-        yield grid("What each condition's edits did", notes[["condition", "note"]])
+        yield grid(
+            "Notes on edits. Plain removals are only in the counts below", notes[["condition", "note"]]
+        )
     yield from _accounting(table(tables, "accounting"))
     yield from _instances(table(tables, "instances"))
     yield from _examples(table(tables, "changes"))
@@ -58,7 +60,7 @@ def _instances(found: pd.DataFrame) -> Iterator[Block]:
         return
     shown = {"in the corpus": ("in_corpus", whole), "seen in training": ("seen", whole)}
     ranges = spans(found, ["construction", "condition", "model"], shown)
-    caption = "Instances of each construction, with the range over seeds. Repeats count as seen"
+    caption = f"Instances of each construction{over_seeds(found)}. Repeats count as seen"
     if len(ranges) > 26 and found["construction"].nunique() > 1:
         cells = ranges["in the corpus"] + "\nseen " + ranges["seen in training"]
         ranges = spread(ranges.assign(cell=cells), ["condition", "model"], "construction")

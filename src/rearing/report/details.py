@@ -11,11 +11,19 @@ from rearing.report.blocks import Block, Fold, Text, grid, heading
 from rearing.report.canvas import COLOURS, Gallery
 from rearing.report.cautions import sign_flips
 from rearing.report.contrasts import contrast_grid
-from rearing.report.shapes import MOST_MARKS, first_few, in_percent, items_alone, metric_note, wide_table
+from rearing.report.shapes import (
+    MOST_MARKS,
+    bars,
+    first_few,
+    in_percent,
+    items_alone,
+    metric_note,
+    wide_table,
+)
 from rearing.report.words import text
 
 AXIS = "accuracy, %"
-BARS = " A bar is the 95% interval over seeds and items, and the dashed line is chance."
+CHANCE = " The dashed line is chance."
 MOST_SERIES, MOST_PANELS, MOST_COLUMNS = 5, 12, 8
 
 
@@ -31,7 +39,7 @@ def sweeps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
         drawn = in_percent(found.assign(x=found["value"], panel=found["test"], series=series))
         drawn, some = first_few(drawn, "series", len(COLOURS) - MOST_MARKS, "lines")
         marks, few = first_few(means[means["condition"].eq("")], "label", MOST_MARKS, "baselines")
-        caption = f"Accuracy against {name}.{BARS}{some}{few}"
+        caption = f"Accuracy against {name}.{bars(drawn)}{CHANCE}{_apart(drawn)}{some}{few}"
         caption += metric_note(pd.concat([drawn, marks], ignore_index=True)) + items_alone(drawn)
         yield heading(f"Accuracy against {name}")
         yield gallery.add(f"sweep-{name}", caption, plots.trend, drawn, name, AXIS, in_percent(marks))
@@ -42,6 +50,7 @@ def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     found = table(tables, "accuracy_steps")
     if found.empty:
         return
+    models = words.listing(found["model"].unique(), 3)
     yield heading("Accuracy during training")
     # A mean over fewer seeds would move the line for no other reason.
     whole = found["seeds"].eq(found.groupby(["condition", "model", "test"])["seeds"].transform("max"))
@@ -50,11 +59,17 @@ def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     drawn = in_percent(drawn.assign(x=drawn["update"], panel=panel, series=drawn["condition"]))
     drawn, some = first_few(drawn, "series", len(COLOURS), "conditions")
     drawn, few = first_few(drawn, "panel", MOST_PANELS, "panels")
-    caption = f"Accuracy after each number of updates.{BARS}{some}{few}"
+    caption = (
+        f"Accuracy of {models} after each number of updates.{bars(drawn)}{CHANCE}{_apart(drawn)}{some}{few}"
+    )
     caption += "" if whole.all() else " Updates that only some seeds reached are left to the table."
     yield gallery.add("accuracy-steps", caption, plots.trend, drawn, "updates", AXIS)
     extra = {"update": ("update", words.whole), "tokens": ("tokens", words.whole)}
     yield _listed("Accuracy at each update", found, extra)
+
+
+def _apart(drawn: pd.DataFrame) -> str:
+    return " The lines are set a little apart sideways." if drawn["series"].nunique() > 1 else ""
 
 
 def _listed(caption: str, found: pd.DataFrame, extra: dict[str, tuple[str, words.Format]]) -> Block:
@@ -96,7 +111,7 @@ def _group_figure(found: pd.DataFrame, title: str, file: str, gallery: Gallery) 
         ]
     )
     if drawn["value"].nunique() <= figures.MOST_LABELS:
-        caption = f"{title}.{BARS}{some}{few}{metric_note(drawn)}{items_alone(drawn)}"
+        caption = f"{title}.{bars(drawn)}{CHANCE}{some}{few}{metric_note(drawn)}{items_alone(drawn)}"
         yield gallery.add(
             file, caption, figures.estimates, in_percent(drawn.assign(label=drawn["value"])), AXIS
         )

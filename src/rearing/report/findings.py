@@ -1,5 +1,7 @@
 """The answer in sentences."""
 
+from typing import Any
+
 import pandas as pd
 
 from rearing.analysis.accuracy import OTHER_METRIC, stack
@@ -10,7 +12,9 @@ from rearing.report import words
 from rearing.report.results import DIFFERENCES, SCORE, score_contrasts, split_model_contrasts
 from rearing.report.words import count, listing
 
-MOST_NAMED = 7
+MOST_SENTENCES = 6  # with more comparisons, each contrast gets one line
+MOST_LINES, MOST_NAMED = 12, 2
+CLEAR = ["higher", "lower"]
 VERDICTS = {
     "higher": "higher",
     "lower": "lower",
@@ -18,23 +22,23 @@ VERDICTS = {
     "unclear": "no clear difference",
     "no verdict": "no verdict",
 }
+Asked = list[tuple[str, pd.DataFrame]]
 
 
 def findings(tables: Tables, design: Design) -> list[tuple[str, list[str]]]:
     """Each question that the study asks, with the sentences that answer it."""
-    found = []
+    asked: Asked = []
     for contrasts in (_between_conditions(tables, design), split_model_contrasts(tables)[0]):
         if contrasts.empty:
             continue
         for (a, b), pair in contrasts.groupby(["a", "b"], sort=False):
-            answers = [
-                said
-                for _, part in pair.groupby(pair.filter(["measure", "grouped"]).columns.tolist(), sort=False)
-                for said in _answer(part, design)
-            ]
             pooled = "pooled" in pair and pair["pooled"].all() and pair["conditions"].iloc[0]
             over = f", over {count(pair['conditions'].iloc[0], 'condition')}" if pooled else ""
-            found.append((f"{a} against {b}{over}", answers))
+            asked.append((f"{a} against {b}{over}", _named(pair, design)))
+    if sum(len(rows) for _, rows in asked) <= MOST_SENTENCES:
+        found = [(question, [_sentence(row) for row in rows.itertuples()]) for question, rows in asked]
+    else:
+        found = _briefly(asked)
     alignment = main_alignment(tables)
     if not alignment.empty and alignment["rho"].notna().any():
         found.append((f"Alignment with {design.alignment}", [_alignment(alignment)]))
@@ -67,46 +71,78 @@ def main_alignment(tables: Tables) -> pd.DataFrame:
     return found[found["within"].eq("") & ~found["measure"].str.startswith("excess")]
 
 
-def _answer(rows: pd.DataFrame, design: Design) -> list[str]:
-    measure, show = DIFFERENCES[rows["measure"].iloc[0]]
-    unit = " points" if measure == "accuracy" else ""
+def _named(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """With `what` was measured, and the `place` where."""
     places = rows["test"]
     if "model" in rows and len(design.models) > 1:
         places = places + " with " + rows["model"]
     if "condition" in rows and len(design.conditions) > 1:
         places = places + (" in " + rows["condition"]).where(rows["condition"].ne(""), "")
-    if "grouped" in rows and rows["grouped"].all():
-        measure += " by group"
-    if len(rows) > 2:
-        parts = []
-        for verdict, said in VERDICTS.items():
-            mine = places[rows["verdict"].eq(verdict)]
-            if len(mine) == len(rows) and verdict == "no verdict":
-                parts.append(f"{said} ({listing(rows['note'].unique(), 2)})")
-            elif len(mine) == len(rows):
-                parts.append(
-                    f"{said} in all {len(rows)} comparisons ({words.span(rows['estimate'], show)}{unit})"
-                )
-            elif len(mine) > MOST_NAMED:
-                parts.append(f"{said} in {len(mine)} of {len(rows)} comparisons")
-            elif len(mine):
-                parts.append(f"{said} on {listing(mine)}")
-        notes = rows["note"].str.split("; ").explode()
-        parts += list(notes[notes.str.startswith((OTHER_METRIC, OTHER_TOKENIZER))].unique())
-        return [f"{measure.capitalize()}: {'; '.join(parts)}."]
-    sentences = []
-    for place, row in zip(places, rows.itertuples(), strict=True):
-        details = [
-            show(row.estimate) + unit if pd.notna(row.estimate) else "",
-            f"95% interval {words.interval(row.low, row.high, show)}" if pd.notna(row.low) else "",
-            f"{words.share(row.relative)} of the first"
-            if measure == SCORE and pd.notna(row.relative)
-            else "",
-            row.note,
-        ]
-        said = f"{VERDICTS[row.verdict]} ({', '.join(filter(None, details))})"
-        sentences.append(f"{measure.capitalize()} on {place}: {said}.")
-    return sentences
+    what = rows["measure"].map(lambda measure: DIFFERENCES[measure][0])
+    if "grouped" in rows:
+        what = what.mask(rows["grouped"].astype(bool), what + " by group")
+    return rows.assign(what=what, place=places)
+
+
+def _size(rows: pd.DataFrame) -> str:
+    measure = rows["measure"].iloc[0]
+    return words.span(rows["estimate"], DIFFERENCES[measure][1]) + " points" * (measure == "accuracy")
+
+
+def _figures(row: Any) -> list[str]:
+    show = DIFFERENCES[row.measure][1]
+    found = [show(row.estimate) + " points" * (row.measure == "accuracy")] if pd.notna(row.estimate) else []
+    return found + ([f"95% interval {words.interval(row.low, row.high, show)}"] if pd.notna(row.low) else [])
+
+
+def _sentence(row: Any) -> str:
+    relative = row.measure == SCORE and pd.notna(row.relative)
+    details = [*_figures(row), f"{words.share(row.relative)} of the first" if relative else "", row.note]
+    said = f"{VERDICTS[row.verdict]} ({', '.join(filter(None, details))})"
+    return f"{row.what.capitalize()} on {row.place}: {said}."
+
+
+def _briefly(asked: Asked) -> list[tuple[str, list[str]]]:
+    """A line for each contrast, the clear ones first. Those that are unclear throughout share a line."""
+    unclear = [one for one in asked if one[1]["verdict"].str.startswith("unclear").all()]
+    others = [one for one in asked if not one[1]["verdict"].str.startswith("unclear").all()]
+    others.sort(key=lambda one: not one[1]["verdict"].isin(CLEAR).any())
+    found = [(question, [_line(rows)]) for question, rows in others[:MOST_LINES]]
+    if rest := others[MOST_LINES:]:
+        clear = sum(rows["verdict"].isin(CLEAR).any() for _, rows in rest)
+        said = f"{clear or 'None'} with a clear difference. See the report's tables."
+        found.append((count(len(rest), "more contrast"), [said]))
+    if unclear:
+        where = f"No clear difference in {count(sum(len(rows) for _, rows in unclear), 'comparison')}"
+        found.append((where, [f"{listing((question for question, _ in unclear), MOST_LINES)}."]))
+    every = pd.concat(rows[["verdict", "note"]] for _, rows in asked)
+    if len(reasons := every.loc[every["verdict"].eq("no verdict"), "note"].unique()):
+        found.append(("Why no verdict", [" ".join(f"{r[:1].upper()}{r[1:]}." for r in reasons[:4])]))
+    notes = every.loc[every["verdict"].ne("no verdict"), "note"].str.split("; ").explode()
+    if len(limits := notes[notes.str.startswith((OTHER_METRIC, OTHER_TOKENIZER))].unique()):
+        found.append(("For some verdicts", [f"{'; '.join(limits)}."]))
+    return found
+
+
+def _line(rows: pd.DataFrame) -> str:
+    parts = []
+    for (what, verdict), mine in rows[rows["verdict"].isin(CLEAR)].groupby(["what", "verdict"], sort=False):
+        some = f"in {len(mine)} of {rows['what'].eq(what).sum()}"
+        where = f"on {listing(mine['place'])}" if len(mine) <= MOST_NAMED else some
+        parts.append(f"{what} {verdict} {where} ({_size(mine)})")
+    if unclear := rows["verdict"].str.startswith("unclear").sum():
+        parts.append(f"no clear difference in {unclear} of {len(rows)}")
+    if len(unjudged := rows[rows["verdict"].eq("no verdict")]):
+        said = f"no verdict in {len(unjudged)} of {len(rows)}" if len(rows) > 1 else "no verdict"
+        known = unjudged[unjudged["estimate"].notna()]
+        if len(known):
+            known = known[known["what"].eq(known["what"].iloc[0])]  # sizes compare only within a measure
+            row: Any = next(known.sort_values("estimate", key=abs, ascending=False).itertuples())
+            largest = "largest in " * (len(known) > 1)
+            said += f" ({largest}{row.what}: {', '.join(_figures(row))}, on {row.place})"
+        parts.append(said)
+    line = "; ".join(parts)
+    return f"{line[0].upper()}{line[1:]}."
 
 
 def _alignment(rows: pd.DataFrame) -> str:

@@ -13,7 +13,6 @@ from rearing.report.cautions import cautions
 from rearing.report.findings import findings
 from rearing.report.words import count
 
-MOST_FINDINGS = 4
 SECTIONS = {
     "Accuracy": answers.accuracy,
     "Figures": scores.own_figures,
@@ -56,8 +55,6 @@ def write_report(
     size += [count(len(design.seeds), "seed")] if design.seeds and runs["seed"].notna().any() else []
     size.append(f"{runs['status'].eq('done').sum():,} of {count(len(runs), 'run')} finished")
 
-    found = findings(tables, design)
-    shown = MOST_FINDINGS if len(found) > MOST_FINDINGS + 2 else len(found)
     templates = Environment(
         loader=PackageLoader("rearing.report"),
         autoescape=True,
@@ -69,8 +66,7 @@ def write_report(
         name=name,
         description=description,
         size=size,
-        findings=found[:shown],
-        more_findings=found[shown:],
+        findings=findings(tables, design),
         cautions=cautions(tables, design),
         sections={title: blocks for title, blocks in sections.items() if blocks},
         notes=notes,

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FixedLocator, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import ScaledTranslation
 
 from rearing.report.canvas import (
     COLOURS,
@@ -32,6 +33,9 @@ def trend(found: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None 
     look = {"markersize": 3.5, "linewidth": 1.2}
     styles: dict[str, dict] = {name: line_style(i) | look for i, name in enumerate(found["series"].unique())}
     lines = reference_styles(marks, len(styles))
+    # Equal values would hide each other. The shift is in inches, so it suits any scale.
+    step = min(0.045, 0.14 / len(styles))
+    shifts = {name: step * (i - (len(styles) - 1) / 2) for i, name in enumerate(styles)}
     for ax, (panel, part) in zip(axes, parts.items(), strict=True):
         if part["reference"].notna().any():
             ax.axhline(part["reference"].dropna().iloc[0], **REFERENCE)
@@ -41,8 +45,12 @@ def trend(found: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None 
             x, value, low, high = rows[["x", "value", "low", "high"]].to_numpy(float).T
             # A line through two conditions at one value would draw a path that does not exist.
             style: dict = styles[name] | ({} if rows["x"].is_unique else {"linestyle": ""})
-            ax.plot(x, value, **style)
-            ax.vlines(x, low, high, color=styles[name]["color"], linewidth=0.9, alpha=0.6)
+            (line,) = ax.plot(x, value, **style)
+            bars = ax.vlines(x, low, high, color=styles[name]["color"], linewidth=0.9, alpha=0.6)
+            for drawn in (line, bars):  # only now, since the axes fit what is drawn in their own terms
+                drawn.set_transform(
+                    ax.transData + ScaledTranslation(shifts[str(name)], 0, figure.dpi_scale_trans)
+                )
         ax.grid(axis="y")
     axes[0].yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     _fitting_axis(axes[0], np.unique(found["x"].to_numpy(float)))

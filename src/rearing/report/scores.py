@@ -11,7 +11,7 @@ from rearing.report import figures, results, words
 from rearing.report.blocks import Block, Fold, Text, grid, heading
 from rearing.report.canvas import Gallery
 from rearing.report.contrasts import contrast_grid
-from rearing.report.shapes import first_few, in_percent, items_alone, metric_note, score_table
+from rearing.report.shapes import bars, first_few, in_percent, items_alone, metric_note, score_table
 from rearing.report.words import listing, text
 
 TOKENIZERS = " Each condition has its own tokenizer, which can move a score by itself."
@@ -46,7 +46,7 @@ def _own_figure(tables: Tables, design: Design, gallery: Gallery, name: str, ask
     marks = found[found["condition"].isin(asked.get("lines", []))]
     axis = f"mean {listing(drawn['metric'].unique())}" if of_scores else "accuracy, %"
     caption = f"{'Mean score of the good variants' if of_scores else 'Accuracy'} on {test}."
-    caption += " A bar is the 95% interval over seeds and items."
+    caption += bars(drawn)
     caption += " A dotted line is another condition's mean." if len(marks) else ""
     if not of_scores:
         caption += " The dashed line is chance."

@@ -34,6 +34,14 @@ def first_few(found: pd.DataFrame, column: str, most: int, noun: str) -> tuple[p
     return found[found[column].isin(values[:most])], said
 
 
+def seeded(found: pd.DataFrame) -> bool:
+    return bool(found["seeds"].gt(0).any())
+
+
+def bars(found: pd.DataFrame) -> str:
+    return f" A bar is the 95% interval over {'seeds and items' if seeded(found) else 'items'}."
+
+
 def items_alone(found: pd.DataFrame) -> str:
     """A sentence on the reared models that have no seeds."""
     reared = found["condition"].ne("") if "condition" in found else found["conditions"].gt(0)

@@ -10,7 +10,7 @@ from rearing.report.covariates import wide_alignment
 from rearing.report.findings import featured_scores, findings, main_alignment
 from rearing.report.words import count
 
-MOST_ROWS, MOST_COLUMNS, MOST_FINDINGS = 16, 8, 6
+MOST_ROWS, MOST_COLUMNS = 16, 8
 
 
 def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
@@ -34,7 +34,7 @@ def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
 
     contrasts = {"conditions": table(tables, "contrasts"), "models": results.split_model_contrasts(tables)[0]}
     parts = [*contrasts.items(), ("conditions", featured_scores(tables, design))]
-    too_many = any(len(found) > 2 * MOST_ROWS for _, found in parts)
+    too_many = sum(len(found) for _, found in parts) > 2 * MOST_ROWS
     for between, found in parts:
         if found.empty or too_many:
             continue
@@ -50,13 +50,11 @@ def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
         key = "* passes the corrected test" if tested else f"no verdict: {alignment['note'].iloc[0]}"
         title = f"Spearman's ρ with {design.alignment} (below zero is aligned; {key})"
         shown.append((title, wide_alignment(alignment, intervals=False)))
-    if too_many:
-        asked = findings(tables, design)
-        rows = [(question, answer) for question, answers in asked[:MOST_FINDINGS] for answer in answers]
-        rest = f" (the first {MOST_FINDINGS} of {len(asked)}; see the report)" * (len(asked) > MOST_FINDINGS)
-        shown.append((f"Findings{rest}", pd.DataFrame(rows, columns=["question", "answer"])))
     if warnings := cautions(tables, design):
         shown.append(("Cautions", pd.DataFrame({"caution": warnings})))
+    if too_many:
+        lines = [f"{question}: {' '.join(answers)}" for question, answers in findings(tables, design)]
+        shown.append(("Findings", pd.DataFrame({"finding": lines})))
     return shown
 
 
