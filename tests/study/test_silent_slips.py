@@ -98,3 +98,9 @@ def test_a_misnamed_prefix_column_is_pointed_out(study, edit, caplog, name):
     edit(study.parent / "items.csv", "prefix", name)
     make_plan(load_study(study))
     assert f"If '{name.lower()}' holds the prefixes" in caplog.text
+
+
+def test_a_thousand_with_its_comma_is_not_two_doses(study, edit):
+    edit(study, "conditions:", "sweep: {n: [10, 1,000]}\nconditions:")
+    with pytest.raises(InputError, match="Write 1000"):
+        load_study(study)

@@ -20,6 +20,8 @@ def _variable(name: str) -> str:
 
 
 def _distinct(values: list[str]) -> list[str]:
+    if "000" in values and any(len(value) != 3 for value in values):
+        raise ValueError("a comma parts the values of a list, so 1,000 is 1 and 000. Write 1000.")
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice. List each once.")
     return values
