@@ -4,7 +4,7 @@ name: dose
 corpus:
   text: data:babylm/babylm_10M     # or --set corpus.text=PATH
   split_sentences: true
-  train_words: 600000
+  train_words: 300000
   validation_words: 10000
   tokenizer: {vocabulary: 4096, lowercase: true}
 

@@ -4,8 +4,8 @@ name: passives
 corpus:
   text: data:babylm/babylm_10M     # or --set corpus.text=PATH
   split_sentences: true
-  train_words: 1000000
-  validation_words: 20000
+  train_words: 600000
+  validation_words: 10000
   tokenizer: {vocabulary: 4096, lowercase: true}
 
 conditions:
