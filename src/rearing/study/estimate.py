@@ -62,6 +62,7 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
         raise StudyFailed(f"a trial step of training failed, perhaps for lack of memory: {error}") from None
     finally:
         worker.stop()
+    workers, threads = share_cores(jobs or cards or None, len(runs))
     unmade = sum(step.kind == "language" and name not in finished for name, step in plan.steps.items())
     typical, longest, disk = [corpus.seconds] * unmade, [corpus.seconds] * unmade, corpus.disk
     for model, step in fits:
