@@ -3,6 +3,7 @@ name: first-experiment
 
 corpus:
   text: data:babylm/babylm_10M
+  split_sentences: true
   train_words: 2000000
   validation_words: 30000
   tokenizer: {vocabulary: 4096, lowercase: true}

@@ -12,6 +12,7 @@ from rearing.analysis.analyse import analyse
 from rearing.report import figures, plots
 from rearing.report.blocks import Picture
 from rearing.report.canvas import Gallery
+from rearing.report.cautions import cautions
 from rearing.report.page import write_report
 from rearing.report.summary import summary
 
@@ -242,6 +243,14 @@ def test_a_training_curve_is_not_moved_by_seeds_that_stopped(tmp_path, full_stud
     tables["snapshots"] = tables["snapshots"].query("update < 800 or seed == 1")
     assert "only some seeds reached" in Page(tmp_path, tables, replace(design, ratings={}, groups={})).text
     assert set(drawn["accuracy-steps"][0]["x"]) == {50, 200}
+
+
+def test_a_caution_when_only_some_conditions_needed_a_fallback(text_study):
+    tables, design = text_study()
+    tables |= analyse(tables, design)
+    for notes, expected in ((["fallback"], False), (["fallback", ""], True)):
+        tables["runs"]["note"] = np.resize(notes, len(tables["runs"]))
+        assert any("in the same way" in line for line in cautions(tables, design)) == expected
 
 
 def test_cautions_on_hardware_and_on_a_sign_that_the_metric_changes(text_study):

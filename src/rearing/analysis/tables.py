@@ -16,7 +16,7 @@ WITH_UNIGRAM = ["logratio", "slor"]
 COLUMNS = {
     "runs": "condition model seed status error parameters learning_rate batch_tokens updates tokens_trained"
     " validation_loss train_loss unigram_loss stopped still_improving seconds threads"
-    " device precision",
+    " device precision note",
     "items": "condition model seed test item cluster correct tie identical metric score",
     "stimuli": "test item",
     "snapshots": "condition model seed test item cluster update tokens correct",

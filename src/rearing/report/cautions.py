@@ -44,6 +44,12 @@ def cautions(tables: Tables, design: Design) -> list[str]:
     for number, few in seeds[seeds.between(1, FEWEST_SEEDS - 1)].groupby(seeds):
         who = "The study" if len(few) == len(seeds) else f"Of the models, {listing(few.index)}"
         found.append(f"{who} ran with {count(number, 'seed')}. A verdict takes {FEWEST_SEEDS}.")
+    for model, notes in done.groupby("model", sort=False)["note"]:
+        if notes.nunique(dropna=False) > 1:
+            found.append(
+                f"{model} was not estimated in the same way in all conditions, and that alone may make them"
+                " differ. See the report's notes."
+            )
     found += [*_copies(tables), *_hardware(fits, design), *_without_seeds(tables, design), *_metrics(tables)]
     for test, items in table(tables, "set_aside").groupby("test", sort=False)["item"]:
         found.append(f"Set aside from {test}, for being in training text: {count(items.nunique(), 'item')}.")

@@ -62,7 +62,7 @@ def _text(settings: Settings, tables: Tables, design: Design) -> Iterator[str]:
     if not corpus["validation"]:
         yield "Validation text was held out of it before any edit."
     if first := settings["start_with"]:
-        yield f"Every condition started with the same {count(len(first), 'edit')} to it."
+        yield f"Every condition started from the same edited form of it ({count(len(first), 'edit')})."
     tokens = span(table(tables, "accounting")["tokens_final"], whole)
     matched = "" if design.one_tokenizer else " under the unedited text's tokenizer"
     if len(design.conditions) == 1:

@@ -8,6 +8,7 @@ description: >-
 
 corpus:
   text: data:babylm/babylm_10M     # --set corpus.text=PATH
+  split_sentences: true            # BabyLM's lines are not sentences
   train_words: 2000000             # a seeded sample; remove this line to train on all of the text
   validation_words: 30000          # held out before any edit
   tokenizer: {vocabulary: 4096, lowercase: true}
