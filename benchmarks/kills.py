@@ -40,6 +40,7 @@ class Command:
 
     def _run(self, arguments):
         os.setsid()
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
         with Path("log.txt").open("w") as log:
             os.dup2(log.fileno(), 1)
             os.dup2(log.fileno(), 2)

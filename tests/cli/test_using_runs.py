@@ -145,5 +145,5 @@ def test_surprisal_checks_its_outputs_first(cli, tmp_path, monkeypatch, options)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "s.txt").write_text("We\n")
     status, _, err = cli("surprisal", ".", "s.txt", *options)
-    assert (status, "error: " + options[-1] + ": give --" in err) == (2, True)
+    assert status == 2 and err.startswith(f"error: {options[-1]}: ") and f"ive {options[-2]} " in err
     assert (tmp_path / "s.txt").read_text() == "We\n"

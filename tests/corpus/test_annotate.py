@@ -89,8 +89,8 @@ def test_writers_can_share_a_folder(tmp_path):
 
 
 def test_lines_with_one_key_are_not_confused(tmp_path, monkeypatch):
-    keys = shards._keys
-    monkeypatch.setattr(shards, "_keys", lambda texts: keys("same" for _ in texts))
+    keys = shards.text_keys
+    monkeypatch.setattr(shards, "text_keys", lambda texts: keys("same" for _ in texts))
     Shards(tmp_path).put({"a": 1})
     assert "b" not in Shards(tmp_path).get(["b"])
 
@@ -100,7 +100,7 @@ PIECES = ["a", "I", "WE", "İß", "can't", "-", "--", "—", ".", '"', " ", " ",
 
 @given(st.lists(st.sampled_from(PIECES), min_size=8).map("".join))
 def test_offsets_point_into_the_text_as_given(tokenizer, text):
-    [(starts, ends, _)] = tokenizer.annotate([text])
+    [(starts, ends, *_)] = tokenizer.annotate([text])
     words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     assert "".join(words) == "".join(text.replace("\u200b", " ").split())
 

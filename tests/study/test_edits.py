@@ -237,7 +237,7 @@ FAULTS = [
     ({"remove": "span.yaml", "keep": "span.yaml"}, "exactly one of the keys"),
     ({"remove_random": {"as_much_as": "orginal"}}, "Did you mean 'original'"),
     ({"remove_random": {"as_much_as": "c"}}, "depend on each other .c > c."),
-    ([{"remove": "span.yaml"}, {"remove_random": {"as_much_as": "original"}}], "loses only 0"),
+    ([{"remove": "span.yaml"}, {"remove_random": {"as_much_as": "original"}}], "removes no text"),
     ({"remove_random": {"tokens": 10**9}}, "cannot remove exactly"),
     ({"keep": "span.yaml", "variability": "low", "slots": "noun"}, "cannot be halved by noun"),
     ([{"remove": "span.yaml"}, NAAN], "earlier edits left no instance"),

@@ -17,6 +17,11 @@ COMMAND = [sys.executable, "-m", "rearing"]
 ENDLESS = ["--set", "models.rnn.training.epochs=100000"]
 
 
+def heed_ctrl_c():
+    """A shell has its background jobs ignore it, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start(study):
     started = []
@@ -25,7 +30,10 @@ def start(study):
         simple = ["--set", "conditions={original: []}", "--set", "contrasts=", "--jobs", "1"]
         started.append(
             psutil.Popen(
-                [*COMMAND, "run", study, "--out", "out", *simple, *more], stderr=subprocess.PIPE, text=True
+                [*COMMAND, "run", study, "--out", "out", *simple, *more],
+                stderr=subprocess.PIPE,
+                text=True,
+                preexec_fn=heed_ctrl_c,
             )
         )
         deadline = time.monotonic() + 200

@@ -29,6 +29,12 @@ def test_a_control_that_would_remove_nothing_is_refused(study):
         rearing.run(study, "out", overrides=QUICK | control)
 
 
+def test_a_control_that_has_lost_too_much_already_is_refused(study):
+    control = [{"remove_random": {"tokens": 1500}}, {"remove_random": {"as_much_as": "removed"}}]
+    with pytest.raises(InputError, match="remove 1,500 tokens, and 'removed' loses only"):
+        rearing.run(study, "out", overrides=QUICK | {"conditions.control": control})
+
+
 def test_search_none_sets_nothing_aside(study):
     tables = rearing.run(study, "out", overrides=QUICK | {"tests.order.search": "none"})
     assert "set_aside" not in tables and tables["items"]["item"].nunique() == 4
