@@ -1,0 +1,47 @@
+"""`run` on a folder of a released format must find its work there. See benchmarks/pinned_studies.py."""
+
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+ARCHIVES = sorted(Path(__file__).parent.glob("format-*-pinned.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name, autouse=True)
+def unpacked(request, tmp_path, monkeypatch):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+
+
+def tables(folder):
+    paths = Path(folder).glob("results/*.csv")
+    return {path.name: pd.read_csv(path, dtype={"condition": str, "item": str}) for path in paths}
+
+
+def steps(folder):
+    return {path.name: (path / "step.json").stat().st_mtime_ns for path in Path(folder).glob("steps/*")}
+
+
+def assert_same_tables(folder, stored):
+    now = tables(folder)
+    assert len(stored) > 10
+    for name, table in stored.items():
+        pd.testing.assert_frame_equal(now[name][table.columns], table, obj=name, atol=1e-4)
+
+
+@pytest.mark.parametrize("study", ["edits", "tokenizers", "grammar"])
+def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
+    stored, before = tables(study), steps(study)
+    assert cli("report", study)[0] == 0
+    assert_same_tables(study, stored)
+
+    status, _, errors = cli("run", f"{study}.yaml", "--out", study, "--jobs", "1")
+    assert status == 0, errors
+    after = steps(study)
+    assert {key: after[key] for key in before} == before
+    # Format 1 had a pretrained model's path in its key, so that one is scored again wherever it is moved.
+    assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= {"baseline"}
+    assert_same_tables(study, stored)
