@@ -17,7 +17,7 @@ test-kills: .venv/installed
 
 # Needs root. Installs Debian's Slurm if it is missing.
 test-slurm: .venv/installed
-	scripts/with_slurm.sh $(BIN)/pytest tests/slurm/test_real.py
+	scripts/with_slurm.sh $(BIN)/pytest tests/study/engine/cluster/test_real.py
 
 test-install:
 	PYTHON=$(PYTHON) scripts/check_install.sh

@@ -22,13 +22,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from rearing.corpus.read import read_utterances
-from rearing.study.checks import check_study
-from rearing.study.kinds import KINDS
-from rearing.study.load import load_study
+from rearing.corpus.formats.utterances import read_utterances
+from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.runner import run_steps
+from rearing.study.engine.store import Store
+from rearing.study.file.checks import check_study
+from rearing.study.file.load import load_study
 from rearing.study.planning.plan import make_plan
-from rearing.study.runner import run_steps
-from rearing.study.store import Store
 
 FILES = {
     "study.yaml": """\

@@ -12,9 +12,9 @@ from rearing.analysis.design import Design
 from rearing.analysis.intervals import Sample, over_seeds_and_items
 from rearing.analysis.perplexity import EXCESS, LOG_PERPLEXITY, Losses, Measured
 from rearing.analysis.regression import clustered_fit
-from rearing.grammar.frequencies import frequencies
-from rearing.grammar.load import load_grammar
 from rearing.inputs.presets import locate
+from rearing.languages.categorial.frequencies import frequencies
+from rearing.languages.categorial.load import load_grammar
 
 STUDIES = 2000
 SWITCHES = np.array(list(product([0, 1], repeat=5)))

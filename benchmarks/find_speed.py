@@ -23,13 +23,13 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from rearing.corpus.construction import open_construction
-from rearing.corpus.construction_reader import annotations_in
-from rearing.corpus.detect import Detector, mark_slots
-from rearing.corpus.expression import Chain, Either, One
-from rearing.corpus.prefilter import required_words
-from rearing.corpus.read import read_utterances
-from rearing.corpus.words import WordTest, fold
+from rearing.corpus.annotation.word_classes import WordTest, fold
+from rearing.corpus.constructions.construction import open_construction
+from rearing.corpus.constructions.detect import Detector, mark_slots
+from rearing.corpus.constructions.expression import Chain, Either, One
+from rearing.corpus.constructions.prefilter import required_words
+from rearing.corpus.constructions.reader import annotations_in
+from rearing.corpus.formats.utterances import read_utterances
 
 
 def count_words(lines):

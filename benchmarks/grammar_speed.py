@@ -11,9 +11,9 @@ from unittest.mock import patch
 
 from nltk.ccg import chart, lexicon
 
-from rearing.grammar.generate import generate
-from rearing.grammar.load import load_grammar
 from rearing.inputs.presets import locate
+from rearing.languages.categorial.load import load_grammar
+from rearing.languages.categorial.sampling.generate import generate
 
 # Only rules that both parsers have, and no argument with a slash, whose direction NLTK would ignore.
 COMMON = r"""

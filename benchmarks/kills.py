@@ -25,9 +25,9 @@ import psutil
 from tiny_study import EVERY_KIND, outcome, write_pretrained, write_studies
 
 import rearing.study.api  # noqa: F401  Each command is forked from this process, to save their import.
-import rearing.study.publish  # noqa: F401
+import rearing.study.results.publish  # noqa: F401
 from rearing.cli.main import main as rearing_command
-from rearing.study.kinds import KINDS
+from rearing.study.engine.kinds import KINDS
 
 WAYS = ["kill -9 the command", "kill -9 its group", "Ctrl-C", "kill -9 the worker"]
 

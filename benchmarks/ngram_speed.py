@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.corpus.read import read_utterances
+from rearing.corpus.formats.utterances import read_utterances
 from rearing.corpus.tokenizer import tokenize, train_bpe
 from rearing.models.ngram import estimate, save_ngram
 from rearing.tokens import Tokens, read_tokens, write_tokens

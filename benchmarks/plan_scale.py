@@ -19,9 +19,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from rearing.cli.study import _parse, status
-from rearing.study.load import load_study
+from rearing.study.engine.store import Store
+from rearing.study.file.load import load_study
 from rearing.study.planning.plan import make_plan
-from rearing.study.store import Store
 
 SMALL = [f"corpus.languages=[{', '.join(f'{code:05b}' for code in range(0, 32, 4))}]"]
 SMALL += ["tuning.trials=4", "seeds=[1, 2]", "analysis="]

@@ -17,8 +17,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from rearing.corpus.construction import open_construction
-from rearing.corpus.detect import Detector
+from rearing.corpus.constructions.construction import open_construction
+from rearing.corpus.constructions.detect import Detector
 
 
 class Published(NamedTuple):

@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from minicons.scorer import IncrementalLMScorer
 
-from rearing.scoring.items import read_test
-from rearing.scoring.pretrained import load_pretrained
-from rearing.scoring.score import encode_items, score_items
-from rearing.scoring.settings import Items
+from rearing.scoring.items.read import read_test
+from rearing.scoring.items.settings import Items
+from rearing.scoring.measures.variants import encode_items, score_items
+from rearing.scoring.scorers.pretrained import load_pretrained
 
 BATCH_SIZES = [32, 64, 128, 256]
 TEST = {

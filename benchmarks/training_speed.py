@@ -62,10 +62,10 @@ def job(*arguments):
 
 def serve(form):
     if form == "plain":
-        from rearing.models.kernels import common
+        from rearing.models.kernels import suitability
         from rearing.stacks import compiling
 
-        common.MAX_THREADS = 0
+        suitability.MAX_THREADS = 0
         compiling.kernels_take = lambda *tensors: False  # Before any network's module imports it.
     for line in sys.stdin:
         request = json.loads(line)

@@ -123,7 +123,7 @@ def test_export_says_what_to_use_for_other_networks_and_leaves_nothing(cli, tmp_
 def test_surprisal_keeps_words_as_typed_and_plots_the_first_sentences(
     cli, tmp_path, monkeypatch, name, magic
 ):
-    monkeypatch.setattr("rearing.report.surprisal.MAX_SENTENCES", 2)
+    monkeypatch.setattr("rearing.report.figures.surprisal.MAX_SENTENCES", 2)
     words = ["$x_{1$", "<b>", "=1+1", "猫", "NA"]  # The first would stop matplotlib if it were read as maths.
     text = tmp_path / "sentences.txt"
     text.write_text(" ".join(words) + "\nWe\ndays\n", encoding="utf-8")

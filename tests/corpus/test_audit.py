@@ -9,7 +9,7 @@ from scipy.stats import hypergeom
 
 from rearing.corpus.audit.estimates import Estimate, Tally, estimate
 from rearing.corpus.audit.sample import STRATA, draw_sample
-from rearing.corpus.read import Utterance
+from rearing.corpus.formats.utterances import Utterance
 
 EMPTY = Tally(0, 0, 0)
 

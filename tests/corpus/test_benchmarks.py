@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rearing.corpus.construction import open_construction
+from rearing.corpus.constructions.construction import open_construction
 
 
 def script(name):

@@ -4,7 +4,7 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
-from rearing.models.kernels import common
+from rearing.models.kernels import suitability
 from rearing.models.settings import NetworkSettings
 
 
@@ -28,7 +28,7 @@ def without_kernels(monkeypatch):
     @contextmanager
     def plain():
         with monkeypatch.context() as patch:
-            patch.setattr(common, "MAX_THREADS", 0)
+            patch.setattr(suitability, "MAX_THREADS", 0)
             yield
 
     return plain

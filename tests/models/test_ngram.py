@@ -136,5 +136,5 @@ def test_limits(corpus, order):
 
 
 def test_needs_no_torch():
-    code = "import sys, rearing.scoring.ngram; sys.exit('torch' in sys.modules)"
+    code = "import sys, rearing.scoring.scorers.ngram; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

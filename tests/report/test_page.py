@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 
 from rearing.analysis.analyse import analyse
-from rearing.report import figures, plots
 from rearing.report.blocks import Picture
-from rearing.report.canvas import Gallery
 from rearing.report.cautions import cautions
+from rearing.report.figures import plots
+from rearing.report.figures import rows as figures
+from rearing.report.figures.canvas import Gallery
 from rearing.report.page import write_report
 from rearing.report.summary import summary
 

@@ -1,7 +1,7 @@
 import pytest
 
-from rearing.scoring.items import read_test
-from rearing.scoring.settings import Items
+from rearing.scoring.items.read import read_test
+from rearing.scoring.items.settings import Items
 
 
 @pytest.fixture

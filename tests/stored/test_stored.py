@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from rearing.files import FORMAT, read_json
-from rearing.study.kinds import KINDS
+from rearing.study.engine.kinds import KINDS
 from rearing.training.checkpoint import load_checkpoint
 
 

@@ -4,7 +4,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from rearing.study import runner
+from rearing.study.engine import runner
 
 STUDY = """\
 corpus:
@@ -97,4 +97,4 @@ def done(monkeypatch):
 @pytest.fixture
 def no_page(monkeypatch):
     """Drawing takes longer than these studies do."""
-    monkeypatch.setattr("rearing.study.publish.write_report", lambda *arguments: None)
+    monkeypatch.setattr("rearing.study.results.publish.write_report", lambda *arguments: None)

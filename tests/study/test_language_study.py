@@ -6,7 +6,7 @@ import pytest
 
 import rearing
 from rearing.inputs.presets import presets
-from rearing.study.load import load_study
+from rearing.study.file.load import load_study
 from rearing.study.planning.plan import make_plan
 
 STUDY = """\

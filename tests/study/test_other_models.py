@@ -10,7 +10,7 @@ import pytest
 
 import rearing
 from rearing.errors import InputError
-from rearing.study.load import load_study
+from rearing.study.file.load import load_study
 from rearing.study.planning.given import is_absent
 from rearing.study.planning.plan import make_plan
 

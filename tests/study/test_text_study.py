@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import rearing
-from rearing.corpus.edit import Editor
+from rearing.corpus.editing.editor import Editor
 from rearing.files import checksum
 
 

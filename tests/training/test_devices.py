@@ -64,7 +64,7 @@ def test_a_batch_in_parts_has_the_same_gradient(keys, loss_per, parts):
 @every_network
 def test_the_plain_paths_in_bfloat16_come_near_the_kernels(keys, monkeypatch):
     exact, expected = one_update(keys)
-    monkeypatch.setattr("rearing.models.kernels.common.MAX_THREADS", 0)
+    monkeypatch.setattr("rearing.models.kernels.suitability.MAX_THREADS", 0)
     for module in ("models.recurrent.network", "models.recurrent.rows", "stacks.functions"):
         monkeypatch.setattr(f"rearing.{module}.kernels_take", lambda *_: False)
     low, found = one_update(keys, precision="bfloat16")

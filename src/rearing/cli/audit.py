@@ -40,9 +40,9 @@ def draw(
     """Draw a shuffled sheet of utterances to label, and its key."""
     from rearing.corpus.audit.sample import draw_sample, stratify
     from rearing.corpus.audit.sheet import check_new_sheet, key_path, write_audit
-    from rearing.corpus.construction import open_construction
-    from rearing.corpus.detect import checked_detectors
-    from rearing.corpus.read import read_utterances, text_files
+    from rearing.corpus.constructions.construction import open_construction
+    from rearing.corpus.constructions.detect import checked_detectors
+    from rearing.corpus.formats.utterances import read_utterances, text_files
 
     check_new_sheet(out)
     loaded = [open_construction(name) for name in [construction, *([net] if net else [])]]

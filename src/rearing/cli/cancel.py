@@ -1,9 +1,9 @@
 """`rearing cancel`."""
 
 from rearing.cli.study import Folder
-from rearing.study.cluster.queue import cancel_jobs
-from rearing.study.status import locked
-from rearing.study.steps import Plan
+from rearing.study.engine.cluster.queue import cancel_jobs
+from rearing.study.engine.plan import Plan
+from rearing.study.engine.status import locked
 
 
 def cancel(folder: Folder) -> None:

@@ -6,7 +6,7 @@ import typer
 from rich.filesize import decimal
 
 from rearing.cli.study import Folder
-from rearing.study import clean as cleaning
+from rearing.study.engine import clean as cleaning
 
 
 def clean(

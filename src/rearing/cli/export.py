@@ -12,6 +12,6 @@ def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
 ) -> None:
     """Write a run as a Hugging Face folder, or an n-gram model as an ARPA file."""
-    from rearing.scoring.export import export_run
+    from rearing.scoring.export.run import export_run
 
     print(f"Wrote {', '.join(export_run(run, folder))} to {folder}.", file=sys.stderr)

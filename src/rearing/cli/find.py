@@ -13,8 +13,8 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from rearing.corpus.detect import Match
-    from rearing.corpus.read import Utterance
+    from rearing.corpus.constructions.detect import Match
+    from rearing.corpus.formats.utterances import Utterance
 
 _CONTEXT = 40  # characters on each side of an instance
 
@@ -52,10 +52,10 @@ def find(
     """Print every instance of a construction, with its slots marked."""
     from dataclasses import replace
 
-    from rearing.corpus.conllu import read_conllu
-    from rearing.corpus.construction import open_construction
-    from rearing.corpus.detect import checked_detectors
-    from rearing.corpus.read import Utterance, is_treebank, read_utterances, text_files
+    from rearing.corpus.constructions.construction import open_construction
+    from rearing.corpus.constructions.detect import checked_detectors
+    from rearing.corpus.formats.conllu import read_conllu
+    from rearing.corpus.formats.utterances import Utterance, is_treebank, read_utterances, text_files
 
     loaded = open_construction(construction)
     if no_filter:
@@ -119,7 +119,7 @@ def _json_line(utterance: "Utterance", match: "Match") -> str:
 
 
 def _concordance_line(utterance: "Utterance", match: "Match") -> str:
-    from rearing.corpus.detect import mark_slots
+    from rearing.corpus.constructions.detect import mark_slots
 
     file, line, text = utterance
     marked = mark_slots(text[: match.end], match.slots.items())[match.start :]

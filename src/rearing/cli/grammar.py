@@ -9,7 +9,7 @@ import typer
 from rearing.errors import InputError, choices
 
 if TYPE_CHECKING:
-    from rearing.grammar.language import Grammar, Language
+    from rearing.languages.categorial.language import Grammar, Language
 
 app = typer.Typer(help="List, parse and sample the languages of a grammar.", no_args_is_help=True)
 
@@ -45,8 +45,8 @@ def parse(
     derivations: Annotated[int, typer.Option(min=1, max=1000, help="Draw up to this many.")] = 1,
 ) -> None:
     """Draw a sentence's derivation, or show why it has none."""
-    from rearing.grammar.drawing import explain
-    from rearing.grammar.files import judge_file
+    from rearing.languages.categorial.drawing import explain
+    from rearing.languages.sentence_files import judge_file
 
     words = " ".join(sentence or []).split()
     if bool(words) == (file is not None):
@@ -74,8 +74,8 @@ def sample(
     out: Annotated[Path | None, typer.Option(help="Write every set, whole, into this folder.")] = None,
 ) -> None:
     """Print sentences with their glosses, or minimal pairs as an items file."""
-    from rearing.grammar.drawing import gloss
-    from rearing.grammar.generate import generate
+    from rearing.languages.categorial.drawing import gloss
+    from rearing.languages.categorial.sampling.generate import generate
 
     whole = _load(grammar)
     sizes = whole.sets | whole.pairs
@@ -101,8 +101,8 @@ def sample(
 
 
 def _write(language: "Language", seed: int, folder: Path) -> None:
-    from rearing.grammar.files import write_files
-    from rearing.grammar.generate import generate
+    from rearing.languages.categorial.sampling.generate import generate
+    from rearing.languages.sentence_files import write_files
 
     data = generate(language, seed)
     texts = {
@@ -121,8 +121,8 @@ def _write(language: "Language", seed: int, folder: Path) -> None:
 
 
 def _load(name: str, sentences: dict[str, int] | None = None) -> "Grammar":
-    from rearing.grammar.load import load_grammar
     from rearing.inputs.presets import locate
+    from rearing.languages.categorial.load import load_grammar
 
     return load_grammar(locate("grammar", name), sentences=sentences or {})
 

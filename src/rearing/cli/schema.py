@@ -12,7 +12,7 @@ def schema(
     kind: Annotated[str, typer.Argument(help="study, construction, grammar, templates or site.")],
 ) -> None:
     """Print the JSON Schema of a kind of file, with which editors complete and check it."""
-    from rearing.study.schema.editors import SCHEMAS, json_schema
+    from rearing.study.file.json_schema import SCHEMAS, json_schema
 
     if kind not in SCHEMAS:
         raise InputError(f"there is no kind of file '{kind}'. {choices(kind, SCHEMAS)}")

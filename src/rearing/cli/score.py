@@ -25,11 +25,11 @@ def score(
 ) -> None:
     """Write the log-probability, in nats, of each variant of each item."""
     check_output("--out", out, items, model)
-    from rearing.scoring.accuracy import judge
-    from rearing.scoring.items import read_test
-    from rearing.scoring.load import load_model
-    from rearing.scoring.score import score_items
-    from rearing.scoring.settings import Items
+    from rearing.scoring.items.read import read_test
+    from rearing.scoring.items.settings import Items
+    from rearing.scoring.measures.accuracy import judge
+    from rearing.scoring.measures.variants import score_items
+    from rearing.scoring.scorers.load import load_model
 
     suite = read_test(Items(items=[str(items)]))
     scores = score_items(load_model(model, device, run_code), suite.items, bos, end)

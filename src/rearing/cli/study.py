@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rearing.errors import StudyFailed
-from rearing.study.cluster.queue import study_jobs
-from rearing.study.kinds import KINDS
-from rearing.study.status import STATES, is_running, report_states, run_state, step_states
-from rearing.study.steps import Plan
-from rearing.study.store import Store
+from rearing.study.engine.cluster.queue import study_jobs
+from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.plan import Plan
+from rearing.study.engine.status import STATES, is_running, report_states, run_state, step_states
+from rearing.study.engine.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,12 +42,12 @@ Cluster = Annotated[
 
 def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
     """Check a study without training, and estimate its time, memory and disk."""
-    from rearing.report.words import count
+    from rearing.report.wording import count
     from rearing.study.api import open_store
-    from rearing.study.checks import check_study
-    from rearing.study.display import duration
-    from rearing.study.estimate import TYPICAL_VALIDATIONS, estimate
-    from rearing.study.load import load_study
+    from rearing.study.costs.estimate import TYPICAL_VALIDATIONS, estimate
+    from rearing.study.engine.display import duration
+    from rearing.study.file.checks import check_study
+    from rearing.study.file.load import load_study
     from rearing.study.planning.plan import make_plan
 
     loaded = load_study(study, _parse(overrides))
@@ -101,7 +101,7 @@ def run(
 
 
 def _submit(study: str, out: Path | None, overrides: dict[str, Any], jobs: int | None, site: Path) -> None:
-    from rearing.report.words import count
+    from rearing.report.wording import count
     from rearing.study.api import submit_study
 
     store, sent = submit_study(study, out, overrides, jobs, site)
@@ -167,7 +167,7 @@ def report(folder: Folder) -> None:
 
 
 def _parse(overrides: list[str] | None) -> dict[str, Any]:
-    from rearing.study.load import parse_override
+    from rearing.study.file.load import parse_override
 
     return dict(map(parse_override, overrides or []))
 

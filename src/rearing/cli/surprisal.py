@@ -32,15 +32,15 @@ def surprisal(
     check_output("--plot", plot, sentences, model, out)
     if plot and plot.suffix.lower() not in (".pdf", ".png"):
         raise InputError("give --plot a name that ends in .pdf or .png.", plot)
-    from rearing.scoring.load import load_model
-    from rearing.scoring.sentences import read_sentences
-    from rearing.scoring.surprisal import word_surprisals
+    from rearing.scoring.items.sentences import read_sentences
+    from rearing.scoring.measures.surprisal import word_surprisals
+    from rearing.scoring.scorers.load import load_model
 
     texts = read_sentences(sentences, column)
     table = word_surprisals(load_model(model, device, run_code), texts, boundary_correction)
     write_table(table, out)
     if plot:
-        from rearing.report.surprisal import plot_surprisal
+        from rearing.report.figures.surprisal import plot_surprisal
 
         for note in plot_surprisal(table, plot, boundary_correction):
             print(note, file=sys.stderr)

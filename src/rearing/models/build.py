@@ -21,19 +21,19 @@ MAX_STACK_BYTES = 2 * 2**30  # For all the nondeterministic stacks of one networ
 def build(settings: NetworkSettings, vocabulary: int) -> "Network":
     """A fresh network, initialised from torch's global generator."""
     if isinstance(settings, PythonSettings):
-        from rearing.models.own import OwnNetwork
+        from rearing.models.networks.own import OwnNetwork
 
         return OwnNetwork(settings, vocabulary)
     if isinstance(settings, OptSettings):
-        from rearing.models.opt import Opt
+        from rearing.models.networks.opt import Opt
 
         return Opt(settings, vocabulary)
     width = sizing.width(settings, vocabulary)
     if isinstance(settings, RecurrentSettings):
-        from rearing.models.recurrent import Recurrent
+        from rearing.models.networks.recurrent import Recurrent
 
         return Recurrent(settings, vocabulary, width)
-    from rearing.models.transformer import Transformer
+    from rearing.models.networks.transformer import Transformer
 
     return Transformer(settings, vocabulary, width)
 
@@ -44,7 +44,7 @@ def check_length(settings: NetworkSettings, length: int, batch_tokens: int, voca
     A user's own model is built, for `vocabulary` token types, and tried.
     """
     if isinstance(settings, PythonSettings):
-        from rearing.models.own import OwnNetwork
+        from rearing.models.networks.own import OwnNetwork
 
         OwnNetwork(settings, vocabulary).check_length(length)
     elif isinstance(settings, OptSettings):

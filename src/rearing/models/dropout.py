@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from rearing.models.kernels import masks
-from rearing.models.kernels.common import suits_kernels
+from rearing.models.kernels.suitability import suits_kernels
 
 
 def dropout_mask(shape: Sequence[int], p: float, like: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from rearing.models.kernels import softmax
-from rearing.models.kernels.common import suits_kernels
+from rearing.models.kernels.suitability import suits_kernels
 from rearing.models.network import Network
 from rearing.tokens import NO_TARGET
 

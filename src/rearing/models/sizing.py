@@ -36,7 +36,7 @@ def width(settings: _BuiltIn, vocabulary: int) -> int:
 
 def parameter_count(settings: NetworkSettings, vocabulary: int) -> int:
     if isinstance(settings, PythonSettings):
-        from rearing.models.own import OwnNetwork
+        from rearing.models.networks.own import OwnNetwork
 
         return sum(parameter.numel() for parameter in OwnNetwork(settings, vocabulary).parameters())
     return _count(settings, vocabulary, width(settings, vocabulary))

@@ -8,7 +8,7 @@ from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.intervals import ITEMS_ALONE
 from rearing.analysis.tables import Tables, complete_conditions, flags, table
 from rearing.report.results import mixed_metrics
-from rearing.report.words import count, listing, percent
+from rearing.report.wording import count, listing, percent
 
 MOST_COPIED = 0.25  # of a condition's tokens
 

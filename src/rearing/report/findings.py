@@ -8,9 +8,9 @@ from rearing.analysis.accuracy import OTHER_METRIC, stack
 from rearing.analysis.design import ALPHA, Design
 from rearing.analysis.scores import OTHER_TOKENIZER
 from rearing.analysis.tables import Tables, table
-from rearing.report import words
+from rearing.report import wording
 from rearing.report.results import DIFFERENCES, SCORE, score_contrasts, split_model_contrasts
-from rearing.report.words import count, listing
+from rearing.report.wording import count, listing
 
 MOST_SENTENCES = 6  # with more comparisons, each contrast gets one line
 MOST_LINES, MOST_NAMED = 12, 2
@@ -86,18 +86,20 @@ def _named(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def _size(rows: pd.DataFrame) -> str:
     measure = rows["measure"].iloc[0]
-    return words.span(rows["estimate"], DIFFERENCES[measure][1]) + " points" * (measure == "accuracy")
+    return wording.span(rows["estimate"], DIFFERENCES[measure][1]) + " points" * (measure == "accuracy")
 
 
 def _figures(row: Any) -> list[str]:
     show = DIFFERENCES[row.measure][1]
     found = [show(row.estimate) + " points" * (row.measure == "accuracy")] if pd.notna(row.estimate) else []
-    return found + ([f"95% interval {words.interval(row.low, row.high, show)}"] if pd.notna(row.low) else [])
+    return found + (
+        [f"95% interval {wording.interval(row.low, row.high, show)}"] if pd.notna(row.low) else []
+    )
 
 
 def _sentence(row: Any) -> str:
     relative = row.measure == SCORE and pd.notna(row.relative)
-    details = [*_figures(row), f"{words.share(row.relative)} of the first" if relative else "", row.note]
+    details = [*_figures(row), f"{wording.share(row.relative)} of the first" if relative else "", row.note]
     said = f"{VERDICTS[row.verdict]} ({', '.join(filter(None, details))})"
     return f"{row.what.capitalize()} on {row.place}: {said}."
 
@@ -146,7 +148,7 @@ def _line(rows: pd.DataFrame) -> str:
 
 
 def _alignment(rows: pd.DataFrame) -> str:
-    said = f"Spearman's ρ is {words.span(rows['rho'], words.two)}; below zero is aligned. "
+    said = f"Spearman's ρ is {wording.span(rows['rho'], wording.two)}; below zero is aligned. "
     judged = rows[rows["verdict"].ne("no verdict")]
     if judged.empty:
         return said + f"No verdict: {rows.loc[rows['rho'].notna(), 'note'].iloc[0]}."

@@ -10,7 +10,7 @@ from rearing.analysis.tables import Tables, table
 from rearing.files import file_name
 from rearing.report import results
 from rearing.report.blocks import grid
-from rearing.report.covariates import alignment_table, coefficient_table
+from rearing.report.sections.covariates import alignment_table, coefficient_table
 
 # Brackets and the star are braced because after \\ or a rule they would be read as its arguments.
 _ESCAPES = str.maketrans(

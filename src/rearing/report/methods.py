@@ -8,7 +8,7 @@ import pandas as pd
 
 from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.tables import Tables, table
-from rearing.report.words import count, listing, percent, short, span, whole
+from rearing.report.wording import count, listing, percent, short, span, whole
 
 Settings = dict[str, Any]
 _KINDS = {"opt": "an OPT", "rnn": "an RNN", "lstm": "an LSTM", "transformer": "a Transformer"}

@@ -7,11 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, table
-from rearing.report import answers, controls, corpora, covariates, scores
-from rearing.report.canvas import Gallery, replace
 from rearing.report.cautions import cautions
+from rearing.report.figures.canvas import Gallery, replace
 from rearing.report.findings import findings
-from rearing.report.words import count
+from rearing.report.sections import answers, controls, corpora, covariates, scores
+from rearing.report.wording import count
 
 SECTIONS = {
     "Accuracy": answers.accuracy,

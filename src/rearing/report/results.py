@@ -7,16 +7,16 @@ from rearing.analysis.design import Design
 from rearing.analysis.intervals import ITEMS_ALONE
 from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY
 from rearing.analysis.tables import Tables, table
-from rearing.report import words
-from rearing.report.words import Format, columns, text
+from rearing.report import wording
+from rearing.report.wording import Format, columns, text
 
 MOST_SERIES = 4  # models that share a row of a figure
 SCORE = "mean score"
 DIFFERENCES: dict[str, tuple[str, Format]] = {  # measure: its name and how a difference in it is shown
-    "accuracy": ("accuracy", words.points),
-    LOG_PERPLEXITY: ("perplexity", words.change),
-    BITS_PER_BYTE: (BITS_PER_BYTE, words.number("+z.4f")),
-    SCORE: (SCORE, words.number("+z.3f")),
+    "accuracy": ("accuracy", wording.points),
+    LOG_PERPLEXITY: ("perplexity", wording.change),
+    BITS_PER_BYTE: (BITS_PER_BYTE, wording.number("+z.4f")),
+    SCORE: (SCORE, wording.number("+z.3f")),
 }
 
 
@@ -100,15 +100,15 @@ def mean_scores(tables: Tables, design: Design) -> pd.DataFrame:
 
 def _shown(found: pd.DataFrame) -> tuple[str, Format]:
     unit = found["unit"].iloc[0]
-    return unit, {"accuracy": words.percent, "perplexity": words.two}.get(unit, words.three)
+    return unit, {"accuracy": wording.percent, "perplexity": wording.two}.get(unit, wording.three)
 
 
 def intervals_of(found: pd.DataFrame, show: Format) -> list[str]:
-    return [words.interval(low, high, show) for low, high in found[["low", "high"]].to_numpy()]
+    return [wording.interval(low, high, show) for low, high in found[["low", "high"]].to_numpy()]
 
 
 def _floor(row: pd.Series) -> str:
-    return ("" if row["floor_exact"] or pd.isna(row["floor"]) else "≤ ") + words.two(row["floor"])
+    return ("" if row["floor_exact"] or pd.isna(row["floor"]) else "≤ ") + wording.two(row["floor"])
 
 
 def long_scores(found: pd.DataFrame) -> pd.DataFrame:
@@ -128,9 +128,9 @@ def long_scores(found: pd.DataFrame) -> pd.DataFrame:
             "metric": ("metric", text),
             unit: ("value", show),
             "95% interval": ("interval", text),
-            "chance": ("chance", words.percent),
+            "chance": ("chance", wording.percent),
             "floor": ("floor", text),
-            "seeds": ("seeds", lambda seeds: str(seeds or words.ABSENT)),
+            "seeds": ("seeds", lambda seeds: str(seeds or wording.ABSENT)),
             "note": ("note", text),
         },
     )
@@ -141,7 +141,7 @@ def wide_scores(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
     _, show = _shown(found)
     cells = [
         show(row.value)
-        + (f"\n{words.interval(row.low, row.high, show)}" if intervals and pd.notna(row.low) else "")
+        + (f"\n{wording.interval(row.low, row.high, show)}" if intervals and pd.notna(row.low) else "")
         + (" †" if intervals and ITEMS_ALONE in row.note and pd.notna(row.low) else "")
         for row in found.itertuples()
     ]
@@ -156,10 +156,16 @@ def wide_scores(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
     panels = [part for _, part in found.groupby("panel", sort=False)]
     blank = [""] * (len(keys) - 1)
     if "chance" in found:
-        wide.loc[len(wide)] = ["chance", *blank, *(words.span(p["chance"], words.percent) for p in panels)]
+        wide.loc[len(wide)] = [
+            "chance",
+            *blank,
+            *(wording.span(p["chance"], wording.percent) for p in panels),
+        ]
     elif "floor" in found and found["floor"].notna().any():
         bounds = ("≤ " if p["floor"].notna().any() and not p["floor_exact"].all() else "" for p in panels)
-        floors = (bound + words.span(p["floor"], words.two) for bound, p in zip(bounds, panels, strict=True))
+        floors = (
+            bound + wording.span(p["floor"], wording.two) for bound, p in zip(bounds, panels, strict=True)
+        )
         wide.loc[len(wide)] = ["floor", *blank, *floors]
     return wide
 
@@ -170,7 +176,7 @@ def spread(found: pd.DataFrame, keys: list[str], across: str) -> pd.DataFrame:
     cells: dict[tuple, dict] = {}
     for *key, head, cell in found[[*keys, across, "cell"]].to_numpy():
         cells.setdefault(tuple(key), {})[head] = cell
-    rows = [[*key, *(own.get(head, words.ABSENT) for head in heads)] for key, own in cells.items()]
+    rows = [[*key, *(own.get(head, wording.ABSENT) for head in heads)] for key, own in cells.items()]
     return pd.DataFrame(rows, columns=[*keys, *heads])
 
 
@@ -205,8 +211,8 @@ def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
             "metric": ("metric", text),
             "points" if name == "accuracy" else name: ("estimate", show),
             "95% interval": ("interval", text),
-            "relative": ("relative", words.share),
-            "p (Holm)": ("p_holm", words.p_value),
+            "relative": ("relative", wording.share),
+            "p (Holm)": ("p_holm", wording.p_value),
             "verdict": ("verdict", text),
             "note": ("note", text),
         },

@@ -6,9 +6,9 @@ from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, table
 from rearing.report import results
 from rearing.report.cautions import cautions
-from rearing.report.covariates import wide_alignment
 from rearing.report.findings import featured_scores, findings, main_alignment
-from rearing.report.words import count
+from rearing.report.sections.covariates import wide_alignment
+from rearing.report.wording import count
 
 MOST_ROWS, MOST_COLUMNS = 16, 8
 

@@ -12,21 +12,21 @@ import pandas as pd
 from rearing.errors import InputError, StudyFailed
 from rearing.files import file_name, is_disk_full, read_json
 from rearing.inputs.text import user_path
-from rearing.study.checks import check_study
-from rearing.study.cluster.queue import forget_past, refuse_while_active, study_jobs
-from rearing.study.cluster.site import load_site
-from rearing.study.kinds import KINDS
-from rearing.study.load import Study, load_study
+from rearing.study.engine.cluster.queue import forget_past, refuse_while_active, study_jobs
+from rearing.study.engine.cluster.site import load_site
+from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.plan import Plan
+from rearing.study.engine.pool import visible_cards
+from rearing.study.engine.runner import run_steps
+from rearing.study.engine.status import locked
+from rearing.study.engine.store import Result, Store
+from rearing.study.engine.worker import DISK_FULL
+from rearing.study.file.checks import check_study
+from rearing.study.file.load import Study, load_study
 from rearing.study.planning.plan import make_plan
-from rearing.study.pool import visible_cards
-from rearing.study.runner import run_steps
-from rearing.study.status import locked
-from rearing.study.steps import Plan
-from rearing.study.store import Result, Store
-from rearing.study.worker import DISK_FULL
 
 if TYPE_CHECKING:
-    from rearing.study.cluster.submit import Submitted
+    from rearing.study.engine.cluster.submit import Submitted
 
 
 def open_store(plan: Plan, out: str | Path | None) -> Store:
@@ -70,7 +70,7 @@ def submit_study(
     site = load_site(site_file)
     if not find_spec("submitit"):
         raise InputError("this needs submitit. Install Rearing with its extra `slurm`.", "--cluster")
-    from rearing.study.cluster.submit import check_site, submit
+    from rearing.study.engine.cluster.submit import check_site, submit
 
     study = load_study(name, overrides)
     plan = make_plan(study)
@@ -87,7 +87,7 @@ def submit_study(
 
 def report_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
     """Publishes whatever has finished and is still as it was written."""
-    from rearing.study.publish import publish
+    from rearing.study.results.publish import publish
 
     _refuse_newer(store.folder)
     with _full_disk_explained(store):
@@ -115,7 +115,7 @@ def _refuse_newer(folder: Path) -> None:
 
 def _adopt(plan: Plan, store: Store) -> None:
     if plan.differs_from(store.folder):
-        from rearing.study.publish import withdraw
+        from rearing.study.results.publish import withdraw
 
         withdraw(store.folder)
         plan.save(store.folder)

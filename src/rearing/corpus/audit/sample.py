@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rearing.corpus.read import Utterance
+from rearing.corpus.formats.utterances import Utterance
 
 if TYPE_CHECKING:
-    from rearing.corpus.detect import Detector
+    from rearing.corpus.constructions.detect import Detector
 
 # What the detector finds; what it does not, but a looser net catches; and everything else.
 STRATA = ("hits", "net", "rest")
@@ -25,7 +25,7 @@ def stratify(
     utterances: Iterable[Utterance], detector: "Detector", net: "Detector | None" = None
 ) -> Iterator[tuple[str, Utterance]]:
     """Without `net`, the looser net is the detector's own cheap filter."""
-    from rearing.corpus.annotate import batches
+    from rearing.corpus.annotation.annotate import batches
 
     for batch in batches(utterances, lambda utterance: len(utterance.text) + 1, _CHARACTERS_AT_ONCE):
         passed = [index for index, utterance in enumerate(batch) if detector.passes_filter(utterance.text)]

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from rearing.models.dropout import dropout_mask
-from rearing.models.kernels.common import suits_kernels
 from rearing.models.kernels.softmax import exp
+from rearing.models.kernels.suitability import suits_kernels
 from rearing.stacks.compiling import kernel, subroutine
 
 MAX_TIME = 128  # The kernel keeps a weight for every pair of positions.

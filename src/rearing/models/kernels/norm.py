@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rearing.models.kernels.common import suits_kernels
+from rearing.models.kernels.suitability import suits_kernels
 from rearing.stacks.compiling import kernel
 
 EPSILON = 1e-5

@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from rearing.corpus.annotate import pipeline_version
-from rearing.corpus.construction import Construction, load_construction, open_construction
-from rearing.corpus.read import is_treebank
+from rearing.corpus.annotation.annotate import pipeline_version
+from rearing.corpus.constructions.construction import Construction, load_construction, open_construction
+from rearing.corpus.formats.utterances import is_treebank
 from rearing.inputs.usercode import names_code
 from rearing.inputs.yamlfile import Place
-from rearing.study.load import Study
+from rearing.study.engine.plan import Plan, Step
+from rearing.study.file.corpus import TextCorpus
+from rearing.study.file.edits import Edit
+from rearing.study.file.load import Study
 from rearing.study.planning.source import record_files
-from rearing.study.schema.corpus import TextCorpus
-from rearing.study.schema.edits import Edit
-from rearing.study.steps import Plan, Step
 
 _NAMING_KEYS = ("remove", "reorder", "balance", "keep", "against", "sparing", "where")
 

@@ -10,15 +10,15 @@ import pandas as pd
 from rearing.analysis.design import Design
 from rearing.analysis.tables import COLUMNS
 from rearing.errors import InputError, choices
-from rearing.grammar.frequencies import frequencies
 from rearing.inputs.table import read_table
-from rearing.study.load import Study
+from rearing.languages.categorial.frequencies import frequencies
+from rearing.study.engine.plan import Plan
+from rearing.study.file.analysis import Wals
+from rearing.study.file.corpus import GrammarCorpus, TextCorpus
+from rearing.study.file.load import Study
+from rearing.study.file.models import is_baseline
 from rearing.study.planning.languages import study_grammar
 from rearing.study.planning.source import record_files
-from rearing.study.schema.analysis import Wals
-from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
-from rearing.study.schema.models import is_baseline
-from rearing.study.steps import Plan
 
 _TAKEN = {"run", "test", "item", "cluster", "correct", "score", "margin"}
 _TAKEN |= {*COLUMNS["perplexity"].split(), *COLUMNS["models"].split()}

@@ -6,17 +6,17 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from rearing.corpus.construction import Construction
-from rearing.corpus.sentences import read_sentences
+from rearing.corpus.constructions.construction import Construction
+from rearing.corpus.editing.injected import read_sentences
 from rearing.errors import choices
 from rearing.inputs.table import is_table
 from rearing.inputs.yamlfile import Place
-from rearing.study.load import Study
+from rearing.study.engine.plan import Plan, Step
+from rearing.study.file.corpus import TextCorpus
+from rearing.study.file.edits import Edit
+from rearing.study.file.load import Study
 from rearing.study.planning.constructions import placed_edits
 from rearing.study.planning.source import record_code, record_files
-from rearing.study.schema.corpus import TextCorpus
-from rearing.study.schema.edits import Edit
-from rearing.study.steps import Plan, Step
 
 
 @dataclass(frozen=True)

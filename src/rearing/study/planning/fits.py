@@ -6,11 +6,11 @@ from typing import Any
 from rearing.errors import choices
 from rearing.models.build import check_length
 from rearing.models.sizing import parameter_count
-from rearing.study.load import Study
+from rearing.study.engine.plan import Plan, Run, Step
+from rearing.study.file.load import Study
+from rearing.study.file.top_level import MAX_RUNS
 from rearing.study.planning.source import Source
 from rearing.study.planning.tests import Tests
-from rearing.study.schema.study import MAX_RUNS
-from rearing.study.steps import Plan, Run, Step
 from rearing.training.settings import MAX_TRIALS
 from rearing.training.tuning import FIRST_TRIAL_SEED, trials
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from rearing.errors import choices
-from rearing.scoring.accuracy import judge, possible_metric
-from rearing.scoring.outside import read_scores
-from rearing.scoring.revision import pretrained_revision
-from rearing.study.load import Study
+from rearing.scoring.measures.accuracy import judge, possible_metric
+from rearing.scoring.scorers.revision import pretrained_revision
+from rearing.scoring.scorers.score_files import read_scores
+from rearing.study.engine.plan import Plan, Run, Step
+from rearing.study.file.load import Study
+from rearing.study.file.models import PretrainedModel, ScoreFiles, ScoresModel
 from rearing.study.planning.source import record_files
 from rearing.study.planning.tests import Tests
-from rearing.study.schema.models import PretrainedModel, ScoreFiles, ScoresModel
-from rearing.study.steps import Plan, Run, Step
 
 NO_CONDITION = ""
 

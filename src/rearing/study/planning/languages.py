@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from rearing.grammar.load import load_grammar
-from rearing.study.load import Study
+from rearing.languages.categorial.load import load_grammar
+from rearing.study.engine.plan import Plan, Step
+from rearing.study.file.corpus import GrammarCorpus
+from rearing.study.file.load import Study
 from rearing.study.planning.source import Condition, Source, record_files
-from rearing.study.schema.corpus import GrammarCorpus
-from rearing.study.steps import Plan, Step
 
 if TYPE_CHECKING:
-    from rearing.grammar.load import Grammar
+    from rearing.languages.categorial.load import Grammar
 
 
 def study_grammar(study: Study, corpus: GrammarCorpus) -> "Grammar":

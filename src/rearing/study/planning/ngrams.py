@@ -1,11 +1,11 @@
 """The steps that estimate and score each n-gram model on each condition. It has no seeds."""
 
-from rearing.study.load import Study
+from rearing.study.engine.plan import Plan, Run, Step
+from rearing.study.file.load import Study
+from rearing.study.file.models import NgramModel
+from rearing.study.file.top_level import MAX_RUNS
 from rearing.study.planning.source import Source
 from rearing.study.planning.tests import Tests
-from rearing.study.schema.models import NgramModel
-from rearing.study.schema.study import MAX_RUNS
-from rearing.study.steps import Plan, Run, Step
 
 
 def plan_ngrams(study: Study, source: Source, tests: Tests, plan: Plan) -> None:

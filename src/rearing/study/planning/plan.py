@@ -3,7 +3,10 @@
 from typing import Any
 
 from rearing.analysis.design import FEWEST_SEEDS
-from rearing.study.load import Study
+from rearing.study.engine.plan import Plan
+from rearing.study.file.corpus import GrammarCorpus, TextCorpus
+from rearing.study.file.load import Study
+from rearing.study.file.models import PythonModel
 from rearing.study.planning.design import plan_design
 from rearing.study.planning.fits import plan_fits
 from rearing.study.planning.given import is_absent, named_conditions, plan_given
@@ -12,9 +15,6 @@ from rearing.study.planning.ngrams import plan_ngrams
 from rearing.study.planning.source import Source, record_code
 from rearing.study.planning.tests import plan_tests
 from rearing.study.planning.text import plan_text
-from rearing.study.schema.corpus import GrammarCorpus, TextCorpus
-from rearing.study.schema.models import PythonModel
-from rearing.study.steps import Plan
 
 
 def make_plan(study: Study) -> Plan:

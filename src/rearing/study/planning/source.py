@@ -6,8 +6,8 @@ from pathlib import Path
 from rearing.files import checksum
 from rearing.inputs.text import user_path
 from rearing.inputs.usercode import UserCode, read_code
-from rearing.study.load import Study
-from rearing.study.steps import Plan
+from rearing.study.engine.plan import Plan
+from rearing.study.file.load import Study
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rearing.models.settings import OptSettings
-from rearing.scoring.items import read_test
-from rearing.scoring.settings import Items, Test
-from rearing.scoring.sheet import item_files
-from rearing.scoring.suite import Suite
-from rearing.study.load import Study
+from rearing.scoring.items.read import read_test
+from rearing.scoring.items.settings import Items, Test
+from rearing.scoring.items.sheet import item_files
+from rearing.scoring.items.suite import Suite
+from rearing.study.engine.plan import Plan, Step
+from rearing.study.file.load import Study
 from rearing.study.planning.source import Source, record_files
-from rearing.study.steps import Plan, Step
 
 
 @dataclass

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from rearing.corpus.read import is_treebank, read_utterances, text_files, text_format
-from rearing.study.load import Study
+from rearing.corpus.formats.utterances import is_treebank, read_utterances, text_files, text_format
+from rearing.study.engine.plan import Plan, Step
+from rearing.study.file.corpus import TextCorpus
+from rearing.study.file.load import Study
 from rearing.study.planning.constructions import detection, named_constructions
 from rearing.study.planning.edits import EditReader, yardsticks
 from rearing.study.planning.source import Condition, Source, record_files
-from rearing.study.schema.corpus import TextCorpus
-from rearing.study.steps import Plan, Step
 
 READ_TEXT = "read text"
 

@@ -1,7 +1,7 @@
 """Choosing among a search's trials, on validation loss alone."""
 
 from rearing.files import read_json, write_json
-from rearing.study.worker import Job
+from rearing.study.engine.worker import Job
 
 
 def choose(job: Job) -> None:

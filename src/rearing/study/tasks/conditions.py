@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rearing.corpus import interventions
-from rearing.corpus.detect import Detector
-from rearing.corpus.draft import Draft
-from rearing.corpus.edit import ARRIVALS
-from rearing.corpus.found import find_instances, join, occurrences
-from rearing.corpus.positions import token_spans
-from rearing.corpus.recheck import recheck_instances, recheck_tokens
-from rearing.corpus.rewrite import rewriter
+from rearing.corpus.constructions.detect import Detector
+from rearing.corpus.constructions.instance_table import find_instances, join, occurrences
+from rearing.corpus.editing.draft import Draft
+from rearing.corpus.editing.editor import ARRIVALS
+from rearing.corpus.editing.positions import token_spans
+from rearing.corpus.editing.recheck import recheck_instances, recheck_tokens
+from rearing.corpus.edits import interventions
+from rearing.corpus.edits.rewrite import rewriter
 from rearing.corpus.split import read_lines, write_lines
 from rearing.corpus.texts import Texts
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
 from rearing.files import read_json, write_json
 from rearing.inputs.usercode import UserCode
+from rearing.study.engine.worker import Job
 from rearing.study.tasks.stored import (
     condition_texts,
     condition_tokens,
     injected_sentences,
     step_constructions,
 )
-from rearing.study.worker import Job
 from rearing.tokens import read_tokens, write_tokens
 
 

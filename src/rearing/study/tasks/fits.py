@@ -12,8 +12,8 @@ from rearing.files import read_json, write_json
 from rearing.models.build import build
 from rearing.models.saved import SNAPSHOTS, save_network, snapshot_path
 from rearing.models.settings import NetworkSettings, network_settings
+from rearing.study.engine.worker import Job
 from rearing.study.tasks.stored import condition_tokens
-from rearing.study.worker import Job
 from rearing.tokens import read_tokens
 from rearing.training.batches import Batches
 from rearing.training.loop import Trained, train

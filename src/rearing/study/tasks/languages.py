@@ -8,12 +8,12 @@ import pandas as pd
 from rearing.corpus.split import write_lines
 from rearing.corpus.tokenizer import whole_words
 from rearing.files import file_name, write_json
-from rearing.grammar.generate import generate
-from rearing.grammar.load import load_grammar
-from rearing.scoring.items import long_form
-from rearing.scoring.settings import Items
-from rearing.scoring.sheet import Sheet
-from rearing.study.worker import Job
+from rearing.languages.categorial.load import load_grammar
+from rearing.languages.categorial.sampling.generate import generate
+from rearing.scoring.items.read import long_form
+from rearing.scoring.items.settings import Items
+from rearing.scoring.items.sheet import Sheet
+from rearing.study.engine.worker import Job
 from rearing.tokens import BOUNDARY, Tokens, write_tokens
 
 TRAINING_SETS = ("train", "validation")

@@ -10,11 +10,11 @@ import pandas as pd
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.files import write_json
 from rearing.models.ngram import estimate, save_ngram
-from rearing.scoring.contract import Model
-from rearing.scoring.ngram import load_ngram_run
+from rearing.scoring.scorers.contract import Model
+from rearing.scoring.scorers.ngram import load_ngram_run
+from rearing.study.engine.worker import Job
 from rearing.study.tasks.stored import condition_tokens
 from rearing.study.tasks.verdicts import write_perplexity, write_verdicts
-from rearing.study.worker import Job
 from rearing.tokens import Tokens, read_tokens
 
 

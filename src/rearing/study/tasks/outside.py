@@ -1,8 +1,8 @@
 """Judging scores that were made elsewhere."""
 
-from rearing.scoring.outside import read_scores
+from rearing.scoring.scorers.score_files import read_scores
+from rearing.study.engine.worker import Job
 from rearing.study.tasks.verdicts import job_suites, write_scores
-from rearing.study.worker import Job
 
 
 def read_outside(job: Job) -> None:

@@ -7,10 +7,11 @@ import torch
 from rearing.errors import InputError
 from rearing.files import read_json
 from rearing.models.saved import load_network, load_snapshot, snapshots
-from rearing.scoring.neural import load_run
-from rearing.scoring.perplexity import sentence_losses
-from rearing.scoring.pretrained import load_pretrained
-from rearing.scoring.revision import pretrained_revision
+from rearing.scoring.measures.perplexity import sentence_losses
+from rearing.scoring.scorers.neural import load_run
+from rearing.scoring.scorers.pretrained import load_pretrained
+from rearing.scoring.scorers.revision import pretrained_revision
+from rearing.study.engine.worker import Job
 from rearing.study.tasks.verdicts import (
     job_suites,
     judge_suites,
@@ -18,7 +19,6 @@ from rearing.study.tasks.verdicts import (
     write_perplexity,
     write_verdicts,
 )
-from rearing.study.worker import Job
 from rearing.tokens import Tokens
 
 _STEP = ["test", "item", "cluster", "correct"]

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.corpus.construction import Construction, open_construction
-from rearing.corpus.sentences import read_sentences
+from rearing.corpus.constructions.construction import Construction, open_construction
+from rearing.corpus.editing.injected import read_sentences
 from rearing.corpus.split import read_lines
 from rearing.corpus.texts import Texts
 from rearing.inputs.usercode import names_code
-from rearing.study.steps import Step
+from rearing.study.engine.plan import Step
 from rearing.tokens import Tokens, read_tokens
 
 

@@ -9,11 +9,11 @@ from rearing.corpus.overlap import find_phrases
 from rearing.corpus.split import read_lines
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
-from rearing.scoring.items import read_test
-from rearing.scoring.score import encode_items
-from rearing.scoring.settings import Items
-from rearing.scoring.suite import Suite, read_suite, write_suite
-from rearing.study.worker import Job
+from rearing.scoring.items.read import read_test
+from rearing.scoring.items.settings import Items
+from rearing.scoring.items.suite import Suite, read_suite, write_suite
+from rearing.scoring.measures.variants import encode_items
+from rearing.study.engine.worker import Job
 from rearing.tokens import read_tokens
 
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from rearing.corpus.read import is_treebank, read_utterances
+from rearing.corpus.annotation.treebank import write_treebank
+from rearing.corpus.formats.utterances import is_treebank, read_utterances
 from rearing.corpus.split import read_lines, write_split
 from rearing.corpus.tokenizer import tokenize, train_bpe
-from rearing.corpus.treebank import write_treebank
 from rearing.files import write_json
 from rearing.models.build import check_length
 from rearing.models.settings import network_settings
+from rearing.study.engine.worker import Job
 from rearing.study.tasks.stored import condition_texts, condition_tokens
-from rearing.study.worker import Job
 from rearing.tokens import read_tokens, write_tokens
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from rearing.analysis.perplexity import PARTS
 from rearing.files import read_json
-from rearing.scoring.accuracy import judge, possible_metric
-from rearing.scoring.contract import Model
-from rearing.scoring.score import score_items
-from rearing.scoring.suite import Suite, read_suite, suite_of
-from rearing.study.worker import Job
+from rearing.scoring.items.suite import Suite, read_suite, suite_of
+from rearing.scoring.measures.accuracy import judge, possible_metric
+from rearing.scoring.measures.variants import score_items
+from rearing.scoring.scorers.contract import Model
+from rearing.study.engine.worker import Job
 from rearing.tokens import Tokens, read_tokens
 
 _PAIRS = {"metric": "logprob", "end": True}  # The rule for a language's own pairs.

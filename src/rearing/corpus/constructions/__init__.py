@@ -1,0 +1,1 @@
+"""Constructions: their files, their patterns, and finding their instances."""

@@ -1,0 +1,61 @@
+"""Running a detector that the user wrote in Python."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from rearing.corpus.constructions.instances import Match
+from rearing.errors import InputError
+from rearing.inputs.usercode import UserCode
+
+MAX_RESULTS = 200_000  # for one utterance, so that an endless generator is stopped
+
+
+def function_matcher(code: UserCode) -> Callable[[str], list[Match]]:
+    function = code.load()
+
+    def matches(text: str) -> list[Match]:
+        doing = f"on the utterance {text[:200]!r}"
+        try:
+            with code.errors(doing):
+                value = function(text)
+                many = isinstance(value, list | tuple | Iterator)
+                results = list(islice(value, MAX_RESULTS + 1)) if many else [value]
+        except InputError:
+            raise
+        except Exception as error:  # raised outside the user's file, as by a wrong number of arguments
+            message = f"{type(error).__name__}: {error} ({doing}). A detector is called with one text."
+            raise code.fault(message) from None
+        try:
+            if len(results) > MAX_RESULTS:
+                raise ValueError(f"over the limit of {MAX_RESULTS:,} results")
+            found = {(m.start, m.end): m for result in results if (m := _match(result, text))}
+        except ValueError as error:
+            raise code.fault(f"{code.name} returned {error} ({doing}).") from None
+        return [found[span] for span in sorted(found)]
+
+    return matches
+
+
+def _match(result: Any, text: str) -> Match | None:
+    if result is None or isinstance(result, bool | np.bool_):
+        return Match(0, len(text), {}) if result else None
+    if not isinstance(result, re.Match):
+        raise ValueError(
+            f"{repr(result)[:80]}, but must return None, False, True, an re.Match or a list of those"
+        )
+    if len(result.string) != len(text) or result.string.lower() != text.lower():
+        raise ValueError("a match in another string, whose offsets would be wrong. Search the text itself")
+    spans = sorted((result.span(name), name) for name, words in result.groupdict().items() if words)
+    for ((_, end), first), ((start, _), second) in pairwise(spans):
+        if start < end:
+            raise ValueError(
+                f"the slots '{first}' and '{second}', which overlap. Name only one of the groups"
+            )
+    # A group in a look-ahead lies outside the match, and a match made of look-aheads covers nothing.
+    edges = [*result.span(), *(edge for span, _ in spans for edge in span)]
+    start, end = (min(edges), max(edges)) if min(edges) < max(edges) else (0, len(text))
+    return Match(start, end, {name: span for span, name in spans})

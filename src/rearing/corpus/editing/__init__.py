@@ -1,0 +1,1 @@
+"""What edits work with: a corpus being edited, and the checks on the result."""

@@ -1,0 +1,39 @@
+"""The sentences of a file to inject."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rearing.corpus.editing.templates import make_sentences
+from rearing.corpus.formats.utterances import read_utterances
+from rearing.errors import InputError
+from rearing.inputs.table import file_kind, is_table, read_table
+
+
+def read_sentences(path: Path, column: str | None, count: int | None = None, seed: int = 0) -> list[str]:
+    """All of a file's sentences, or `count` distinct ones, which are the first of any larger count."""
+    if file_kind(path) in (".yaml", ".yml"):
+        if count is None:
+            raise InputError("these are templates. Say how many sentences to make, as in `count: 100`.", path)
+        return make_sentences(path, count, seed)
+    sentences = _listed(path, column)
+    if count is None:
+        return sentences
+    distinct = list(dict.fromkeys(sentences))
+    if count > len(distinct):
+        fault = f"`count` is {count:,}, but there are {len(distinct):,} distinct sentences."
+        raise InputError(f"{fault} Lower it, or repeat them with `times`.", path)
+    return [distinct[index] for index in np.random.default_rng(seed).permutation(len(distinct))[:count]]
+
+
+def _listed(path: Path, column: str | None) -> list[str]:
+    if not is_table(path):
+        sentences = [utterance.text for utterance in read_utterances([path], column=column or "text")]
+    elif column is None:
+        raise InputError("this is a table. Name the `column` that holds the sentences.", path)
+    else:
+        cells = read_table(path, [column])[column.lower()]
+        sentences = [" ".join(cell.splitlines()) for cell in cells if cell]
+    if not sentences:
+        raise InputError("there is no sentence to inject. Give one on each line.", path)
+    return sentences

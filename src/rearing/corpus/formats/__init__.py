@@ -1,0 +1,1 @@
+"""The files that a corpus may come in, streamed as utterances."""

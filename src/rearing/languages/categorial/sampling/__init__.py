@@ -1,0 +1,1 @@
+"""Drawing a language's sentences and minimal pairs."""

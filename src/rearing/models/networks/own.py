@@ -1,0 +1,101 @@
+"""A model of the user's own: any torch module from token ids to logits, checked as it is built."""
+
+import inspect
+import re
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from rearing.errors import InputError
+from rearing.models.device import advice_on_memory
+from rearing.models.network import Network
+from rearing.models.networks.own_checks import check_contract
+from rearing.models.settings import PythonSettings
+
+# No leading zeros: 007 is a code, and stays text.
+_WHOLE = re.compile(r"[-+]?(0|[1-9][0-9]*)")
+_REAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+class OwnNetwork(Network):
+    features_are_logits = True
+
+    def __init__(self, settings: PythonSettings, vocabulary: int):
+        super().__init__()
+        self._code, self._vocabulary = settings.code, vocabulary
+        function, options = settings.code.load(), _typed(settings.options)
+        try:
+            inspect.signature(function).bind(vocabulary, **options)
+        except TypeError as error:
+            given = ", ".join(options) or "none"
+            raise self._error(
+                f"must take the vocabulary's size and the options ({given}): {error}."
+            ) from None
+        with self._code.errors("while building the model"), advice_on_memory():
+            module = function(vocabulary, **options)
+        if not isinstance(module, nn.Module):
+            raise self._error(f"must return a torch.nn.Module, not {type(module).__name__}.")
+        if not any(parameter.requires_grad for parameter in module.parameters()):
+            raise self._error("returned a model with no parameters to train.")
+        self.module = module.to("cpu", torch.float32)
+        self.max_length = getattr(module, "max_length", None)
+        if self.max_length is not None and not (isinstance(self.max_length, int) and self.max_length > 1):
+            raise self._error(f"returned a model whose max_length is {self.max_length!r}. Make it 2 or more.")
+        # Otherwise a GPU would run convolutions and recurrent layers with 10 bits of float32's 23.
+        torch.backends.cudnn.allow_tf32 = False
+        if fault := check_contract(self):
+            raise self._error(f"returned a model {fault}")
+        self.train()
+
+    @property
+    def vocabulary(self) -> int:
+        return self._vocabulary
+
+    def logits(self, inputs: Tensor) -> Tensor:
+        doing = f"on a batch of {len(inputs):,} sequences of {inputs.shape[1]:,} tokens"
+        with self._code.errors(doing), advice_on_memory():
+            logits = self.module(inputs.clone())
+        shape = [*inputs.shape, self._vocabulary]
+        if not isinstance(logits, Tensor) or not logits.is_floating_point() or list(logits.shape) != shape:
+            found = (
+                f"{logits.dtype} {list(logits.shape)}"
+                if isinstance(logits, Tensor)
+                else type(logits).__name__
+            )
+            raise self._error(
+                f"returned a model that gives {found}. It must give one tensor of logits, "
+                f"[batch, time, vocabulary]: here {shape}."
+            )
+        return logits
+
+    def features(self, inputs: Tensor) -> Tensor:
+        return self.logits(inputs)
+
+    def output_weight(self) -> Tensor:
+        return torch.eye(self._vocabulary, device=self.device)
+
+    @torch.no_grad()
+    def check_length(self, length: int) -> None:
+        if self.max_length and length > self.max_length:
+            raise self._error(
+                f"returned a model whose max_length is {self.max_length:,}, but a sequence has {length:,} "
+                "tokens. Raise it, or use shorter sequences."
+            )
+        self.eval().logits(torch.zeros(1, length, dtype=torch.long))
+
+    def _error(self, message: str) -> InputError:
+        return self._code.fault(f"{self._code.name} {message}")
+
+
+def _typed(value: Any) -> Any:
+    """A study file's values are all text. Those written as numbers, true or false become such."""
+    if isinstance(value, dict):
+        return {key: _typed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_typed(inner) for inner in value]
+    if not isinstance(value, str):
+        return value
+    if _REAL.fullmatch(value):
+        return int(value) if _WHOLE.fullmatch(value) else float(value)
+    return {"true": True, "false": False}.get(value.lower(), value)

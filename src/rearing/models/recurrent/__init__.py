@@ -1,5 +1,0 @@
-"""The RNN and LSTM language models, with or without a stack."""
-
-from rearing.models.recurrent.network import Recurrent
-
-__all__ = ["Recurrent"]

@@ -1,0 +1,62 @@
+"""The plot of surprisal by word: a row of bars for each sentence, all on one scale."""
+
+import io
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from rearing.report.figures.canvas import COLOURS, Gallery, replace, wrap
+
+MAX_SENTENCES = 12
+MAX_WORDS = 40
+_LABEL = 16  # Characters.
+
+
+def plot_surprisal(table: pd.DataFrame, path: Path, corrected: bool) -> list[str]:
+    """Writes a PDF or a PNG, as the name says. Gives notes on what the plot leaves out."""
+    numbers = table["sentence"].unique()
+    first = table[table["sentence"].isin(numbers[:MAX_SENTENCES])]
+    notes = []
+    if len(numbers) > MAX_SENTENCES:
+        notes.append(f"The plot shows the first {MAX_SENTENCES} of {len(numbers):,} sentences.")
+    if first["position"].max() > MAX_WORDS:
+        notes.append(f"The plot shows the first {MAX_WORDS} words of a sentence.")
+    png, wants_png = io.BytesIO(), path.suffix.lower() == ".png"
+
+    def draw() -> Figure:
+        figure = _bars(first[first["position"] <= MAX_WORDS], corrected, notes)
+        if wants_png:  # Here, where the gallery's style is in force.
+            figure.savefig(png, format="png", dpi=200)
+        return figure
+
+    with TemporaryDirectory() as aside:
+        gallery = Gallery(Path(aside))
+        gallery.add("surprisal", "", draw)
+        replace(path, png.getvalue() if wants_png else (gallery.folder / "surprisal.pdf").read_bytes())
+    if gallery.missing_glyphs:
+        notes.append(
+            "No installed font has some of the plot's characters. Install one, such as Noto Sans CJK."
+        )
+    return notes
+
+
+def _bars(table: pd.DataFrame, corrected: bool, notes: list[str]) -> Figure:
+    sentences, longest = table.groupby("sentence", sort=False), table["position"].max()
+    size = (max(4.5, 1.2 + 0.3 * longest), 0.5 + 1.7 * len(sentences))
+    figure = Figure(figsize=size, layout="constrained")
+    axes = figure.subplots(len(sentences), sharey=True, squeeze=False)[:, 0]
+    for ax, (number, words) in zip(axes, sentences, strict=True):
+        ax.bar(words["position"], words["surprisal_bits"], color=COLOURS[0], width=0.7)
+        labels = [wrap(word if len(word) <= _LABEL else word[: _LABEL - 1] + "…") for word in words["word"]]
+        ax.set_xticks(words["position"], labels, rotation=40, ha="right", rotation_mode="anchor")
+        ax.set(xlim=(0.4, longest + 0.6), ylabel="bits")
+        ax.set_title(f"Sentence {number}", y=1)
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        ax.grid(axis="y")
+    figure.suptitle(f"Surprisal by word, {'with' if corrected else 'without'} the word-boundary correction")
+    if notes:
+        figure.supxlabel("\n".join(notes))
+    return figure

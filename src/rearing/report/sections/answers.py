@@ -1,0 +1,138 @@
+"""The sections on accuracy and on perplexity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rearing.analysis.design import Design
+from rearing.analysis.perplexity import PARTS
+from rearing.analysis.tables import Tables, complete_conditions, table
+from rearing.report import results, wording
+from rearing.report.blocks import Block, grid, heading
+from rearing.report.figures import plots
+from rearing.report.figures import rows as figures
+from rearing.report.figures.canvas import Gallery
+from rearing.report.figures.rows import MOST_LABELS
+from rearing.report.sections import contrasts, details
+from rearing.report.sections.shapes import (
+    bars,
+    in_percent,
+    items_alone,
+    marks_apart,
+    metric_note,
+    score_table,
+)
+from rearing.report.wording import count
+
+MOST_SINGLE_ROWS = 10  # with more, the models of a condition share a row
+
+
+def accuracy(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    yield from _scores(tables, design, gallery, "accuracy")
+    yield from contrasts.section(tables, design, gallery, "accuracy")
+    yield from _by_condition(tables, design, gallery, "accuracy")
+    yield from details.sweeps(tables, design, gallery)
+    yield from details.steps(tables, design, gallery)
+    yield from details.groups(tables, design, gallery)
+    yield from details.metrics(tables, design)
+
+
+def perplexity(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    yield from _scores(tables, design, gallery, "perplexity")
+    yield from contrasts.section(tables, design, gallery, "perplexity")
+    yield from _by_condition(tables, design, gallery, "perplexity")
+    found = results.scores(tables, design, "perplexity", results.is_large(design))
+    lengths = table(tables, "loss_by_length")
+    if not found.empty and np.isfinite(found[PARTS]).all(axis=None):
+        yield heading("Where the loss comes from")
+        caption = (
+            "The loss split into ending the sentence, choosing the class, and choosing the word within it."
+            " A loss on endings comes from unfamiliar lengths, which is not syntax."
+        )
+        yield gallery.add("loss-parts", caption, figures.loss_parts, found, PARTS)
+        shown = {name: (name, wording.text) for name in ("set", "condition", "model")}
+        shown |= {name: (name, wording.three) for name in [*PARTS, "excess"]}
+        yield grid(
+            "The parts, and the excess over the floor, in nats per token", wording.columns(found, shown), True
+        )
+    if not lengths.empty and not found.empty and found["one_tokenizer"].all():
+        caption = (
+            f"Loss by sentence length, over {count(len(complete_conditions(tables, design)), 'condition')}."
+        )
+        lengths = lengths.assign(panel=lengths["set"])
+        yield gallery.add("loss-by-length", caption, plots.by_length, lengths, design.models)
+
+
+def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:
+    averaged = results.is_large(design)
+    found = results.scores(tables, design, kind, averaged)
+    if found.empty:
+        return
+    unit = found["unit"].iloc[0]
+    title = unit.capitalize()
+    if averaged:
+        title += f", averaged over {count(found['conditions'].iloc[0], 'condition')}"
+
+    runs = table(tables, "accuracy_runs" if kind == "accuracy" else "perplexity")
+    runs = runs.assign(
+        panel=runs["test" if kind == "accuracy" else "set"], value=runs[unit.replace(" ", "_")]
+    )
+    runs = runs[runs["seed"].notna()].astype({"value": float})
+    if averaged:
+        mean = (lambda values: np.exp(np.log(values).mean())) if unit == "perplexity" else "mean"
+        runs = runs[runs["condition"].isin(complete_conditions(tables, design))]
+        runs = runs.groupby(["panel", "model", "seed"], as_index=False)["value"].agg(mean)
+    keys = [name for name in ("panel", "condition", "model") if name in found]
+    drawn, marks = marks_apart(in_percent(found) if kind == "accuracy" else found, design)
+    crowded = drawn["label"].nunique() > MOST_SINGLE_ROWS and len(design.conditions) > 1
+    if crowded and not averaged and 1 < len(design.models) <= results.MOST_SERIES:
+        reared = drawn["condition"].ne("")
+        drawn = drawn.assign(
+            series=drawn["model"].where(reared, "baseline"),
+            label=drawn["condition"].where(reared, drawn["label"]),
+        )
+    dots = runs[[*keys, "value"]].merge(drawn.filter([*keys, "label", "series"]), on=keys)
+
+    caption = f"{title}." + " A large mark is the mean, and a dot is one seed." * (len(dots) > 0)
+    if kind == "accuracy":
+        dots["value"] *= 100
+        caption += bars(drawn) + " The dashed line is chance."
+        caption += " A dotted line is a baseline." if len(marks) else ""
+        caption += metric_note(found) + items_alone(drawn)
+        axis = "accuracy, %"
+    else:
+        axis = f"{unit} (lower is better)"
+        caption += " A bar is the 95% interval over seeds." * (len(dots) > 0)
+        if found["floor"].notna().any():
+            caption += " The orange tick is the floor, the perplexity of the process that made the sentences."
+            caption += (
+                "" if found["floor_exact"].all() else " Where the table has ≤, it is only an upper bound."
+            )
+    if drawn["label"].nunique() <= MOST_LABELS:
+        yield gallery.add(kind, caption, figures.estimates, drawn, axis, dots, kind == "accuracy", marks)
+    yield score_table(title, found)
+
+
+def _by_condition(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:
+    """Whichever view the answer did not take."""
+    large = results.is_large(design)
+    found = results.scores(tables, design, kind, averaged=not large)
+    if found.empty or len(design.models) == 1:
+        return
+    unit = found["unit"].iloc[0]
+    if not large:
+        over = count(found["conditions"].iloc[0], "condition")
+        yield score_table(f"{unit.capitalize()}, averaged over {over}", found, folded=True)
+        return
+    yield heading("Each condition")
+    reared = found[found["condition"].ne("")]
+    caption = (
+        f"Mean {unit} of each model in each condition, over the runs that finished. Each panel has its own"
+        " scale. A white cell has no finished run."
+    )
+    drawn, axis = (in_percent(reared), "accuracy, %") if kind == "accuracy" else (reared, unit)
+    if len(drawn) and len(design.conditions) <= 2 * MOST_LABELS:
+        yield gallery.add(
+            f"{kind}-map", caption, figures.heat_map, drawn, design.conditions, design.models, axis
+        )
+    yield score_table(f"{unit.capitalize()} in each condition", found, folded=True)

@@ -1,0 +1,68 @@
+"""A trained run, in the form that other tools load."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rearing.errors import InputError
+from rearing.files import read_json
+from rearing.scoring.scorers.load import A_RUN
+
+_NGRAM_README = """\
+# An n-gram model trained with Rearing
+
+`model.arpa` holds log10 probabilities. Its words are the tokens of `tokenizer.json`, so tokenize first:
+
+```python
+import math
+
+import kenlm
+from tokenizers import Tokenizer
+
+tokens = Tokenizer.from_file("tokenizer.json").encode("A sentence.").tokens
+nats = kenlm.Model("model.arpa").score(" ".join(tokens), bos=True, eos=False) * math.log(10)
+```
+
+That is the `logprob` of `rearing score`, and with `eos=True` that of `rearing score --end`.
+"""
+
+
+def export_run(run: Path, folder: Path) -> list[str]:
+    """Writes a Hugging Face folder for OPT, or an ARPA file for an n-gram model. Gives the files' names."""
+    is_ngram = (run / "ngram.json").is_file()
+    if not is_ngram:
+        _require_opt(run)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError("this exists and is not an empty folder. Give a new one.", folder)
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    # Written aside first, so that a failure leaves nothing that looks like a model.
+    with TemporaryDirectory(dir=folder if folder.exists() else folder.parent, prefix=".export-") as aside:
+        (_write_ngram if is_ngram else _write_opt)(run, Path(aside))
+        folder.mkdir(exist_ok=True)
+        return [path.rename(folder / path.name).name for path in sorted(Path(aside).iterdir())]
+
+
+def _require_opt(run: Path) -> None:
+    if not (run / "model.json").is_file():
+        raise InputError(f"this is not a trained run. Give one, {A_RUN}.", run)
+    if (kind := read_json(run / "model.json")["settings"]["type"]) != "opt":
+        raise InputError(
+            f"`transformers` has no class for this network (type: {kind}); only OPT and n-gram models can be "
+            "exported. Give the run itself to `rearing score` or `rearing surprisal`, or in Python to "
+            "rearing.scoring.scorers.load.load_model.",
+            run,
+        )
+
+
+def _write_ngram(run: Path, folder: Path) -> None:
+    from rearing.scoring.scorers.ngram import export_arpa
+
+    export_arpa(run, folder / "model.arpa")
+    shutil.copyfile(run / "tokenizer.json", folder / "tokenizer.json")
+    (folder / "README.md").write_text(_NGRAM_README, encoding="utf-8")
+
+
+def _write_opt(run: Path, folder: Path) -> None:
+    from rearing.scoring.export.opt import write_opt
+
+    write_opt(run, folder)

@@ -1,0 +1,1 @@
+"""Test items, and the files that they come in."""

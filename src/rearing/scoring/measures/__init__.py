@@ -1,0 +1,1 @@
+"""From a model and a test to a table of outcomes."""

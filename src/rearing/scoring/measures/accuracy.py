@@ -1,0 +1,103 @@
+"""From the scores of variants to a verdict on each item."""
+
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from rearing.errors import InputError
+from rearing.scoring.items.formula import parse_formula
+from rearing.scoring.items.settings import Metric
+from rearing.scoring.items.suite import Suite
+
+TIE = 1e-6  # Scores closer than this differ by rounding alone.
+METRICS: tuple[Metric, ...] = get_args(Metric)
+WITHOUT_UNIGRAM: dict[Metric, Metric] = {"slor": "mean", "logratio": "logprob"}
+
+
+def metric_values(scores: pd.DataFrame, metric: Metric) -> pd.Series:
+    """The summed log-probability or its mean per token; `logratio` and `slor` are these less the unigram's.
+
+    Scores are sums (`logprob`, `unigram_logprob`) or means (`mean`, `unigram_mean`), and `tokens` turns one
+    into the other. What they cannot give is NaN.
+    """
+    if metric in WITHOUT_UNIGRAM:
+        plain = WITHOUT_UNIGRAM[metric]
+        return _values(scores, plain, "") - _values(scores, plain, "unigram_")
+    return _values(scores, metric, "")
+
+
+def _values(scores: pd.DataFrame, metric: Metric, model: str) -> pd.Series:
+    known = scores.reindex(columns=[f"{model}logprob", f"{model}mean", "tokens"]).astype(float)
+    total, mean, tokens = (known[column] for column in known)
+    return total.fillna(mean * tokens) if metric == "logprob" else mean.fillna(total / tokens.clip(lower=1))
+
+
+def possible_metric(scores: pd.DataFrame, metric: Metric) -> Metric:
+    """The metric, less its unigram term if the scores come with no unigram model."""
+    return (
+        WITHOUT_UNIGRAM.get(metric, metric) if scores.filter(like="unigram").isna().all(axis=None) else metric
+    )
+
+
+def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """A row for each item. It is correct if the good variant beats every bad one, so a tie is no win.
+
+    With predictions, it is correct if they all hold, and it has no score of its own.
+    `scores` has the rows of `suite.items`, in their order. `correct_M` and `score_M` give every metric M.
+    """
+    _require(scores, metric)
+    verdicts = suite.items.drop_duplicates("item").set_index("item")[["cluster"]]
+    identical = verdicts.index.isin(_twins(suite.items))
+    others: dict[str, pd.Series] = {}
+    for name in METRICS:
+        score, margin = _compare(suite, metric_values(scores, name).to_numpy())
+        correct = ((margin > TIE) & ~identical).astype(float).where(margin.notna())
+        others |= {f"correct_{name}": correct, f"score_{name}": score}
+        if name == metric:
+            verdicts = verdicts.assign(
+                correct=correct.astype("int8") if suite.judged else correct,
+                tie=(margin.abs() <= TIE).astype("int8"),
+                identical=identical.astype("int8"),
+                score=score,
+                margin=margin,
+            )
+    return verdicts.assign(**others).reset_index()
+
+
+def _require(scores: pd.DataFrame, metric: Metric) -> None:
+    plain = WITHOUT_UNIGRAM.get(metric, metric)
+    if metric_values(scores, plain).isna().any():
+        held = "sums" if plain == "mean" else "means"
+        raise InputError(f"these scores are {held} with no token counts, so they cannot give `{metric}`.")
+    if metric_values(scores, metric).isna().any():
+        raise InputError(f"`{metric}` needs a unigram model, and this model has none. Use `{plain}`.")
+
+
+def _compare(suite: Suite, values: np.ndarray) -> tuple[pd.Series, pd.Series]:
+    """Each item's score, and its margin over the best bad variant."""
+    if suite.predictions:
+        margin = _predicted(suite, values)
+        return margin * np.nan, margin
+    rows = suite.items[["item", "good"]].assign(value=values)
+    score = rows[rows["good"]].set_index("item")["value"]
+    return score, score - rows[~rows["good"]].groupby("item")["value"].max().reindex(score.index)
+
+
+def _predicted(suite: Suite, values: np.ndarray) -> pd.Series:
+    """By how many nats each item's formula holds. Formulas speak of surprisals, in bits."""
+    ids, margins = suite.items["item"].unique(), []
+    if np.isnan(values).any():
+        return pd.Series(np.nan, ids)
+    for number, rows in suite.items.assign(bits=-values / np.log(2)).groupby("prediction"):
+        table = rows.pivot(index="item", columns="variant", values="bits").fillna(0.0)
+        bits = {str(name).rpartition(":")[::2]: column.to_numpy() for name, column in table.items()}
+        margin = parse_formula(suite.predictions[int(str(number))]).margin(bits)
+        margins.append(pd.Series(np.broadcast_to(margin, len(table)) * np.log(2), table.index))
+    return pd.concat(margins).reindex(ids)
+
+
+def _twins(items: pd.DataFrame) -> pd.Series:
+    """The items that have a bad variant equal to the good one."""
+    good, bad = items[items["good"]], items[~items["good"]]
+    return good[["item", "target"]].merge(bad[["item", "target"]])["item"]

@@ -1,0 +1,1 @@
+"""Each kind of model under the one scoring contract."""

@@ -1,0 +1,1 @@
+"""The store of cached steps, and running steps here or on Slurm."""

@@ -1,0 +1,171 @@
+"""The cache of steps in a study's folder.
+
+steps/KIND-KEY/   a finished step: its files, and step.json with their sizes and checksums
+work/KIND-KEY/    one in progress: out/, which is renamed into steps/, its checkpoint and its failure
+work/KIND-KEY.lock   held by the process that works on it
+"""
+
+import hashlib
+import json
+import logging
+import platform
+import shutil
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from rearing.files import checksum, has_checksum, read_json, read_sealed, sync, write_json, write_sealed
+from rearing.study.engine.plan import Plan, Step
+
+_PACKAGES = [
+    "rearing",
+    "torch",
+    "transformers",
+    "tokenizers",
+    "spacy",
+    "numba",
+    "numpy",
+    "pandas",
+    "scipy",
+    "statsmodels",
+]
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path
+    checksums: dict[str, str]
+    versions: dict[str, str]  # Of the packages that made it.
+
+    def digest(self, part: str) -> str:
+        prefix = f"{part}/" if part else ""
+        return _digest({name: value for name, value in self.checksums.items() if name.startswith(prefix)})
+
+    def damaged(self, part: str = "") -> Path | None:
+        """The first file that is no longer as it was written. This reads them all."""
+        for name, expected in self.checksums.items():
+            if name.startswith(f"{part}/" if part else "") and not has_checksum(self.folder / name, expected):
+                return self.folder / name
+        return None
+
+    def discard(self) -> None:
+        """The step then counts as unfinished."""
+        (self.folder / "step.json").unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def key(self, step: Step, results: dict[str, Result]) -> str | None:
+        """None until all that the step needs is among the results.
+
+        Keys follow content, so a step that is redone to the same effect leaves later ones cached.
+        """
+        if any(name not in results for name, _ in step.needs.values()):
+            return None
+        inputs = {role: results[name].digest(part) for role, (name, part) in step.needs.items()}
+        return f"{step.kind}-{_digest([step.version, step.settings, inputs])[:20]}"
+
+    def result(self, key: str) -> Result | None:
+        """None unless the step is finished and each of its files is still there at its full size."""
+        folder = self.folder / "steps" / key
+        try:
+            record = read_sealed(folder / "step.json")
+            files = record["files"]
+            if all((folder / name).stat().st_size == size for name, (size, _) in files.items()):
+                return Result(folder, {name: value for name, (_, value) in files.items()}, record["versions"])
+        except (FileNotFoundError, ValueError, KeyError):
+            pass
+        return None
+
+    def checked_result(self, key: str, name: str) -> Result | None:
+        """As `result`, but a step whose files do not have their checksums is discarded."""
+        result = self.result(key)
+        if result and (path := result.damaged()):
+            logging.getLogger("rearing").warning("%s is damaged, so '%s' has to be done again.", path, name)
+            result.discard()
+            return None
+        return result
+
+    def results(self, plan: Plan, check: Container[str] = ()) -> dict[str, Result]:
+        """The finished steps, by name. The files of those in `check` are read in full."""
+        results: dict[str, Result] = {}
+        for name, step in plan.steps.items():
+            key = self.key(step, results)
+            if key and (result := self.checked_result(key, name) if name in check else self.result(key)):
+                results[name] = result
+        return results
+
+    def checked_results(self, plan: Plan) -> dict[str, Result]:
+        return self.results(plan, check=plan.steps)
+
+    def work(self, key: str) -> Path:
+        return self.folder / "work" / key
+
+    @contextmanager
+    def claim(self, key: str) -> Iterator[None]:
+        """Waits for any other process at this step: a worker of a killed run, or a job with an equal step."""
+        path = self.work(f"{key}.lock")
+        path.parent.mkdir(exist_ok=True)
+        with FileLock(path):
+            yield
+            # Only now is that safe: whoever comes later finds the result, whichever file they lock.
+            if self.result(key):
+                path.unlink(missing_ok=True)
+
+    def begin(self, key: str) -> Path:
+        """An empty folder for the step's files. A checkpoint from an earlier try stays beside it."""
+        out = self.work(key) / "out"
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir(parents=True)
+        for stale in [*out.parent.glob("*.json"), *out.parent.glob(".*tmp*")]:
+            stale.unlink()
+        return out
+
+    def finish(self, key: str, step: Step) -> None:
+        out, final = self.work(key) / "out", self.folder / "steps" / key
+        files = {}
+        for path in sorted(path for path in out.rglob("*") if path.is_file()):
+            sync(path)
+            files[path.relative_to(out).as_posix()] = [path.stat().st_size, checksum(path)]
+        write_sealed(
+            out / "step.json",
+            {"name": step.name, "settings": step.settings, "files": files, "versions": versions()},
+        )
+        shutil.rmtree(final, ignore_errors=True)
+        final.parent.mkdir(exist_ok=True)
+        out.rename(final)
+        shutil.rmtree(self.work(key), ignore_errors=True)
+
+    def note(self, key: str, name: str, **content: Any) -> None:
+        """Leaves word of an unfinished step, its `progress` or its `failure`, if the disk has room."""
+        with suppress(OSError):
+            self.work(key).mkdir(parents=True, exist_ok=True)
+            write_json(self.work(key) / f"{name}.json", content, durable=False)
+
+    def noted(self, key: str, name: str) -> dict[str, Any] | None:
+        try:
+            return read_json(self.work(key) / f"{name}.json")
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def forget(self, key: str) -> None:
+        """Drops the notes of an earlier try."""
+        for name in ("progress", "failure"):
+            (self.work(key) / f"{name}.json").unlink(missing_ok=True)

@@ -1,0 +1,119 @@
+"""Doing one step, in a worker process."""
+
+import shutil
+import threading
+import time
+import traceback
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from rearing.errors import InputError, Interrupted, StudyFailed
+from rearing.files import has_checksum, is_disk_full
+from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.plan import Step
+from rearing.study.engine.store import Store
+
+_PROGRESS_SECONDS = 1.0
+STOP = threading.Event()
+DISK_FULL = "the disk is full. Free some space, and the same command resumes. See also `rearing clean`."
+
+
+@dataclass
+class Job:
+    """What a task is given. It writes its result into `out`."""
+
+    step: Step
+    key: str
+    store: Store
+    inputs: dict[str, Path]
+    checksums: dict[str, str]  # Of the step's own input files, as the plan found them.
+    threads: int
+    device: str = "cpu"  # As torch names it.
+    _first: tuple[float, int] | None = field(default=None, init=False)
+    _last: float = field(default=0.0, init=False)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.step.settings
+
+    @property
+    def out(self) -> Path:
+        return self.store.work(self.key) / "out"
+
+    def files(self, role: str) -> list[Path]:
+        return [Path(path) for path in self.step.files.get(role, [])]
+
+    def inputs_of(self, kind: str) -> dict[str, Path]:
+        """The inputs whose roles are KIND:NAME, by name."""
+        roles = ((*role.partition(":"), path) for role, path in self.inputs.items())
+        return {name: path for found, _, name, path in roles if found == kind}
+
+    def should_stop(self) -> bool:
+        """True once the job is about to be ended, so that a fit should save itself and raise Interrupted."""
+        return STOP.is_set()
+
+    def progress(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        self._first = self._first or (now, done)
+        if now - self._last >= _PROGRESS_SECONDS and done > self._first[1]:
+            self._last = now
+            left = (now - self._first[0]) / (done - self._first[1]) * (total - done)
+            self.store.note(self.key, "progress", share=done / total, seconds_left=left)
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    bad_input: bool = False
+    details: str = ""
+
+
+INTERRUPTED = Failure("it was asked to stop.")
+
+
+def execute(job: Job) -> Failure | None:
+    try:
+        with job.store.claim(job.key):
+            if not job.store.result(job.key):
+                _do(job)
+    except Interrupted:
+        return INTERRUPTED
+    except Exception as error:
+        if is_disk_full(error, job.store.folder):
+            return Failure(DISK_FULL, details=traceback.format_exc())
+        if isinstance(error, InputError | StudyFailed):
+            return Failure(str(error), bad_input=isinstance(error, InputError))
+        return Failure(f"{type(error).__name__}: {error}", details=traceback.format_exc())
+    return None
+
+
+def _do(job: Job) -> None:
+    _check_inputs(job)
+    module, function = KINDS[job.step.kind].task.split(".")
+    task = getattr(import_module(f"rearing.study.tasks.{module}"), function)
+    job.store.begin(job.key)
+    job.store.note(job.key, "progress", share=0.0, seconds_left=None)
+    try:
+        task(job)
+    finally:
+        try:
+            _check_inputs(job)
+        except (InputError, StudyFailed):
+            shutil.rmtree(job.store.work(job.key))  # Its checkpoint may have learned from the wrong input.
+            raise
+    job.store.finish(job.key, job.step)
+
+
+def _check_inputs(job: Job) -> None:
+    """The key promises this content, so nothing made from any other may be stored under it."""
+    for path, expected in job.checksums.items():
+        if not has_checksum(Path(path), expected):
+            raise InputError("the file changed while the study ran. Run the same command again.", path)
+    for role, (name, part) in job.step.needs.items():
+        result = job.store.result(job.inputs[role].relative_to(job.store.folder / "steps").parts[0])
+        if not result or result.damaged(part):
+            if result:
+                result.discard()
+            raise StudyFailed(f"the result of '{name}' is damaged. The same command makes it again.")

@@ -1,0 +1,138 @@
+"""Writing what a finished study holds: tables, figures, the page, the manifest and links to its runs."""
+
+import logging
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock
+
+from rearing.analysis.analyse import analyse
+from rearing.analysis.design import Design
+from rearing.errors import InputError
+from rearing.files import file_name, read_json, write_json
+from rearing.report.latex import write_latex
+from rearing.report.methods import methods
+from rearing.report.page import write_report
+from rearing.report.wording import listing
+from rearing.study.engine.plan import Plan
+from rearing.study.engine.status import prepared
+from rearing.study.engine.store import Result, Store, versions
+from rearing.study.results.collect import collect
+from rearing.study.results.mixed_models import long_table
+
+_EXAMPLES = 20
+_PUBLISHED = ["report.html", "methods.txt", "results/*.csv", "figures/*.pdf", "tables/*.tex"]
+_ONE_TOKENIZER = (
+    "All conditions share one tokenizer, which has a token for any text in them: no word is unknown."
+)
+
+
+def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
+    """May be called while the study runs."""
+    folder, design, results = store.folder, Design(**plan.design), store.results(plan)
+    if not prepared(plan, results):
+        raise InputError(
+            "the corpora are not ready, so there is nothing to report. See `rearing status`.", folder
+        )
+    tables = collect(plan, store, results)
+    tables |= analyse(tables, design) | {"long": long_table(tables, design)}
+    tables = {name: table for name, table in tables.items() if len(table)}
+    with _lock(folder):
+        staged = store.work("report")
+        shutil.rmtree(staged, ignore_errors=True)
+        (staged / "results").mkdir(parents=True)
+        for name, table in tables.items():
+            table.to_csv(staged / "results" / f"{name}.csv", index=False)
+        manifest = _manifest(plan, results)
+        paragraph = methods(manifest, tables, design)
+        (staged / "methods.txt").write_text(paragraph + "\n", encoding="utf-8")
+        write_latex(staged / "tables", tables, design)
+        notes, description = _notes(plan, tables["runs"]), plan.settings["description"]
+        write_report(staged, plan.name, tables | _examples(tables), design, notes, description, paragraph)
+        files = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
+        _delete_published(folder)
+        # The manifest comes first, so that no published file is ever unlisted.
+        write_json(folder / "manifest.json", manifest | {"files": files})
+        for name in files:
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.move(staged / name, folder / name)
+        shutil.rmtree(staged)
+        _link_runs(plan, folder, results)
+    return tables
+
+
+def withdraw(folder: Path) -> None:
+    """Deletes what was last published, and no file of the user's, so that no outdated result is left."""
+    with _lock(folder):
+        _delete_published(folder)
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / ".report.lock")
+
+
+def _delete_published(folder: Path) -> None:
+    with suppress(FileNotFoundError, ValueError):
+        written = set(read_json(folder / "manifest.json")["files"])
+        for path in [path for pattern in _PUBLISHED for path in folder.glob(pattern)]:
+            if path.relative_to(folder).as_posix() in written:
+                path.unlink(missing_ok=True)
+        (folder / "manifest.json").unlink()
+    for link in folder.glob("runs/*/*/*"):
+        if link.is_symlink():
+            link.unlink()
+
+
+def _manifest(plan: Plan, results: dict[str, Result]) -> dict[str, Any]:
+    used: dict[str, set[str]] = {}
+    for found in [versions(), *(result.versions for result in results.values())]:
+        for package, version in found.items():
+            used.setdefault(package, set()).add(version)
+    return {
+        "name": plan.name,
+        "settings": plan.settings,
+        "seeds": plan.design["seeds"],
+        "inputs": plan.checksums,
+        "versions": {package: sorted(found) for package, found in used.items()},
+        "steps": {name: result.folder.name for name, result in results.items()},
+    }
+
+
+def _notes(plan: Plan, runs: pd.DataFrame) -> list[str]:
+    notes = [_ONE_TOKENIZER] if plan.settings["corpus"] and plan.design["one_tokenizer"] else []
+    notes += plan.warnings
+    for (model, note), alike in runs[runs["note"].notna() & (runs["note"] != "")].groupby(
+        ["model", "note"], sort=False
+    ):
+        notes.append(f"'{model}' on {listing(alike['condition'].unique())}: {note}")
+    for name, model in plan.settings["models"].items():
+        if (
+            "training" in model
+            and (runs["updates"][runs["model"] == name].dropna() < model["training"]["warmup"]).any()
+        ):
+            notes.append(f"'{name}' stopped within its warm-up, so it never reached its learning rate.")
+            logging.getLogger("rearing").warning(notes[-1])
+    return notes
+
+
+def _examples(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The page shows a seeded sample of the changed lines. results/changes.csv has them all."""
+    if "changes" not in tables:
+        return {}
+    distinct = tables["changes"].dropna(subset="text").drop_duplicates(["condition", "action", "text"])
+    shuffled = distinct.sample(frac=1, random_state=0)
+    return {"changes": shuffled.groupby(["condition", "action"]).head(_EXAMPLES).sort_index()}
+
+
+def _link_runs(plan: Plan, folder: Path, results: dict[str, Result]) -> None:
+    for run in plan.runs:
+        if result := results.get(run.steps.get("train", "")):
+            last = "model" if run.number is None else f"seed-{run.number}"
+            link = folder / "runs" / file_name(run.condition) / file_name(run.model) / last
+            link.parent.mkdir(parents=True, exist_ok=True)
+            # Where the file system has no links, manifest.json still names each run's folder.
+            with suppress(OSError):
+                link.symlink_to(Path("../../../steps") / result.folder.name, target_is_directory=True)

@@ -1,0 +1,107 @@
+import gzip
+import lzma
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rearing.corpus.formats.sentencize import sentence_splitter
+from rearing.corpus.formats.utterances import MAX_LINE, read_utterances, text_files
+from rearing.errors import InputError
+
+PACKERS = {"": bytes, ".gz": gzip.compress, ".xz": lzma.compress}
+
+
+def read(path, data, **options):
+    path.write_bytes(data)
+    return [(line, text) for _, line, text in read_utterances([path], **options)]
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_lines_are_stripped_and_keep_their_numbers(tmp_path, suffix, ending):
+    data = ending.join(["\ufeff café ", "", " \t\xa0", "null", "no\u2028end"]).encode()
+    found = read(tmp_path / f"a.txt{suffix}", PACKERS[suffix](data))
+    assert found == [(1, "café"), (4, "null"), (5, "no\u2028end")]
+
+
+def test_a_folder_gives_its_text_files_in_order_and_each_once(tmp_path):
+    wanted = ["B.TXT", "a.train", "b.dev.gz", "c/d.txt.xz"]
+    for name in [*wanted[::-1], "SOURCES.md", "e.csv.gz", "._a.train", ".hidden/f.txt"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    files = text_files([tmp_path, tmp_path / "c/../a.train", tmp_path / "SOURCES.md"])
+    assert files == [tmp_path / name for name in [*wanted, "SOURCES.md"]]
+
+
+def test_missing_text_is_refused_before_reading_starts(tmp_path):
+    for paths, message in [
+        ([], "no text"),
+        ([tmp_path], "no text files"),
+        ([tmp_path / "x"], "no such file"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_utterances(paths)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("a.txt", b"fine\n" * 5000 + b"caf\xe9\n", "a.txt, line 5001: this is not UTF-8"),
+        ("a.txt", "text".encode("utf-16-le"), "a.txt, line 1: this is not UTF-8"),
+        ("a.txt", b"fine\n" + b"x" * (MAX_LINE + 1) + b"\n", "a.txt, line 2: the line is over the limit"),
+        ("a.txt.gz", gzip.compress(b"fine\n" * 9)[:-6], r"a.txt.gz, line \d+: the archive is cut short"),
+        ("a.txt.xz", lzma.compress(b"fine\n" * 9)[:-6], r"a.txt.xz, line \d+: the archive is cut short"),
+        ("a.txt.gz", b"not packed at all", "a.txt.gz, line 1: the archive"),
+    ],
+    ids=["latin-1", "utf-16", "long", "cut gzip", "cut xz", "not gzip"],
+)
+def test_a_bad_file_is_named_with_its_line(tmp_path, name, data, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / name, data)
+
+
+def test_a_line_at_the_limit_is_read_whole(tmp_path):
+    assert read(tmp_path / "a.txt", b"x" * MAX_LINE + b"\r\ny") == [(1, "x" * MAX_LINE), (2, "y")]
+
+
+def test_sentences_keep_their_line_and_their_quotes(tmp_path):
+    data = b'\nMr. Lee ran 2.5 miles.  He said, "Stop." "Why?" -No.\nno stop here'
+    assert read(tmp_path / "a.txt", data, split_sentences=True) == [
+        (2, "Mr. Lee ran 2.5 miles."),
+        (2, 'He said, "Stop."'),
+        (2, '"Why?"'),
+        (2, "-No."),
+        (3, "no stop here"),
+    ]
+
+
+@pytest.fixture(scope="module")
+def split():
+    return sentence_splitter()
+
+
+@given(st.lists(st.sampled_from(["Go", "on", ".", "?", '"', "(", " ", "  ", "\xa0", "。"])).map("".join))
+def test_splitting_loses_nothing_but_spaces(split, middle):
+    text = f"Go{middle}on"
+    sentences = split(text)
+    assert "".join("".join(sentences).split()) == "".join(text.split())
+    assert all(sentence and sentence == sentence.strip() for sentence in sentences)
+
+
+def test_reading_and_preparing_a_search_import_no_spacy(tmp_path, english_pipeline):
+    (tmp_path / "a.txt").write_text("A line.")
+    code = f"""
+import pathlib, sys
+import rearing.cli.find
+from rearing.corpus.constructions import construction
+from rearing.corpus.constructions import detect
+from rearing.corpus.formats import utterances as read
+from rearing.inputs.presets import locate
+list(read.read_utterances([pathlib.Path({str(tmp_path)!r})]))
+detect.Detector(construction.load_construction(locate("construction", "aann")))
+sys.exit("spacy" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,0 +1,139 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
+
+from rearing.corpus.tokenizer import train_bpe, whole_words
+from rearing.errors import InputError
+from rearing.models.build import build
+from rearing.models.settings import RecurrentSettings
+from rearing.scoring.items.sentences import read_sentences
+from rearing.scoring.measures.surprisal import word_surprisals
+from rearing.scoring.measures.variants import score_items
+from rearing.scoring.scorers.contract import Model
+from rearing.scoring.scorers.neural import network_model
+
+TOKENS = ["<end>", "▁pan", "try", "pan"]
+
+
+def pieces(first_space=True):
+    vocabulary = [(token, -1.0) for token in TOKENS]
+    tokenizer = Tokenizer(models.Unigram(vocabulary, 0))
+    scheme = "always" if first_space else "never"
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme=scheme)
+    tokenizer.decoder = decoders.Metaspace(prepend_scheme=scheme)
+    return tokenizer
+
+
+def bigram(tokenizer, table):
+    table = np.array(table) + 1e-30
+    return Model(
+        tokenizer,
+        lambda sequences: [np.log(table[s[:-1], s[1:]]) for s in sequences],
+        (0,),
+        0,
+        log_mass=lambda sequences, mask: [np.log(table[list(s)] @ mask) for s in sequences],
+    )
+
+
+def neural(tokenizer):
+    torch.manual_seed(0)
+    network = build(RecurrentSettings(type="rnn", width=8), tokenizer.get_vocab_size()).eval()
+    network.output_weight().data *= 20
+    return network_model(network, tokenizer, 64)  # It starts with two boundaries.
+
+
+def chances(model, sentences, corrected):
+    return (2 ** -word_surprisals(model, sentences, corrected)["surprisal_bits"]).tolist()
+
+
+def test_with_the_correction_pan_and_pantry_sum_to_one():
+    model = bigram(pieces(), [[0, 1, 0, 0], [0.06, 0.04, 0.9, 0], [0.5, 0.5, 0, 0], [1, 0, 0, 0]])
+    assert chances(model, ["pan", "pantry"], False) == pytest.approx([1, 0.9])
+    assert chances(model, ["pan", "pantry"], True) == pytest.approx([0.1, 0.9])
+    # The second word takes 0.04 of the 0.1 that is left once the first has ended.
+    assert chances(model, ["pan pantry"], True) == pytest.approx([0.1, 0.4 * 0.9])
+
+
+@pytest.mark.parametrize("first_space", [True, False])
+def test_corrected_words_and_the_end_make_a_distribution(first_space):
+    start = [0.1, 0.5, 0.1, 0.3]
+    model = bigram(pieces(first_space), [start, [0.3, 0.5, 0.1, 0.1], *[[0.6, 0.35, 0.03, 0.02]] * 2])
+    tails = ["".join(tail) for length in range(7) for tail in product(["try", "pan"], repeat=length)]
+    words = [f"pan{tail}" for tail in tails]
+    firsts, ending = (words, 0.1 / 0.6) if first_space else (tails[1:], 0.1 / 0.5)
+    assert sum(chances(model, firsts, True)) + ending == pytest.approx(1, abs=1e-5)
+    seconds = chances(model, [f"pantry {word}" for word in words], True)[1::2]
+    assert sum(seconds) + 0.6 / 0.95 == pytest.approx(1, abs=1e-5)
+
+
+def test_whole_words_need_no_correction():
+    model = neural(whole_words(["cats", "sleep"]))
+    assert chances(model, ["cats sleep"], True) == chances(model, ["cats sleep"], False)
+    with pytest.raises(InputError, match="sentence 2 has the word 'dogs'"):
+        word_surprisals(model, ["cats", "dogs sleep"])
+
+
+@pytest.mark.parametrize("trimmed", [True, False])
+def test_words_keep_their_text_and_add_up_to_the_sentence(trimmed):
+    tokenizer = train_bpe(["we spent five days"] * 2, 300, True)
+    tokenizer.post_processor = processors.ByteLevel(trim_offsets=trimmed)
+    model, words = neural(tokenizer), ["猫が", "We", "İ", "<|boundary|>", "days,", "🐑", "five"]
+    table = word_surprisals(model, ["  " + "\u00a0 ".join(words)])
+    assert list(table["word"]) == words
+    assert list(table["tokens"]) == [len(tokenizer.encode(word).ids) for word in words]
+    starts = [" ".join(words[:count]) for count in range(1, len(words) + 1)]
+    items = pd.DataFrame({"item": starts, "variant": "good", "prefix": "", "target": starts})
+    bits = -score_items(model, items)["logprob"] / np.log(2)
+    assert table["surprisal_bits"].cumsum().tolist() == pytest.approx(bits.tolist(), abs=1e-3)
+
+
+def test_the_correction_of_a_network_follows_its_definition():
+    tokenizer = train_bpe(["we spent"] * 2, 300, False)
+    model, (we, spent) = neural(tokenizer), tokenizer.encode("we spent").ids
+    ends = [0] + [
+        token for token in range(tokenizer.get_vocab_size()) if tokenizer.decode([token])[:1].isspace()
+    ]
+    contexts = [model.start, (*model.start, we), (*model.start, we, spent)]
+    masses = [sum(np.exp(s[-1]) for s in model.logprobs([(*c, end) for end in ends])) for c in contexts]
+    expected = np.array(chances(model, ["we spent"], False)) * masses[1:] / masses[:-1]
+    assert chances(model, ["we spent"], True) == pytest.approx(expected, rel=1e-4)
+
+
+def test_what_has_no_surprisal_by_word_is_refused():
+    spanning = Tokenizer(
+        models.BPE({"x": 0, "a": 1, " ": 2, "b": 3, " b": 4, "a b": 5}, [(" ", "b"), ("a", " b")])
+    )
+    with pytest.raises(InputError, match="drops 'a' or joins it"):
+        word_surprisals(neural(spanning), ["a b"])
+    dropping = whole_words(["a", "b"])
+    dropping.normalizer = normalizers.Replace("b", "")
+    with pytest.raises(InputError, match="drops 'b'"):
+        word_surprisals(neural(dropping), ["a b a"])
+    unmarked = Tokenizer(models.BPE({"x": 0, "a": 1, "b": 2}, []))
+    unmarked.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    with pytest.raises(InputError, match="do not show where words begin"):
+        word_surprisals(neural(unmarked), ["ab a"], True)
+
+
+def test_the_correction_reads_one_token_more():
+    model = replace(bigram(pieces(), np.full((4, 4), 0.25)), max_length=2)
+    assert chances(model, ["pan pan"], False) == pytest.approx([0.25, 0.25])
+    with pytest.raises(InputError, match="sentence 1 needs 3 tokens read, and the model reads at most 2"):
+        word_surprisals(model, ["pan pan"], True)
+
+
+def test_sentences_come_from_lines_or_from_a_column(tmp_path):
+    text, table = tmp_path / "a.txt", tmp_path / "a.csv"
+    text.write_bytes("\ufeffNA\r\n\r\nb, c\r".encode())
+    table.write_text("My items\nid;Text\n1;NA\n;\n2;b, c\n")
+    assert read_sentences(text) == read_sentences(table, "Text") == ["NA", "b, c"]
+    with pytest.raises(InputError, match="--column"):
+        read_sentences(table)
+    table.write_text("id,text\n1,a\n2,\n")
+    with pytest.raises(InputError, match="line 3: the row has an empty 'text'"):
+        read_sentences(table, "text")

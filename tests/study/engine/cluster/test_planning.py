@@ -1,0 +1,112 @@
+"""The site file, packing and job scripts. These need no Slurm."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rearing.errors import InputError
+from rearing.study.engine.cluster import queue
+from rearing.study.engine.cluster.packing import pack
+from rearing.study.engine.cluster.site import load_site, minutes
+from rearing.study.engine.cluster.submit import _executor
+from rearing.study.engine.kinds import KINDS
+from rearing.study.file.load import load_study
+from rearing.study.planning.plan import make_plan
+
+
+@pytest.fixture
+def site(tmp_path):
+    def load(text):
+        (tmp_path / "site.yaml").write_text(text)
+        return load_site(tmp_path / "site.yaml")
+
+    return load
+
+
+@pytest.fixture(scope="module")
+def typology():
+    return make_plan(load_study("typology", {}))
+
+
+def check_order(plan, names, arrays):
+    """Each step is sent once, after what it needs: in an earlier array, or earlier in its own job."""
+    sent = set()
+    for array in arrays:
+        for job in array.jobs:
+            for place, name in enumerate(job):
+                for need, _ in plan.steps[name].needs.values():
+                    assert need not in names or need in sent or need in job[:place]
+                assert array.work == "fit" or not KINDS[plan.steps[name].kind].fit
+        sent.update(name for job in array.jobs for name in job)
+    assert sent == names and sum(len(job) for array in arrays for job in array.jobs) == len(names)
+
+
+def test_pitfall_19_runs_are_packed_and_arrays_split(typology):
+    def fits(runs_per_job):
+        arrays = pack(typology, set(typology.steps), runs_per_job, 1001)
+        check_order(typology, set(typology.steps), arrays)
+        return [len(array.jobs) for array in arrays if array.work == "fit"]
+
+    assert fits(1) == [1001, 1001, 878, 1001, 439]
+    assert fits(None) == [192, 180]
+
+
+@given(st.randoms(use_true_random=True), st.none() | st.integers(1, 9), st.integers(1, 9))
+def test_whatever_is_left_is_sent_in_order(typology, rng, runs_per_job, limit):
+    some = typology.part(name for run in rng.sample(typology.runs, 6) for name in run.steps.values())
+    names = {name for name in some.steps if rng.random() < 0.7}
+    arrays = pack(some, names, runs_per_job, limit)
+    check_order(some, names, arrays)
+    assert all(0 < len(array.jobs) <= limit for array in arrays)
+
+
+@pytest.mark.parametrize(
+    ("config", "limit"),
+    [
+        ("MaxArraySize            = 1001\nMaxJobCount             = 10", 1001),
+        ("MaxArraySize            = 100001\nSchedulerParameters     = defer,max_array_tasks=500", 500),
+        ("MaxArraySize            = 0", 1),
+    ],
+)
+def test_the_array_limit_is_the_sites(monkeypatch, config, limit):
+    monkeypatch.setattr(queue, "_slurm", lambda *command: config)
+    assert queue.array_limit() == limit
+
+
+@pytest.mark.parametrize(("time", "length"), [("90", 90), ("4:00:30", 241), ("2-12", 3600), ("1-0:30", 1470)])
+def test_times(time, length):
+    assert minutes(time) == length
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("time: 4:00", "line 1: time: write it as 4:00:00"),
+        ("time: 4", "at least 5 minutes"),
+        ("partition: gpu", "'time' is missing"),
+        ("time: 60\nmemory: 16", "line 2: memory: give a whole number and its unit"),
+        ("time: 60\npartiton: gpu", "Did you mean 'partition'"),
+        ('time: 60\naccount: "a\\nrm x"', "one line"),
+        ('time: 60\noptions: {comment: "a\\nrm x"}', "one line"),
+        ("time: 60\noptions: {qos; ls: x}", "not the long name"),
+        ("time: 60\noptions: {--job_name: x}", "sets this option itself"),
+        ("time: 60\noptions: {mem: 1G}", "the key 'memory'"),
+    ],
+)
+def test_a_faulty_site_file(site, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        site(text)
+
+
+def test_only_fits_ask_for_a_card(site, tmp_path, monkeypatch):
+    monkeypatch.setattr("submitit.SlurmExecutor.affinity", classmethod(lambda cls: 2))
+    given = site("{time: 60, partition: gpu, gpus: 2, gpu_type: a100, cpu_jobs: {partition: cpu}}")
+    fit, other = (
+        _executor(tmp_path, one, 1, "")._make_submission_file_text("true", "").splitlines()
+        for one in (given, given.for_cpu_jobs())
+    )
+    assert {"#SBATCH --gres=gpu:a100:2", "#SBATCH --partition=gpu"} <= set(fit)
+    assert {"#SBATCH --time=60", "#SBATCH --partition=cpu"} <= set(other)
+    assert not any("gres" in line for line in other)
