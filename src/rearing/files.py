@@ -14,7 +14,10 @@ from typing import Any
 
 from rearing.errors import InputError
 
-FORMAT = 1  # Of everything stored: study folders, checkpoints and trained models.
+FORMAT = 2  # The newest format of anything stored: study folders, checkpoints and trained models.
+# A file carries the format in which its own layout last changed. So a new format changes no other file's
+# bytes, on which cache keys rest.
+FIRST_FORMAT = 1
 _NEARLY_FULL = 100_000  # Bytes.
 
 
@@ -43,9 +46,12 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def write_json(path: Path, content: dict[str, Any], durable: bool = True) -> None:
+def write_json(
+    path: Path, content: dict[str, Any], durable: bool = True, version: int = FIRST_FORMAT
+) -> None:
+    """Writes the content with its format's version, whole or not at all."""
     with replacing(path, durable) as temporary:
-        text = json.dumps({"format": FORMAT, **content}, indent=1, ensure_ascii=False)
+        text = json.dumps({"format": version, **content}, indent=1, ensure_ascii=False)
         temporary.write_text(text + "\n", encoding="utf-8")
 
 
@@ -58,9 +64,9 @@ def read_json(path: Path) -> dict[str, Any]:
     return content
 
 
-def write_sealed(path: Path, content: dict[str, Any]) -> None:
+def write_sealed(path: Path, content: dict[str, Any], version: int = FIRST_FORMAT) -> None:
     """JSON that holds its own checksum, for a file that no other vouches for."""
-    write_json(path, content | {"seal": seal(content)})
+    write_json(path, content | {"seal": seal(content)}, version=version)
 
 
 def read_sealed(path: Path) -> dict[str, Any]:
@@ -86,11 +92,16 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def current_checksum(path: Path) -> str:
+    """As `checksum`, but a process reads a file again only if it has been touched since."""
+    found = path.stat()
+    return _checksum_at(path, found.st_ino, found.st_size, found.st_ctime_ns)
+
+
 def has_checksum(path: Path, expected: str) -> bool:
-    """False for a missing file. A process reads a file again only if it has been touched since."""
+    """False for a missing file."""
     try:
-        found = path.stat()
-        return _checksum_at(path, found.st_ino, found.st_size, found.st_ctime_ns) == expected
+        return current_checksum(path) == expected
     except FileNotFoundError:
         return False
 

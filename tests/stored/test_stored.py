@@ -8,14 +8,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from rearing.files import FORMAT, read_json
+from rearing.files import read_json
 from rearing.study.engine.kinds import KINDS
 from rearing.training.checkpoint import load_checkpoint
 
 
-@pytest.fixture(params=range(1, FORMAT + 1), autouse=True)
+@pytest.fixture(
+    params=sorted(Path(__file__).parent.glob("format-?.tar.xz")), ids=lambda path: path.name, autouse=True
+)
 def unpacked(request, tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).parent / f"format-{request.param}.tar.xz") as archive:
+    with tarfile.open(request.param) as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
 

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from rearing.errors import InputError, choices
+from rearing.inputs.keyed import Reference
 from rearing.inputs.text import read_text, user_path
 from rearing.inputs.yamlfile import Strict
 
@@ -21,7 +22,7 @@ _REFERENCE = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)
 class UserCode(Strict):
     """It holds the file's text, so that settings that include it change whenever the code does."""
 
-    file: str  # As it was typed, for messages.
+    file: Reference  # As it was typed, for messages.
     name: str
     source: str
 

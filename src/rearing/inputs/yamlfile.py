@@ -7,6 +7,7 @@ truth value. So the language `00101` and the words `no` and `null` stay what the
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -37,16 +38,31 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
-        known = _keys(cls)
+        known = _fields(cls)
         for key in data if isinstance(data, dict) else ():
-            if key not in known:
-                context = {"key": key, "help": _help(str(key), known)}
-                raise PydanticCustomError("unknown_key", "unknown key '{key}'. {help}", context)
+            refuse_unknown_key(key, known)
         return data
+
+    @classmethod
+    def written_keys(cls) -> dict[str, Any]:
+        """The keys that a file may have here, with their types."""
+        return _fields(cls)
+
+
+def refuse_unknown_key(key: str, known: dict[str, Any]) -> None:
+    """For a validator. `known` has the valid keys, with their types."""
+    if key not in known:
+        context = {"key": key, "help": _help(str(key), known)}
+        raise PydanticCustomError("unknown_key", "unknown key '{key}'. {help}", context)
+
+
+@cache
+def _fields(schema: type[BaseModel]) -> dict[str, Any]:
+    return {info.alias or name: info.annotation for name, info in schema.model_fields.items()}
 
 
 def _keys(schema: type[BaseModel]) -> dict[str, Any]:
-    return {info.alias or name: info.annotation for name, info in schema.model_fields.items()}
+    return schema.written_keys() if issubclass(schema, Strict) else _fields(schema)
 
 
 def _help(key: str, known: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from rearing.files import FORMAT, check_format, replacing
+from rearing.files import FIRST_FORMAT, check_format, replacing
 
 
 class Damaged(Exception):
@@ -21,7 +21,7 @@ class Damaged(Exception):
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], **notes: Any) -> None:
     """The tensors must be contiguous, on the CPU, and share no memory. A failure leaves the old file."""
-    notes = {"format": FORMAT, **notes}
+    notes = {"format": FIRST_FORMAT, **notes}
     # Under one key, since safetensors writes several in a random order and equal runs should be equal files.
     metadata = {"rearing": json.dumps({"notes": notes, "sha256": _checksum(tensors, notes)})}
     # Written from here, so that a full disk is the usual OSError.
