@@ -3,6 +3,7 @@
 import gzip
 import lzma
 import os
+import unicodedata
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,11 @@ from rearing.errors import InputError
 
 ARCHIVE_ERRORS = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def normalised(text: str) -> str:
+    """The text in Unicode's composed form (NFC), so that two spellings of one letter compare as equal."""
+    return unicodedata.normalize("NFC", text)
 
 
 def user_path(typed: str | Path) -> Path:
