@@ -19,6 +19,21 @@ FORMAT = 2  # The newest format of anything stored: study folders, checkpoints a
 # bytes, on which cache keys rest.
 FIRST_FORMAT = 1
 _NEARLY_FULL = 100_000  # Bytes.
+# What Git, file managers and editors leave in a folder unasked, in lower case.
+_LITTER = (
+    ".gitkeep", ".keep", ".gitignore", ".gitattributes", ".ds_store", ".localized", ".directory",
+    "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", ".ipynb_checkpoints", "__macosx",
+)  # fmt: skip
+
+
+def is_litter(path: Path) -> bool:
+    """Whether this is something like `.DS_Store`, which a program leaves in a folder unasked."""
+    return path.name.lower() in _LITTER or path.name.startswith("._")
+
+
+def is_empty_folder(path: Path) -> bool:
+    """Whether this is a folder that holds nothing but litter. False for a file or a missing path."""
+    return path.is_dir() and all(is_litter(entry) for entry in path.iterdir())
 
 
 @contextmanager
