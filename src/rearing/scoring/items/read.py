@@ -26,13 +26,19 @@ _BAD = re.compile(r"bad(_.*)?")
 def read_test(settings: Items, locate: Callable[[str], Path] = Path) -> Suite:
     """From tables, BLiMP's .jsonl or SyntaxGym's .json. `locate` turns a name into a file or a folder."""
     paths = [path for name in settings.items for path in item_files(locate(name))]
+    joined = {key: locate(join.table) for key, join in settings.join.items()}
+    return read_files(settings, paths, joined)
+
+
+def read_files(settings: Items, paths: list[Path], joined: dict[str, Path]) -> Suite:
+    """The test in these files of items. `joined` has the table of each entry of `settings.join`."""
     gyms = [read_gym(path, settings) for path in paths if file_kind(path) == ".json"]
     if 0 < len(gyms) < len(paths):
         raise InputError(
             "a SyntaxGym suite cannot share a test with other kinds of file.", gyms[0].sheet.path
         )
     sheets = [gym.sheet for gym in gyms] or [_read_sheet(path, settings) for path in paths]
-    sheet = select(stack(sheets, settings.id), settings, locate)
+    sheet = select(stack(sheets, settings.id), settings, joined)
     suite = gym_suite(gyms, sheet, settings.cluster) if gyms else suite_of(long_form(sheet, settings))
     made = {name: suite.items["target"][suite.items["variant"] == name].array for name in settings.derived}
     return replace(suite, stimuli=_stimuli(pd.DataFrame({**sheet.table, **made}), settings.id))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from rearing.errors import choices
+from rearing.inputs.keyed import Reference
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
 Column = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
@@ -14,7 +15,7 @@ Metric = Literal["logprob", "logratio", "mean", "slor"]
 class Join(Strict):
     """Another table whose columns the items gain. Items with no row in it are left out."""
 
-    table: str
+    table: Reference
     on: Column
 
 
@@ -43,7 +44,7 @@ class Corruption(Strict):
 
 
 class Items(Strict):
-    items: Annotated[OneOrMore[str], Field(min_length=1)]
+    items: Annotated[OneOrMore[Reference], Field(min_length=1)]
     id: Column = "item"
     good: Column = "good"
     bad: OneOrMore[Column] = []
@@ -92,9 +93,3 @@ class Items(Strict):
         for name in {self.id, "item", "test"} & {self.ratings, *self.groups}:
             raise ValueError(f"a column '{name}' cannot hold groups or ratings. Copy it under another name.")
         return self
-
-
-class Test(Items):
-    metric: Metric = "logprob"
-    search: Literal["sentence", "phrase", "none"] = "sentence"
-    end: bool = False

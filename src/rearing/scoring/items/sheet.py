@@ -1,7 +1,7 @@
 """A test's rows, one an item: joined to other tables, chosen and checked."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -103,12 +103,12 @@ def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
     return Sheet(pd.concat(tables.values(), ignore_index=True).fillna(""), dict(enumerate(places)))
 
 
-def select(sheet: Sheet, settings: Items, locate: Callable[[str], Path]) -> Sheet:
+def select(sheet: Sheet, settings: Items, joined: dict[str, Path]) -> Sheet:
     """The rows that the test uses, with the columns that are joined to them."""
     for item in sorted(set(settings.exclude) - set(sheet.table[settings.id])):
         raise InputError(f"there is no item '{item}' to exclude. Write it as the file does.", sheet.path)
-    for join in settings.join.values():
-        sheet = _join(sheet, locate(join.table), join.on, settings.columns)
+    for key, join in settings.join.items():
+        sheet = _join(sheet, joined[key], join.on, settings.columns)
     sheet.require(settings.where)
     for column, rule in settings.where.items():
         known = list(sheet.table[column].map(_truth).unique())

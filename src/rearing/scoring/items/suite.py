@@ -34,6 +34,25 @@ def suite_of(items: pd.DataFrame) -> Suite:
     return Suite(items, _ids(items), count, 1 / count if count > 1 else math.nan)
 
 
+def gaps(items: pd.DataFrame) -> list[str]:
+    """What stands between each row's prefix and its target: one space, unless the column `gap` says else."""
+    if "gap" in items:
+        return list(items["gap"])
+    return [" " if prefix else "" for prefix in items["prefix"]]
+
+
+def with_gaps(items: pd.DataFrame, between: list[str]) -> pd.DataFrame:
+    """The rows with these gaps. They get the column only if some gap is not the usual one."""
+    plain = items.drop(columns="gap", errors="ignore")
+    return plain if between == gaps(plain) else plain.assign(gap=between)
+
+
+def whole_texts(items: pd.DataFrame) -> list[str]:
+    """Each row's prefix and target, as one text."""
+    rows = zip(items["prefix"], gaps(items), items["target"], strict=True)
+    return [prefix + gap + target for prefix, gap, target in rows]
+
+
 def write_suite(folder: Path, suite: Suite) -> None:
     """Only what scoring needs, so that a change to a carried column scores nothing again."""
     folder.mkdir(exist_ok=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from rearing.inputs.yamlfile import OneOrMore
-from rearing.scoring.items.settings import Test
+from rearing.scoring.measures.item_test import Test
 from rearing.study.file.analysis import Analysis
 from rearing.study.file.corpus import Corpus
 from rearing.study.file.edits import Edit

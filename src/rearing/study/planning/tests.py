@@ -5,9 +5,10 @@ from typing import Any
 
 from rearing.models.settings import OptSettings
 from rearing.scoring.items.read import read_test
-from rearing.scoring.items.settings import Items, Test
+from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import item_files
 from rearing.scoring.items.suite import Suite
+from rearing.scoring.measures.item_test import Test
 from rearing.study.engine.plan import Plan, Step
 from rearing.study.file.load import Study
 from rearing.study.planning.source import Source, record_files

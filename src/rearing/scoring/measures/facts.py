@@ -1,0 +1,22 @@
+"""What the plan, the analysis and the report need to know of a test."""
+
+from dataclasses import dataclass
+
+from rearing.scoring.items.settings import Metric
+
+
+@dataclass(frozen=True)
+class TestFacts:
+    """One outcome of a test: the rows that share a name in the `test` column of the results."""
+
+    __test__ = False  # Its name makes pytest take it for a class of tests.
+
+    metric: Metric
+    items: int
+    alternatives: int  # How many variants an item has, the good one included.
+    chance: float | None  # None if there is nothing to be right about.
+    judged: bool
+    cluster: str = ""  # The column whose items are not independent, if any.
+    paired_items: bool = True  # Whether an id means the same item in every condition.
+    groups: tuple[str, ...] = ()  # The columns to report by.
+    ratings: str | None = None  # The column of people's ratings.

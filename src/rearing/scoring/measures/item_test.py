@@ -1,0 +1,128 @@
+"""`items`: a test in which a model must prefer each item's good variant, or bear out a prediction."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, Self
+
+import pandas as pd
+from tokenizers import Tokenizer
+
+from rearing.corpus.overlap import find_phrases
+from rearing.errors import InputError
+from rearing.inputs.references import Resolved, Scope
+from rearing.inputs.table import file_kind
+from rearing.scoring.items.read import read_files
+from rearing.scoring.items.reword import Wording, reword_suite
+from rearing.scoring.items.settings import Items, Metric
+from rearing.scoring.items.sheet import item_files
+from rearing.scoring.items.suite import Suite, whole_texts
+from rearing.scoring.measures.accuracy import judge, possible_metric
+from rearing.scoring.measures.facts import TestFacts
+from rearing.scoring.measures.variants import encode_items, score_items
+from rearing.scoring.scorers.contract import Model
+
+
+class Test(Items):
+    """Where the items are, how they are scored, and what of them is looked for in training text."""
+
+    __test__ = False  # Its name makes pytest take it for a class of tests.
+
+    metric: Metric = "logprob"
+    search: Literal["sentence", "phrase", "none"] = "sentence"
+    end: bool = False
+
+    def check(self, scope: Scope) -> Suite:
+        """Finds the test's files, records them in the scope, and reads and checks them."""
+        paths: list[Path] = []
+        for name in self.items:
+            paths += item_files(scope.path(name, "items"))
+        joined = {key: scope.path(join.table, "join", key, "table") for key, join in self.join.items()}
+        suite = read_files(self, paths, joined)
+        for path in paths:
+            # Among several files, a file's name is part of its items' ids.
+            scope.record("items", path, path.name if len(paths) > 1 else file_kind(path))
+        for key, path in joined.items():
+            scope.record(f"join:{key}", path, file_kind(path))
+        return suite
+
+    def read(self, resolved: Resolved) -> Suite:
+        """The suite that `check` gave, from the files that it recorded."""
+        joined = {key: resolved.paths(f"join:{key}")[0] for key in self.join}
+        return read_files(self, resolved.paths("items"), joined)
+
+    def facts(self, name: str, suite: Suite) -> dict[str, TestFacts]:
+        """The facts of each outcome, by the name that its rows get in the `test` column."""
+        facts = TestFacts(
+            metric=self._settled_metric(suite),
+            items=len(suite.stimuli),
+            alternatives=suite.alternatives,
+            chance=suite.chance if suite.judged else None,
+            judged=suite.judged,
+            cluster=self.cluster or "",
+            groups=tuple(self.groups),
+            ratings=self.ratings,
+        )
+        return {name: facts}
+
+    def for_scoring(self, suite: Suite) -> Self:
+        """A copy with only what `measure` and `found_in` need, so that no other key scores anything again."""
+        metric = self._settled_metric(suite)
+        return type(self)(items=self.items[:1], metric=metric, search=self.search, end=self.end)
+
+    def _settled_metric(self, suite: Suite) -> Metric:
+        """The one that the study names, or else the one that the file asks for."""
+        return self.metric if "metric" in self.model_fields_set else suite.metric or self.metric
+
+    def measure(self, name: str, model: Model, suite: Suite, bos: bool = True) -> dict[str, pd.DataFrame]:
+        """The tables of `judge_scores`. Call it on the copy from `for_scoring`, whose metric is settled."""
+        return judge_scores(name, suite, score_items(model, suite.items, bos, self.end), self.metric)
+
+    def found_in(self, suite: Suite, lines: Iterable[str]) -> Iterator[tuple[str, str, int]]:
+        """An item's id, the text sought and the line's number from 0, wherever a line gives an item away."""
+        if self.search == "none":
+            return
+        if suite.predictions:  # No sentence is the good one, so all give the item away.
+            rows = suite.items.drop_duplicates(["item", "sentence"])
+            texts = list(rows["sentence"])
+        else:
+            rows = suite.items[suite.items["good"]]
+            texts = list(rows["target"]) if self.search == "phrase" else whole_texts(rows)
+        ids = list(rows["item"])
+        for row, line in find_phrases(texts, lines):
+            yield ids[row], texts[row], line
+
+    def check_scorable(self, suite: Suite, tokenizer: Tokenizer, limits: dict[str, int]) -> None:
+        """Refuses an item that the tokenizer cannot encode, or that is over some model's limit in tokens."""
+        sizes = [len(one.prefix) + len(one.target) + self.end for one in encode_items(tokenizer, suite.items)]
+        longest = max(sizes)
+        item = suite.items["item"].iloc[sizes.index(longest)]
+        for model, limit in limits.items():
+            if longest > limit:
+                raise InputError(
+                    f"item '{item}' has {longest} tokens, and the model '{model}' learns {limit} positions. "
+                    "Raise block_length and positions, or shorten the item."
+                )
+
+    def check_rewordable(self, suite: Suite) -> None:
+        """Refuses a suite that an edit cannot reach."""
+        if suite.predictions:
+            raise InputError(
+                "an edit cannot reach a SyntaxGym suite, since its regions are lost when a sentence changes. "
+                "Leave `tests` out of the edit's `reach`, or write the items as good and bad variants."
+            )
+
+    def reword(self, suite: Suite, wordings: list[Wording]) -> tuple[list[Suite], list[str]]:
+        """The suite in each wording, and the ids of the items that some wording dropped."""
+        self.check_rewordable(suite)
+        return reword_suite(suite, wordings)
+
+
+def judge_scores(name: str, suite: Suite, scores: pd.DataFrame, metric: Metric) -> dict[str, pd.DataFrame]:
+    """From a score for each row of `suite.items` to a test's two tables, each with a `test` column.
+
+    `scores` has the rows that were given. `items` has those of `judge`, and the `metric` that they were
+    judged by, which loses its unigram term if the scores come with no unigram model.
+    """
+    possible = possible_metric(scores, metric)
+    verdicts = judge(suite, scores, possible)
+    return {"scores": scores.assign(test=name), "items": verdicts.assign(test=name, metric=possible)}
