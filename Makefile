@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# For test-lowest and test-newest: what pytest is given, and where their environments are kept.
+TESTS ?= -n auto --maxprocesses 4 --dist loadfile
+ENVS ?= .
 
-.PHONY: setup demo test test-kills test-slurm test-install lint
+.PHONY: setup demo test test-kills test-slurm test-install test-lowest test-newest lint
 
 demo: .venv/installed
 	$(BIN)/rearing run demo
@@ -21,6 +24,15 @@ test-slurm: .venv/installed
 
 test-install:
 	PYTHON=$(PYTHON) scripts/check_install.sh
+
+# Each installs several GB, with the torch that PyPI gives. For a part of the suite, add TESTS=tests/cli.
+test-lowest: PYTHON = python3.11
+test-lowest:
+	scripts/check_versions.sh lowest $(PYTHON) $(ENVS)/.venv-lowest $(TESTS)
+
+test-newest: PYTHON = python3.15
+test-newest:
+	scripts/check_versions.sh newest $(PYTHON) $(ENVS)/.venv-newest $(TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
