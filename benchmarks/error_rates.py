@@ -9,7 +9,7 @@ from statsmodels.regression.linear_model import OLS
 
 from rearing.analysis.alignment import align
 from rearing.analysis.design import Design
-from rearing.analysis.intervals import Sample, over_seeds_and_items
+from rearing.analysis.estimates.intervals import Sample, over_seeds_and_items
 from rearing.analysis.perplexity import EXCESS, LOG_PERPLEXITY, Losses, Measured
 from rearing.analysis.regression import clustered_fit
 from rearing.inputs.presets import locate

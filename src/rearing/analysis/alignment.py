@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from rearing.analysis.design import ALPHA, FEWEST_SEEDS, Design
-from rearing.analysis.intervals import TINY, t_interval, too_few_seeds
+from rearing.analysis.estimates.intervals import TINY, t_interval, too_few_seeds
 from rearing.analysis.perplexity import EXCESS, Measured
 
 FEWEST_CONDITIONS = 4

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from rearing.analysis import accuracy, perplexity, scores, trends
+from rearing.analysis import perplexity
 from rearing.analysis.alignment import align
 from rearing.analysis.design import Design
-from rearing.analysis.groups import by_group
-from rearing.analysis.intervals import holm, verdict
-from rearing.analysis.pairing import NONE_COMPLETE, Comparison, between_conditions, between_models
-from rearing.analysis.ratings import beside_ratings
+from rearing.analysis.estimates.intervals import holm, verdict
+from rearing.analysis.estimates.pairing import NONE_COMPLETE, Comparison, between_conditions, between_models
+from rearing.analysis.items import accuracy, scores, trends
+from rearing.analysis.items.groups import by_group
+from rearing.analysis.items.ratings import beside_ratings
 from rearing.analysis.regression import regress
 from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.intervals import Estimate, over_seeds
-from rearing.analysis.pairing import (
+from rearing.analysis.estimates.intervals import Estimate, over_seeds
+from rearing.analysis.estimates.pairing import (
     NONE_COMPLETE,
     NOT_FINISHED,
     Cell,

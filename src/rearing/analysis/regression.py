@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import FEWEST_SEEDS, Design
+from rearing.analysis.estimates.intervals import Estimate, holm, t_interval, too_few_seeds, verdict
 from rearing.analysis.formula import Formula, Variable, parse, quote
-from rearing.analysis.intervals import Estimate, holm, t_interval, too_few_seeds, verdict
 from rearing.analysis.tables import COLUMNS, Tables, covariates, table
 from rearing.errors import InputError
 

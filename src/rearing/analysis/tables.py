@@ -8,10 +8,6 @@ from rearing.analysis.design import Design
 
 Tables = Mapping[str, pd.DataFrame]
 
-# `items` may also have correct_M and score_M for each of these.
-METRICS = ["logprob", "logratio", "mean", "slor"]
-WITH_UNIGRAM = ["logratio", "slor"]
-
 # A baseline's rows have an empty condition.
 COLUMNS = {
     "runs": "condition model seed status error parameters learning_rate batch_tokens updates tokens_trained"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rearing.analysis.design import FEWEST_SEEDS, Design
-from rearing.analysis.intervals import ITEMS_ALONE
+from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.analysis.tables import Tables, complete_conditions, flags, table
 from rearing.report.results import mixed_metrics
 from rearing.report.wording import count, listing, percent

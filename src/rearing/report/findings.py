@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from rearing.analysis.accuracy import OTHER_METRIC, stack
 from rearing.analysis.design import ALPHA, Design
-from rearing.analysis.scores import OTHER_TOKENIZER
+from rearing.analysis.items.accuracy import OTHER_METRIC, stack
+from rearing.analysis.items.scores import OTHER_TOKENIZER
 from rearing.analysis.tables import Tables, table
 from rearing.report import wording
 from rearing.report.results import DIFFERENCES, SCORE, score_contrasts, split_model_contrasts

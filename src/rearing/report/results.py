@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.intervals import ITEMS_ALONE
+from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY
 from rearing.analysis.tables import Tables, table
 from rearing.report import wording

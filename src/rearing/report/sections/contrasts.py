@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from rearing.analysis.accuracy import OTHER_METRIC
 from rearing.analysis.design import Design
+from rearing.analysis.items.accuracy import OTHER_METRIC
 from rearing.analysis.perplexity import LOG_PERPLEXITY
 from rearing.analysis.tables import Tables, table
 from rearing.report import results, wording

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.tables import METRICS, WITH_UNIGRAM, Tables, table
+from rearing.analysis.metrics import METRICS, WITHOUT_UNIGRAM
+from rearing.analysis.tables import Tables, table
 from rearing.report import results, wording
 from rearing.report.blocks import Block, Fold, Text, grid, heading
 from rearing.report.cautions import sign_flips
@@ -130,7 +131,7 @@ def metrics(tables: Tables, design: Design) -> Iterator[Block]:
         "logprob is a variant's log-probability, and mean is that for each token. logratio and slor are"
         " those two less the same figure from the unigram model. The verdicts use each test's own metric."
     )
-    heads = {name: name + (" (with unigram)" if name in WITH_UNIGRAM else "") for name in METRICS}
+    heads = {name: name + (" (with unigram)" if name in WITHOUT_UNIGRAM else "") for name in METRICS}
     own = table(tables, "tests").set_index("test")["metric"]
     for test, part in found.groupby("test", sort=False):
         shaped = part.assign(panel=part["metric"].map(heads), value=part["accuracy"], label=part["model"])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.intervals import ITEMS_ALONE
+from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.report import results
 from rearing.report.blocks import Table, grid
 from rearing.report.wording import listing

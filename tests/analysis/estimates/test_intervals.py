@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from rearing.analysis.intervals import Sample, holm, over_seeds, over_seeds_and_items, verdict
+from rearing.analysis.estimates.intervals import Sample, holm, over_seeds, over_seeds_and_items, verdict
 
 
 def test_the_variance_is_that_of_the_quasi_f():

@@ -9,7 +9,7 @@ from scipy import stats
 
 from rearing.analysis.analyse import analyse
 from rearing.analysis.design import Design
-from rearing.analysis.intervals import Sample, over_seeds_and_items
+from rearing.analysis.estimates.intervals import Sample, over_seeds_and_items
 
 ITEMS = 120
 DESIGN = Design(["a", "b"], ["m"], [1, 2, 3], [["a", "b"]], baselines=["big"])

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.intervals import Estimate
-from rearing.analysis.outcomes import Scored, difference, numbers, weighted
-from rearing.analysis.pairing import between_conditions, cells_of
+from rearing.analysis.estimates.intervals import Estimate
+from rearing.analysis.estimates.outcomes import Scored, difference, numbers, weighted
+from rearing.analysis.estimates.pairing import between_conditions, cells_of
 
 OTHER_TOKENIZER = "the tokenizers differ"
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from rearing.analysis import accuracy
 from rearing.analysis.design import Design
-from rearing.analysis.outcomes import numbers, read_outcomes
+from rearing.analysis.estimates.outcomes import numbers, read_outcomes
+from rearing.analysis.items import accuracy
 from rearing.analysis.tables import Tables, covariates, table
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.groups import MOST_VALUES, Unusable, cluster_column, column_of, split
-from rearing.analysis.intervals import TINY, Sample, over_seeds_and_items
-from rearing.analysis.outcomes import Outcomes, Scored, weighted
-from rearing.analysis.pairing import cells_of
+from rearing.analysis.estimates.intervals import TINY, Sample, over_seeds_and_items
+from rearing.analysis.estimates.outcomes import Outcomes, Scored, weighted
+from rearing.analysis.estimates.pairing import cells_of
+from rearing.analysis.items.groups import MOST_VALUES, Unusable, cluster_column, column_of, split
 from rearing.analysis.tables import Tables
 
 FEWEST_ITEMS = 4

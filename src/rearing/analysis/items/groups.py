@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from rearing.analysis import accuracy
 from rearing.analysis.design import Design
-from rearing.analysis.outcomes import Scored
-from rearing.analysis.pairing import between_conditions
+from rearing.analysis.estimates.outcomes import Scored
+from rearing.analysis.estimates.pairing import between_conditions
+from rearing.analysis.items import accuracy
 from rearing.analysis.tables import Tables, table
 
 MOST_VALUES = 200

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.outcomes import Scored, difference, numbers, read_outcomes, weighted
-from rearing.analysis.pairing import Cell, Comparison, cells_of
-from rearing.analysis.tables import METRICS, WITH_UNIGRAM, Tables, flags
+from rearing.analysis.estimates.outcomes import Scored, difference, numbers, read_outcomes, weighted
+from rearing.analysis.estimates.pairing import Cell, Comparison, cells_of
+from rearing.analysis.metrics import METRICS, WITHOUT_UNIGRAM
+from rearing.analysis.tables import Tables, flags
 
 OTHER_METRIC = "the metrics differ"
 
@@ -70,7 +71,7 @@ def by_metric(
     """
     means, contrasts = [], []
     for metric, under in _under_each_metric(tests, items):
-        labels = {"metric": metric, "unigram": metric in WITH_UNIGRAM}
+        labels = {"metric": metric, "unigram": metric in WITHOUT_UNIGRAM}
         means.append(by_condition(under, design).assign(**labels))
         found = pd.DataFrame(compare(under, comparisons))
         if len(found):

@@ -6,8 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from rearing.analysis.intervals import Estimate, Sample, over_seeds_and_items
-from rearing.analysis.pairing import NONE_COMPLETE, NOT_FINISHED, Cell, Seeds, rows_for, shared_seeds
+from rearing.analysis.estimates.intervals import Estimate, Sample, over_seeds_and_items
+from rearing.analysis.estimates.pairing import (
+    NONE_COMPLETE,
+    NOT_FINISHED,
+    Cell,
+    Seeds,
+    rows_for,
+    shared_seeds,
+)
 from rearing.analysis.tables import Tables, finished, flags, table
 
 NOT_SCORED = "not scored on this test"

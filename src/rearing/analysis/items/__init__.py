@@ -1,0 +1,1 @@
+"""What is made of the tests' items: accuracy, mean scores, groups, ratings and trends."""
