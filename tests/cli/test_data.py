@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -169,6 +170,42 @@ def test_bad_archives(site, cli, monkeypatch, content, message):
     assert names(site.cache) == ["packed/c.zip", "packed/checksums.json"]
 
 
+@pytest.mark.parametrize(
+    ("name", "file", "content"),
+    [
+        ("plain", "a.csv", "my own table"),
+        ("plain", "checksums.json", '{"sha256": {"thesis.pdf": "0"}}'),
+        ("packed", "checksums.json", "[]"),
+        ("packed", "c.zip", "my own archive"),
+        ("packed", "train", "a file with the folder's name"),
+        ("packed", "train/.notes", "hidden, and mine"),
+    ],
+)
+def test_someones_own_files_are_left_alone(site, cli, tmp_path, name, file, content):
+    mine = tmp_path / "mine" / name / file
+    mine.parent.mkdir(parents=True)
+    mine.write_text(content)
+    status, _, err = cli("data", "get", name, "--to", tmp_path / "mine")
+    assert status == 2 and str(mine.parent) in err
+    assert mine.read_text() == content
+
+
+def test_a_link_is_not_replaced_by_a_download(site, cli, tmp_path):
+    link = site.cache / "plain" / "a.csv"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(tmp_path / "on another disk")
+    assert "leads nowhere" in cli("data", "get", "plain")[2] and link.is_symlink()
+
+
+def test_a_folder_of_litter_counts_as_empty_and_keeps_it(site, cli):
+    folder = site.cache / "packed" / "train"
+    folder.mkdir(parents=True)
+    for name in (".gitkeep", "Thumbs.db"):
+        (folder / name).touch()
+    assert cli("data", "get", "packed")[0] == 0
+    assert names(folder) == [".gitkeep", "Thumbs.db", "x.txt", "y.txt"]
+
+
 def test_bad_names(site, cli):
     assert "Did you mean 'plain'?" in cli("data", "get", "Plain")[2]
     for reference in ("data:", "data:/plain", "data:plain/../../catalogue.yaml"):
@@ -178,14 +215,19 @@ def test_bad_names(site, cli):
 
 def test_the_shipped_catalogue_describes_the_reference_data(shared_data):
     known = download.catalogue()
-    for name, folder in {
-        "aann-stimuli": "aann/stimuli",
-        "blimp": "blimp",
-        "aann-scores": "aann/scores",
-    }.items():
+    for name, folder in {"aann-stimuli": "aann/stimuli", "blimp": "blimp"}.items():
         for file, entry in known[name].files.items():
-            copy = download.present(shared_data / folder / file)
-            assert copy
-            if entry.sha256:
-                with download.open_file(copy, "rb") as content:
-                    assert sha256(content.read()) == entry.sha256
+            with download.open_file(download.present(shared_data / folder / file), "rb") as content:
+                assert sha256(content.read()) == entry.sha256
+    # The reference copies of the scores hold only the rated items, so their checksums come from a list.
+    listed = (shared_data / "checksums.txt").read_text().splitlines()
+    assert len(listed) == 32
+    for digest, path in map(str.split, listed):
+        name, file = path.split("/", 1)
+        assert known[name].files[file].sha256 == digest
+
+
+def test_every_shipped_file_is_pinned_to_a_commit_and_a_checksum():
+    for dataset in download.catalogue().values():
+        assert re.search("/[0-9a-f]{40}/", dataset.address)
+        assert all(re.fullmatch("[0-9a-f]{64}", file.sha256) for file in dataset.files.values())

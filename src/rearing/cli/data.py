@@ -11,7 +11,7 @@ app = typer.Typer(no_args_is_help=True, help="Fetch and check published data set
 
 @app.command()
 def get(
-    name: Annotated[str, typer.Argument(help="A data set that `rearing data list` names.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A data set that `rearing data list` names.")],
     to: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Fill DIR/NAME, and not the data folder.")
     ] = None,
@@ -35,6 +35,11 @@ def list_() -> None:
 
     for name, dataset in catalogue().items():
         here = [dataset.complete(file, data_folder() / name) for file in dataset.files]
-        state = "here" if all(here) else f"{sum(here)} of {len(here)} files here" if any(here) else "not here"
+        if all(here):
+            state = "here"
+        elif any(here):
+            state = f"{sum(here)} of {len(here)} files here"
+        else:
+            state = "not here"
         print(f"{name} ({state})\n  {dataset.about}\n  Terms: {dataset.terms}")
     print(f"\nThe data folder is {data_folder()}. Set REARING_DATA to choose another.")

@@ -10,11 +10,12 @@ _PREFIX = "data:"
 
 
 def is_data(reference: str) -> bool:
+    """Whether a study's reference to a file has the form `data:...`."""
     return reference.startswith(_PREFIX)
 
 
 def data_folder() -> Path:
-    """Holds a folder for each data set."""
+    """The folder that holds a folder for each data set: $REARING_DATA, or else the system's cache."""
     if chosen := os.environ.get("REARING_DATA"):
         return user_path(chosen).absolute()
     import pooch
@@ -35,5 +36,9 @@ def data_path(reference: str) -> Path:
 
 
 def present(path: Path) -> Path | None:
-    """The path, or else its compressed twin."""
-    return next((twin for suffix in ("", ".gz", ".xz") if (twin := Path(f"{path}{suffix}")).exists()), None)
+    """The path, or else its compressed twin, or None if neither exists."""
+    for suffix in ("", ".gz", ".xz"):
+        twin = Path(f"{path}{suffix}")
+        if twin.exists():
+            return twin
+    return None

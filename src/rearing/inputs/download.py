@@ -1,7 +1,7 @@
 """Fetching and checking the published data sets of `presets/datasets.yaml`."""
 
 import hashlib
-import shutil
+import json
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from urllib.parse import quote
 from pydantic import RootModel
 
 from rearing.errors import InputError, choices
-from rearing.files import checksum, read_json, replacing, write_json
+from rearing.files import checksum, is_empty_folder, is_litter, read_json, replacing, write_json
 from rearing.inputs.datasets import present
 from rearing.inputs.text import ARCHIVE_ERRORS, open_file
 from rearing.inputs.yamlfile import Strict, read_yaml
@@ -20,21 +20,27 @@ CATALOGUE = Path(__file__).parent.parent / "presets" / "datasets.yaml"
 RECORD = "checksums.json"
 MAX_UNPACKED_BYTES = 20_000_000_000
 _NAMED_AT_MOST = 6
+_MOVE_IT = "Move it away, or choose another folder with --to."
 
 
 class File(Strict):
+    """One file of a data set."""
+
     path: str | None = None  # After the data set's address. By default the file's own name.
     sha256: str | None = None  # Without one, that of the first copy is recorded.
     unpack: dict[str, str] = {}  # Of a zip archive: each folder to keep, and its place in the archive.
 
 
 class Dataset(Strict):
+    """An entry of the catalogue. `files` goes by the name that each has on this computer."""
+
     about: str
     terms: str
     address: str
     files: dict[str, File]
 
     def url(self, name: str) -> str:
+        """The address of one of the files."""
         return self.address + quote(self.files[name].path or name)
 
     def complete(self, name: str, folder: Path) -> bool:
@@ -44,11 +50,15 @@ class Dataset(Strict):
 
 
 def catalogue() -> dict[str, Dataset]:
+    """The data sets that can be fetched, by name."""
     return read_yaml(CATALOGUE).validate(RootModel[dict[str, Dataset]]).root
 
 
 def get_dataset(name: str, cache: Path, tell: Callable[[str], None] = lambda message: None) -> Path:
-    """Checks what CACHE/NAME holds, downloads what it lacks, and returns that folder."""
+    """Checks what CACHE/NAME holds, downloads what it lacks, and returns that folder.
+
+    `tell` is given each message about progress. Nothing that the folder already holds is replaced.
+    """
     known = catalogue()
     if name not in known:
         raise InputError(f"there is no data set '{name}'. {choices(name, known)}")
@@ -68,6 +78,9 @@ def get_dataset(name: str, cache: Path, tell: Callable[[str], None] = lambda mes
 def _get_archive(dataset: Dataset, name: str, folder: Path, tell: Callable[[str], None]) -> None:
     archive, file = folder / name, dataset.files[name]
     if not dataset.complete(name, folder):
+        _recorded(folder)  # So that a fault in the record is found before a long download.
+        for part in file.unpack:
+            _refuse_occupied(folder / part)
         by_hand = archive.exists()
         if by_hand:
             _check_in_place(archive, name, file.sha256, folder, tell)
@@ -80,15 +93,26 @@ def _get_archive(dataset: Dataset, name: str, folder: Path, tell: Callable[[str]
         _check_folder(folder, part, tell)
 
 
+def _refuse_occupied(place: Path) -> None:
+    """Refuses to unpack a folder of the archive where something else of the user's is."""
+    if place.is_dir() and (_files_in(place) or (is_empty_folder(place) and not place.is_symlink())):
+        return
+    if place.exists() or place.is_symlink():
+        raise InputError(f"this is in the way of the data set's folder. {_MOVE_IT}", place)
+
+
 def _check_folder(folder: Path, part: str, tell: Callable[[str], None]) -> None:
     """A file more or less changes a corpus as much as a changed file does."""
-    recorded = {name: digest for name, digest in _recorded(folder).items() if name.startswith(f"{part}/")}
+    recorded = {}
+    for name, digest in _recorded(folder).items():
+        if name.startswith(f"{part}/") and not is_litter(Path(name)):
+            recorded[name] = digest
     found = _digests(folder, part)
     if not recorded:
         tell(f"No checksums are known for the files in {part}/. Those of this copy are recorded.")
         _record(folder, _recorded(folder) | found)
     elif changes := sorted({name for name, _ in recorded.items() ^ found.items()}):
-        fix = f"Delete the folder and get it again, or delete {folder / RECORD} to accept it as it is."
+        fix = f"Move the folder away and get it again, or delete {folder / RECORD} to accept it as it is."
         raise InputError(f"{changes[0]} has been changed, added or removed. {fix}", folder / part)
 
 
@@ -104,7 +128,9 @@ def _check_in_place(
     except ARCHIVE_ERRORS:
         raise InputError("the archive is damaged or cut short. Delete it and get it again.", path) from None
     if fault := _checksum_fault(digest.hexdigest(), name, known, folder, tell):
-        raise InputError(f"{fault} Delete the file and get it again, or put the right one in {folder}.", path)
+        raise InputError(
+            f"{fault} Move the file away and get it again, or put the right one in {folder}.", path
+        )
 
 
 def _checksum_fault(
@@ -124,6 +150,8 @@ def _download(dataset: Dataset, name: str, folder: Path, tell: Callable[[str], N
     import pooch
 
     url, path = dataset.url(name), folder / name
+    if path.is_symlink():
+        raise InputError(f"this link leads nowhere, and is in the way of a download. {_MOVE_IT}", path)
     tell(f"Downloading {url}")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary, temporary.open("wb") as output:
@@ -143,7 +171,8 @@ def _by_hand(dataset: Dataset, folder: Path) -> str:
     missing = [name for name in dataset.files if not dataset.complete(name, folder)]
     for name in missing[:_NAMED_AT_MOST]:
         parts = ", ".join(dataset.files[name].unpack)
-        lines.append(f"  {name}{f' (or its folders {parts})' if parts else ''}, from {dataset.url(name)}")
+        instead = f" (or its folders {parts})" if parts else ""
+        lines.append(f"  {name}{instead}, from {dataset.url(name)}")
     if len(missing) > _NAMED_AT_MOST:
         lines.append(f"  and {len(missing) - _NAMED_AT_MOST} more, which {CATALOGUE} lists")
     return "\n".join(lines)
@@ -166,14 +195,29 @@ def _unpack(archive: Path, parts: dict[str, str]) -> None:
                 if not _files_in(Path(scratch, inside)):
                     fix = f"Unpack it by hand, so that {folder} holds {', '.join(parts)}."
                     raise InputError(f"the archive has no files in {inside}/. {fix}", archive)
-                shutil.rmtree(folder / part, ignore_errors=True)  # If it is there, it is empty.
-                Path(scratch, inside).rename(folder / part)
-                others = {k: v for k, v in _recorded(folder).items() if not k.startswith(f"{part}/")}
-                _record(folder, others | _digests(folder, part))
+                _move_in(Path(scratch, inside), folder / part)
+                _record_afresh(folder, part)
     except (zipfile.BadZipFile, NotImplementedError, *ARCHIVE_ERRORS):
         raise InputError(
             "the archive is damaged or cut short. Delete it and get it again.", archive
         ) from None
+
+
+def _move_in(unpacked: Path, place: Path) -> None:
+    """Renames a folder to `place`. If that exists, it holds only such files as `.gitkeep`, which are kept."""
+    if place.exists():
+        for litter in place.iterdir():
+            litter.replace(unpacked / litter.name)
+        place.rmdir()
+    unpacked.rename(place)
+
+
+def _record_afresh(folder: Path, part: str) -> None:
+    digests = _digests(folder, part)
+    for name, digest in _recorded(folder).items():
+        if not name.startswith(f"{part}/"):
+            digests[name] = digest
+    _record(folder, digests)
 
 
 def _refuse_unsafe(archive: Path, members: list[zipfile.ZipInfo]) -> None:
@@ -186,8 +230,8 @@ def _refuse_unsafe(archive: Path, members: list[zipfile.ZipInfo]) -> None:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """Without hidden ones, which file managers leave."""
-    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+    """Without hidden ones, and others that file managers leave."""
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file() and not is_litter(path))
 
 
 def _digests(folder: Path, part: str) -> dict[str, str]:
@@ -195,10 +239,17 @@ def _digests(folder: Path, part: str) -> dict[str, str]:
 
 
 def _recorded(folder: Path) -> dict[str, str]:
+    """The checksums of the first copies, by file. A record is always read before it is written."""
+    path = folder / RECORD
+    if not path.exists() and not path.is_symlink():
+        return {}
     try:
-        return dict(read_json(folder / RECORD)["sha256"]) if (folder / RECORD).exists() else {}
-    except (ValueError, KeyError):
-        raise InputError("this record is damaged. Delete it.", folder / RECORD) from None
+        record = json.loads(path.read_text(encoding="utf-8"))
+    except (ValueError, FileNotFoundError):
+        record = None
+    if not isinstance(record, dict) or set(record) != {"format", "sha256"}:
+        raise InputError(f"this is not Rearing's record of checksums, or it is damaged. {_MOVE_IT}", path)
+    return dict(read_json(path)["sha256"])
 
 
 def _record(folder: Path, digests: dict[str, str]) -> None:
