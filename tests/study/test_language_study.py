@@ -164,7 +164,7 @@ def test_init_lists_and_writes_the_presets(languages, cli):
         == 6
     )
     assert load_study("demo.yaml").settings == load_study("demo").settings
-    assert cli("init", "demo")[0] == cli("init", "dem")[0] == 2
+    assert cli("init", "dem")[0] == 2
 
 
 @pytest.mark.parametrize(("options", "kind"), [((), "study"), (("--kind", "construction"), "construction")])

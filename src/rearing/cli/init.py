@@ -1,40 +1,77 @@
-"""`rearing init`."""
+"""`rearing init`: a copy of a preset, to edit."""
 
+import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from rearing.errors import InputError, choices
 from rearing.inputs.presets import KINDS, presets
+from rearing.inputs.text import user_path
+
+log = logging.getLogger(__name__)
+
+
+class _Preset(NamedTuple):
+    name: str
+    kind: str
+    path: Path
 
 
 def init(
     preset: Annotated[
         str | None, typer.Argument(metavar="PRESET", help="With none, the presets are listed.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default PRESET.yaml.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new file, or a folder. By default PRESET.yaml.")
+    ] = None,
     kind: Annotated[
-        str | None, typer.Option(help="study, construction or grammar. A shared name means the study.")
+        str | None,
+        typer.Option(
+            "--kind", metavar="KIND", help="study, construction or grammar. A shared name means the study."
+        ),
     ] = None,
 ) -> None:
     """Write a preset to edit: a commented study file, a construction or a grammar."""
+    known = _presets(kind)
+    if preset is None:
+        if out is not None:
+            log.warning("--out is not used, since no preset is named. Name one of these before it.")
+        for entry in known:
+            title = entry.path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ")
+            print(f"{entry.name:20}{entry.kind:14}{title}")
+        return
+    named = [entry for entry in known if entry.name == preset]
+    if not named:
+        names = [entry.name for entry in known]
+        raise InputError(f"there is no {kind or 'preset'} '{preset}'. {choices(preset, names)}")
+    chosen, *namesakes = named
+    path = user_path(out or ".")
+    if path.is_dir():
+        path = path / f"{preset}.yaml"
+    _write_new(path, chosen.path.read_bytes())
+    then = f"run: rearing plan {path}" if chosen.kind == "study" else "name it in a study"
+    print(f"Wrote {path}. Edit it, then {then}")
+    for namesake in namesakes:
+        print(f"For the {namesake.kind} of this name, add --kind {namesake.kind}.")
+
+
+def _presets(kind: str | None) -> list[_Preset]:
+    """Those of one kind, or of all."""
     if kind is not None and kind not in KINDS:
         raise InputError(f"there is no kind '{kind}'. {choices(kind, KINDS)}", "--kind")
-    known = [(name, one, path) for one in KINDS if kind in (None, one) for name, path in presets(one).items()]
-    if preset is None:
-        for name, one, source in known:
-            print(f"{name:20}{one:14}{source.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}")
+    found = []
+    for own_kind in [kind] if kind else KINDS:
+        found += [_Preset(name, own_kind, path) for name, path in presets(own_kind).items()]
+    return found
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    """Never replaces a file. One that has this content already is left as it is."""
+    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
         return
-    named = [(one, source) for name, one, source in known if name == preset]
-    if not named:
-        raise InputError(f"there is no preset '{preset}'. {choices(preset, [name for name, *_ in known])}")
-    (found, source), *others = named
-    path = out or Path(f"{preset}.yaml")
-    if path.exists():
-        raise InputError("the file exists already. Name another with --out.", path)
-    path.write_bytes(source.read_bytes())
-    then = f"run: rearing plan {path}" if found == "study" else "name it in a study"
-    print(f"Wrote {path}. Edit it, then {then}")
-    for other, _ in others:
-        print(f"For the {other} of this name, add --kind {other}.")
+    if path.exists() or path.is_symlink():
+        raise InputError("the file exists already, and is not this preset. Name another with --out.", path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

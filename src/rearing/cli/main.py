@@ -19,13 +19,20 @@ from rearing.cli.score import score
 from rearing.cli.surprisal import surprisal
 from rearing.errors import InputError, StudyFailed
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Typer's boxed help shows a flag as `--version <bool>`, as if it took a value. Its plain help does not.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for command in (init, study.plan, study.run, study.status, study.report, cancel, clean, find, score):
     app.command()(command)
 for tool in (surprisal, export, schema):
     app.command()(tool)
 for name, group in {"audit": audit, "data": data, "grammar": grammar}.items():
     app.add_typer(group.app, name=name)
+for commands in (app, audit.app, data.app, grammar.app):
+    for entry in commands.registered_commands:
+        # Without this, a list of commands cuts each one's first sentence short.
+        entry.short_help = (entry.callback.__doc__ or "").strip().partition("\n")[0]
 
 
 def _show_version(asked: bool) -> None:
@@ -44,6 +51,7 @@ def _rearing(
 
 
 def main() -> None:
+    """Runs the command that was typed. Bad input exits with status 2, and a failed study with 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Results hold users' text, whatever the locale.
     handler = logging.StreamHandler()

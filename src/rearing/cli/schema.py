@@ -1,4 +1,4 @@
-"""`rearing schema`"""
+"""`rearing schema`: what editors need in order to check the files that users write."""
 
 import json
 from typing import Annotated
@@ -9,7 +9,9 @@ from rearing.errors import InputError, choices
 
 
 def schema(
-    kind: Annotated[str, typer.Argument(help="study, construction, grammar, templates or site.")],
+    kind: Annotated[
+        str, typer.Argument(metavar="KIND", help="study, construction, grammar, templates or site.")
+    ],
 ) -> None:
     """Print the JSON Schema of a kind of file, with which editors complete and check it."""
     from rearing.study.file.json_schema import SCHEMAS, json_schema
