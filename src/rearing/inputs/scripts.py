@@ -8,6 +8,10 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _THEIR_MARKS = r"\u3001-\u303f\u3099-\u309c\u30a0\u30fb\u30fc\ufe10-\ufe1f\ufe30-\ufe4f"
 _THEIR_WIDE_MARKS = r"\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65\uff70\uff9e\uff9f"
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}{_THEIR_MARKS}{_THEIR_WIDE_MARKS}]")
+# Where a sentence of such a script ends and more text follows. Thai and Lao have no mark for it.
+UNSPACED_SENTENCE_END = regex.compile(
+    rf"(?:[。｡！？។៕။]|(?<=[{UNSPACED}])[!?])[。｡！？!?…\p{{Pe}}\p{{Pf}}]*+(?=[^\S\r\n]*\S)"
+)
 
 
 def is_unspaced(character: str) -> bool:

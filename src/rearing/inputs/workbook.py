@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing.errors import InputError
+from rearing.inputs.text import normalised
 
 MAX_BYTES = 100_000_000  # Unpacked.
 MAX_CELLS = 2_000_000
@@ -81,7 +82,7 @@ def _text(cell: Any) -> str:
         return str(cell.value).upper()
     if isinstance(cell.value, int | float):
         return _number(cell.value, cell.number_format)
-    return "" if cell.value is None else str(cell.value).replace("_x000D_", "").strip()
+    return "" if cell.value is None else normalised(str(cell.value).replace("_x000D_", "").strip())
 
 
 def _number(value: float, style: str) -> str:

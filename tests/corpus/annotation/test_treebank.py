@@ -108,11 +108,9 @@ def test_a_fault_is_reported_with_its_line(save, old, new, message):
         list(read_conllu(save(GERMAN.replace(old, new, 1))))
 
 
-def test_an_empty_file_and_mixed_accents_are_explained(search):
+def test_an_empty_file_is_explained(search):
     with pytest.raises(InputError, match="de.conllu: there is no sentence"):
         search("based_on: passive", treebank="# only a comment\n")
-    with pytest.raises(InputError, match="line 8: .*Unicode NFC"):
-        search(
             "based_on: passive", treebank=GERMAN.replace("Arzt", "A\u0308rzte", 1).replace("Arzt", "Ärzte")
         )
 

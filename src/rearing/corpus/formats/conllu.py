@@ -4,7 +4,6 @@ The `conllu` library parses the fields. Its own reader gives no line numbers, an
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -123,8 +122,6 @@ def _spans(tokens: list[_Token], text: str, file: Path) -> Iterator[tuple[int, i
         form = _SPACE.sub(" ", token.row.fields[1])
         start = end + len(gap[0]) if (gap := _GAP.match(plain, end)) else end
         if not plain.startswith(form, start):
-            if unicodedata.normalize("NFC", plain[start:]).startswith(unicodedata.normalize("NFC", form)):
-                fix = "Their accents are encoded differently. Normalise the file to Unicode NFC."
             message = f"the word is '{form}', but the text goes on with '{plain[start : start + 30]}'. {fix}"
             raise InputError(message, file, token.row.line)
         end = start + len(form)

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rearing.errors import InputError
-from rearing.inputs.text import ARCHIVE_ERRORS, open_file
+from rearing.inputs.text import (
+    ARCHIVE_ERRORS,
+    SIGNATURE_BYTES,
+    normalised,
+    open_file,
+    refuse_binary,
+    unreadable,
+)
 
 MAX_LINE = 100_000  # characters
 
@@ -13,6 +20,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def check_line(line: str, file: Path, number: int, limit: int = MAX_LINE) -> None:
+    """Refuses a line that is not text, or that has more than `limit` characters."""
     if "\0" in line:
         raise InputError("this is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.", file, number)
     if not line.isascii() and _SURROGATE.search(line):
@@ -21,18 +29,21 @@ def check_line(line: str, file: Path, number: int, limit: int = MAX_LINE) -> Non
         raise InputError(f"the line is over the limit of {limit:,} characters. Break it up.", file, number)
 
 
-def numbered_lines(file: Path, limit: int = MAX_LINE) -> Iterator[tuple[int, str]]:
-    """Every line, stripped, with its number from 1."""
+def verbatim_lines(file: Path, limit: int = MAX_LINE) -> Iterator[str]:
+    """Every line as it stands, but for its ending, which becomes a line feed."""
     number = 0
     try:
         # Bad bytes are let through as surrogates, so that the error can name their line.
         with open_file(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
+            refuse_binary(stream.buffer.peek(SIGNATURE_BYTES), file)  # type: ignore[attr-defined]
             while line := stream.readline(limit + 1):
                 number += 1
                 check_line(line.removesuffix("\n"), file, number, limit)
-                yield number, line.strip()
-    except ARCHIVE_ERRORS as error:
-        message = f"the archive is cut short or damaged ({error}). Download or compress it again."
-        raise InputError(message, file, number + 1) from None
-    except OSError as error:
-        raise InputError(f"cannot read the file ({error.strerror}). Check the path.", file) from None
+                yield line
+    except (OSError, *ARCHIVE_ERRORS) as error:
+        raise unreadable(error, file, number + 1) from None
+
+
+def numbered_lines(file: Path) -> Iterator[tuple[int, str]]:
+    """Every line, stripped and normalised, with its number from 1."""
+    return enumerate(map(normalised, map(str.strip, verbatim_lines(file))), 1)

@@ -1,30 +1,40 @@
 """Files and folders of text, streamed as utterances."""
 
+import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rearing.corpus.formats.columns import json_lines, parquet_lines
 from rearing.corpus.formats.conllu import read_conllu
-from rearing.corpus.formats.lines import MAX_LINE as MAX_LINE
-from rearing.corpus.formats.lines import numbered_lines
-from rearing.errors import InputError
+from rearing.corpus.formats.key_label import text_format
+from rearing.corpus.formats.lines import MAX_LINE, check_line, numbered_lines
+from rearing.corpus.formats.listing import format_of, is_treebank, passed_over, text_files
+from rearing.corpus.formats.notes import ROWS_SEEN, missing_note, reading_notes
+from rearing.corpus.formats.selection import MISSING, RECORD_FORMATS, Selection
+from rearing.corpus.formats.structure import refuse_structure
+from rearing.inputs.yamlfile import OneOrMore, Strict
 
-_FORMATS = {
-    **dict.fromkeys(["txt", "train", "dev"], "text"),
-    **dict.fromkeys(["conllu", "conll"], "conllu"),
-    **dict.fromkeys(["jsonl", "ndjson", "json"], "json"),
-    "parquet": "parquet",
-}
-_ENDING = re.compile(rf"\.({'|'.join(_FORMATS)})(\.gz|\.xz)?$", re.IGNORECASE)
-_NOTICE = re.compile(r"(readme|licen[cs]e|requirements)\b.*\.txt", re.IGNORECASE)
+__all__ = [
+    "MAX_LINE",
+    "Reading",
+    "Utterance",
+    "is_treebank",
+    "passed_over",
+    "read_utterances",
+    "text_files",
+    "text_format",
+]
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_log = logging.getLogger(__name__)
 
 
 class Utterance(NamedTuple):
     """A line of a file, or one sentence of that line. `line` counts from 1, blank lines included.
 
-    In Parquet it is the row, and in CoNLL-U the line at which the sentence starts.
+    In Parquet it is the row. In a table, CHAT and CoNLL-U it is the line at which the row, the turn or the
+    sentence starts.
     """
 
     file: Path
@@ -32,97 +42,78 @@ class Utterance(NamedTuple):
     text: str
 
 
-def text_files(paths: Sequence[Path]) -> list[Path]:
-    """The files to read, each once: those named, whatever their names, and the text files in folders."""
-    if not paths:
-        raise InputError("no text was given. Name a file or a folder.")
-    files: dict[Path, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise InputError("there is no such file or folder. Check the path.", path)
-        for file in _in_folder(path) if path.is_dir() else [path]:
-            files.setdefault(file.resolve(), file)
-    return list(files.values())
+class Reading(Strict):
+    """How a corpus's files are read."""
 
+    column: str = "text"  # The one that holds the text, in tables, JSON lines and Parquet.
+    split_sentences: bool = False  # A treebank's sentences are never cut again.
+    speakers: OneOrMore[str] = []  # Codes or roles, in any case.
+    except_speakers: OneOrMore[str] = []
+    where: dict[str, OneOrMore[str]] = {}  # Keeps the rows in which each column has one of its values.
 
-def is_treebank(files: Sequence[Path]) -> bool:
-    """Whether the files, from `text_files`, are CoNLL-U. A mix is refused."""
-    trees = [file for file in files if text_format(file) == "conllu"]
-    others = [file for file in files if text_format(file) != "conllu"]
-    if trees and others:
-        raise InputError(
-            f"{trees[0]} is CoNLL-U and {others[0]} is not. A treebank's annotations and a tagger's "
-            "cannot be mixed, so name files of only one kind."
-        )
-    return bool(trees)
+    def utterances(self, files: Sequence[Path]) -> Iterator[Utterance]:
+        """The utterances of these `text_files`, in order: stripped, normalised, and never blank.
+
+        A file of a kind that cannot be read is refused at once, before the first utterance is given.
+        """
+        for file in files:
+            if format_of(file) == "text":
+                refuse_structure(file)
+            elif format_of(file) in ("table", "parquet") and file.is_file():
+                next(self._selection().records(file), None)  # Checks the columns.
+        return self._utterances(files)
+
+    def notes(self, files: Sequence[Path]) -> list[str]:
+        """What a user must be told of how these files are read, such as a setting that has no effect."""
+        return reading_notes(files, self._selection(), self.split_sentences)
+
+    def label(self, file: Path) -> str:
+        """What a cache key must hold of this file, besides its checksum and these settings."""
+        return text_format(file, self.column, self.split_sentences)
+
+    def _selection(self) -> Selection:
+        return Selection(self.column, self.speakers, self.except_speakers, self.where)
+
+    def _utterances(self, files: Sequence[Path]) -> Iterator[Utterance]:
+        split: Callable[[str], list[str]] | None = None
+        if self.split_sentences and any(format_of(file) != "conllu" for file in files):
+            from rearing.corpus.formats.sentencize import sentence_splitter
+
+            split = sentence_splitter()
+        for file in files:
+            is_split = split and format_of(file) != "conllu"
+            for number, text in self._lines(file):
+                if text and split and is_split:
+                    yield from (Utterance(file, number, sentence) for sentence in split(text))
+                elif text:
+                    yield Utterance(file, number, text)
+
+    def _lines(self, file: Path) -> Iterator[tuple[int, str]]:
+        if format_of(file) in RECORD_FORMATS:
+            return _lines_of_records(file, self._selection())
+        if format_of(file) == "conllu":
+            return ((sentence.line, sentence.text) for sentence in read_conllu(file))
+        return numbered_lines(file)
 
 
 def read_utterances(
     paths: Sequence[Path], split_sentences: bool = False, column: str = "text"
 ) -> Iterator[Utterance]:
-    """The lines that are not blank, stripped, in order; or the sentences of those lines.
-
-    `column` holds the text in JSON lines and Parquet. A treebank's sentences are never cut again.
-    """
-    return _utterances(text_files(paths), split_sentences, column)
+    """The utterances of these files and folders, as `Reading` gives them with no filter."""
+    return Reading(column=column, split_sentences=split_sentences).utterances(text_files(paths))
 
 
-def _utterances(files: list[Path], split_sentences: bool, column: str) -> Iterator[Utterance]:
-    split = None
-    for file in files:
-        lines = _lines(file, column)
-        if split_sentences and text_format(file) != "conllu":
-            from rearing.corpus.formats.sentencize import sentence_splitter
-
-            split = split or sentence_splitter()
-            lines = ((number, sentence) for number, text in lines if text for sentence in split(text))
-        yield from (Utterance(file, number, text) for number, text in lines if text)
-
-
-def _lines(file: Path, column: str) -> Iterator[tuple[int, str]]:
-    match text_format(file):
-        case "conllu":
-            return ((sentence.line, sentence.text) for sentence in read_conllu(file))
-        case "json":
-            return json_lines(file, column)
-        case "parquet":
-            return parquet_lines(file, column)
-    return numbered_lines(file)
-
-
-def text_format(file: Path) -> str:
-    ending = _ENDING.search(file.name)
-    return _FORMATS[ending[1].lower()] if ending else "text"
-
-
-def _in_folder(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in folder.rglob("*")
-        if _ENDING.search(file.name)
-        and file.suffix.lower() != ".json"  # a data set's metadata, which is never compressed
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
-    files.sort(key=lambda file: file.parts)
-    # Data sets come with notices, and treebanks with a plain copy of each file.
-    stems = {_ENDING.sub("", str(file)) for file in files if text_format(file) == "conllu"}
-    data = {file.parent for file in files if text_format(file) != "text"}
-    files = [
-        file
-        for file in files
-        if text_format(file) != "text"
-        or not ((file.parent in data and _NOTICE.fullmatch(file.name)) or _ENDING.sub("", str(file)) in stems)
-    ]
-    if not files:
-        raise InputError(
-            "the folder holds no text files. Their names must end in .txt, .train, .dev, .conllu or .jsonl, "
-            "which .gz or .xz may follow, or in .parquet.",
-            folder,
-        )
-    # Such as a saved concordance beside its text, or one data set in two formats.
-    kinds = list({text_format(file): file.name for file in files if file.parent == folder}.values())
-    if len(kinds) > 1:
-        message = f"the folder mixes formats, as in {kinds[0]} and {kinds[1]}. Name the files to read."
-        raise InputError(message, folder)
-    return files
+def _lines_of_records(file: Path, selection: Selection) -> Iterator[tuple[int, str]]:
+    is_table = format_of(file) == "table"
+    has_missing = False
+    for count, record in enumerate(selection.records(file)):
+        if not selection.keeps(record):
+            continue
+        if is_table and record.text == MISSING:
+            if not has_missing and count >= ROWS_SEEN:  # An earlier one is in the notes.
+                _log.warning(missing_note(file, record.line))
+            has_missing = True
+            continue
+        for line in _LINE_BREAK.split(record.text):
+            check_line(line, file, record.line)
+            yield record.line, line.strip()
