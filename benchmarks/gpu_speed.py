@@ -14,9 +14,8 @@ from itertools import product
 import numpy as np
 import torch
 
-from rearing.models.build import build
+from rearing.models.architectures import OptSettings, architecture
 from rearing.models.device import choose_precision, device_name
-from rearing.models.settings import OptSettings, network_settings
 from rearing.training.run import Run
 from rearing.training.schedule import Progress
 from rearing.training.settings import Training
@@ -50,7 +49,7 @@ def matrix_rate(size, device, precision):
 
 def measure(settings, vocabulary, shape, options):
     """Tokens a second, and operations a token."""
-    network = build(settings, vocabulary)
+    network = settings.build(vocabulary)
     run = Run(network, Training(precision=options.precision), Progress(1), options.device)
     inputs, targets = np.random.default_rng(0).integers(vocabulary, size=(2, *shape))
     seconds = seconds_a_call(lambda: run.update(inputs, targets, 1e-5), options.device, options.seconds)
@@ -80,7 +79,7 @@ def main():
     print("| model | batch | tokens/s | share of matrix rate |\n|---|---|--:|--:|")
     jobs = [("opt, 97M", OPT, 16384, (options.batch, options.block))]
     for kind, stack in SMALL:
-        jobs.append((f"{kind}, {stack}", network_settings({"type": kind, "stack": stack}), 1400, (128, 9)))
+        jobs.append((f"{kind}, {stack}", architecture({"type": kind, "stack": stack}), 1400, (128, 9)))
     for name, settings, vocabulary, shape in jobs:
         speed, operations = measure(settings, vocabulary, shape, options)
         print(f"| {name} | {shape[0]} × {shape[1]} | {speed:,.0f} | {speed * operations / rate:.1%} |")

@@ -17,8 +17,7 @@ import torch
 from threadpoolctl import threadpool_limits
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from rearing.models.build import build
-from rearing.models.settings import OptSettings
+from rearing.models.architectures import OptSettings
 from rearing.tokens import Tokens
 from rearing.training.loop import train
 from rearing.training.settings import Training
@@ -35,7 +34,7 @@ def ours(model, stream, tick):
     settings = Training(
         block_length=BLOCK, batch_tokens=BLOCK * BATCH, learning_rate=RATE, validate_every=10**9
     )
-    train(lambda: build(model, VOCABULARY), text, validation, settings, 1, on_update=lambda *_: tick())
+    train(lambda: model.build(VOCABULARY), text, validation, settings, 1, on_update=lambda *_: tick())
 
 
 def trainer(model, stream, tick):
@@ -44,7 +43,7 @@ def trainer(model, stream, tick):
             tick()
 
     torch.manual_seed(1)
-    network = build(model, VOCABULARY).causal_lm
+    network = model.build(VOCABULARY).causal_lm
     blocks = [{"input_ids": row, "labels": row} for row in torch.from_numpy(stream).view(-1, BLOCK)]
     with tempfile.TemporaryDirectory() as folder:
         arguments = TrainingArguments(

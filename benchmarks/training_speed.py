@@ -21,8 +21,7 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from rearing.models import sizing
-from rearing.models.settings import network_settings
+from rearing.models.architectures import architecture
 
 HERE = Path(__file__).parent
 VOCABULARY, WORDS, BATCHES = 1400, 8, (128, 32)
@@ -32,7 +31,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_
 
 
 def settings_of(kind, stack):
-    return network_settings({"type": kind, "stack": stack})
+    return architecture({"type": kind, "stack": stack})
 
 
 @cache
@@ -40,7 +39,6 @@ def job(*arguments):
     """A model's training step, or with no arguments one large matrix product."""
     import torch
 
-    from rearing.models.build import build
     from rearing.models.loss import summed_loss
     from rearing.training.optimizer import Optimizer
 
@@ -49,7 +47,7 @@ def job(*arguments):
         left, right, out = torch.randn(3, MATRIX, MATRIX)
         return lambda: torch.mm(left, right, out=out)
     kind, stack, sentences = arguments
-    network = build(settings_of(kind, stack), VOCABULARY)
+    network = settings_of(kind, stack).build(VOCABULARY)
     optimizer = Optimizer(network, clip=10)
     tokens = torch.nn.functional.pad(torch.randint(1, VOCABULARY, (sentences, WORDS)), (1, 1))
 
@@ -96,7 +94,7 @@ def flops(kind, stack, sentences):
     Attention scores and the stacks themselves count for nothing, so the share of the rate is understated.
     """
     settings = settings_of(kind, stack)
-    width = sizing.width(settings, VOCABULARY)
+    width = settings.width_for(VOCABULARY)
     control = (settings.action_count + settings.stack_width) * width * (stack != "none")
     if kind == "transformer":
         mixers = [
@@ -123,7 +121,7 @@ def main(peer, rounds):
             times["fast", kind, stack, batch] += measure(workers["fast"], [kind, stack, batch], 4)
             arguments, steps = [kind, stack, batch], 1
             if baselines[stack] == "rau":
-                width = sizing.width(settings_of(kind, stack), VOCABULARY)
+                width = settings_of(kind, stack).width_for(VOCABULARY)
                 arguments, steps = [kind, width, VOCABULARY, batch, WORDS], 4
             times["baseline", kind, stack, batch] += measure(workers[baselines[stack]], arguments, steps)
     last_words = {name: worker.communicate()[0] for name, worker in workers.items()}

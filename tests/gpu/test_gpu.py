@@ -5,11 +5,10 @@ import pytest
 import torch
 
 from rearing.errors import Interrupted
-from rearing.models.build import build
+from rearing.models.architectures import architecture
 from rearing.models.device import advice_on_memory, choose_precision
 from rearing.models.loss import summed_loss
 from rearing.models.saved import load_network, save_network, weights
-from rearing.models.settings import network_settings
 from rearing.tokens import NO_TARGET, Tokens
 from rearing.training.checkpoint import load_checkpoint
 from rearing.training.loop import train
@@ -40,14 +39,14 @@ def model(request):
         size = {"width": 16, "dropout": dropout}
         if request.param["type"] == "python":
             size = {"code": {"file": "mine.py", "name": "build", "source": OWN}, "options": size}
-        return network_settings(request.param | size)
+        return architecture(request.param | size)
 
     torch.manual_seed(0)
     return settings
 
 
 def fit(settings, device, training=SETTINGS, **more):
-    return train(lambda: build(settings, 23), TEXT, TEXT, training, 1, device=device, **more)
+    return train(lambda: settings.build(23), TEXT, TEXT, training, 1, device=device, **more)
 
 
 def padded_batch():
@@ -57,7 +56,7 @@ def padded_batch():
 
 
 def test_logits_loss_and_gradient_equal_the_cpus(model):
-    network = build(model(), 23)
+    network = model().build(23)
 
     def on(device):
         inputs, targets = (torch.from_numpy(array).to(device) for array in padded_batch())
@@ -109,7 +108,7 @@ def test_a_run_can_change_its_device(model, devices, tmp_path):
 
 
 def test_an_update_never_waits_for_the_card(model):
-    run = Run(build(model(0.1), 23), Training(), Progress(1), DEVICE)
+    run = Run(model(0.1).build(23), Training(), Progress(1), DEVICE)
     run.update(*padded_batch(), 1e-3)
     torch.cuda.set_sync_debug_mode("error")
     try:

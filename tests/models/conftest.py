@@ -4,8 +4,8 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
+from rearing.models.architectures import Architecture
 from rearing.models.kernels import suitability
-from rearing.models.settings import NetworkSettings
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +20,7 @@ def _seeded_on_one_thread():
 
 @pytest.fixture
 def network_settings():
-    return lambda **keys: TypeAdapter(NetworkSettings).validate_python(keys)
+    return lambda **keys: TypeAdapter(Architecture).validate_python(keys)
 
 
 @pytest.fixture

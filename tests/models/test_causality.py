@@ -3,7 +3,6 @@
 import pytest
 import torch
 
-from rearing.models.build import build
 from rearing.models.loss import summed_loss
 from rearing.tokens import BOUNDARY
 
@@ -16,7 +15,7 @@ NETWORKS = [
 
 @pytest.fixture(params=NETWORKS, ids=lambda keys: "-".join(keys.values()))
 def network(request, network_settings):
-    network = build(network_settings(**request.param, width=16), 23)
+    network = network_settings(**request.param, width=16).build(23)
     with torch.no_grad():  # At their initial size the weights could hide a leak under the tolerance.
         for parameter in network.parameters():
             parameter.add_(0.25 * torch.randn_like(parameter))

@@ -10,6 +10,9 @@ from rearing.tokens import NO_TARGET
 
 
 class Bigram(Network):
+    def embedding_names(self):
+        return set()
+
     def __init__(self, vocabulary, spread=1.0):
         super().__init__()
         self.table = nn.Parameter(spread * torch.randn(vocabulary, 6))

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 
-from rearing.models.build import build
 from rearing.models.saved import weights
 from rearing.tokens import Tokens
 from rearing.training.loop import train
@@ -22,7 +21,7 @@ def counting():
 def fit(counting):
     def trained(network, settings, seed=1, validation=None, **more):
         held_out = validation or counting(1, 20)
-        return train(lambda: build(network, 10), counting(0), held_out, settings, seed, **more)
+        return train(lambda: network.build(10), counting(0), held_out, settings, seed, **more)
 
     return trained
 

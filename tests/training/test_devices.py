@@ -7,10 +7,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from rearing.errors import InputError
-from rearing.models.build import build
+from rearing.models.architectures import architecture
 from rearing.models.device import choose_device, choose_precision
 from rearing.models.loss import summed_loss
-from rearing.models.settings import network_settings
 from rearing.tokens import NO_TARGET
 from rearing.training import run as run_module
 from rearing.training.batches import Batches
@@ -24,7 +23,7 @@ NETWORKS = [
     for stack in ("none", "superposition", "nondeterministic")
 ] + [{"type": "opt"}]
 every_network = pytest.mark.parametrize("keys", NETWORKS, ids=lambda keys: "-".join(keys.values()))
-RNN = network_settings({"type": "rnn", "width": 12, "layers": 2})
+RNN = architecture({"type": "rnn", "width": 12, "layers": 2})
 BLOCKS = Training(block_length=8, batch_tokens=64, epochs=3, learning_rate=0.02)
 
 
@@ -37,7 +36,7 @@ def uneven_batch():
 def one_update(keys, device="cpu", **settings):
     """The run, and the gradient that its optimizer was given."""
     torch.manual_seed(0)
-    network = build(network_settings({"width": 16, "dropout": 0} | keys), 23)
+    network = architecture({"width": 16, "dropout": 0} | keys).build(23)
     run, gradients = Run(network, Training(**settings), Progress(1), device), []
     step = run.optimizer.step
 
@@ -65,7 +64,7 @@ def test_a_batch_in_parts_has_the_same_gradient(keys, loss_per, parts):
 def test_the_plain_paths_in_bfloat16_come_near_the_kernels(keys, monkeypatch):
     exact, expected = one_update(keys)
     monkeypatch.setattr("rearing.models.kernels.suitability.MAX_THREADS", 0)
-    for module in ("models.recurrent.network", "models.recurrent.rows", "stacks.functions"):
+    for module in ("models.networks.recurrent.network", "models.networks.recurrent.rows", "stacks.functions"):
         monkeypatch.setattr(f"rearing.{module}.kernels_take", lambda *_: False)
     low, found = one_update(keys, precision="bfloat16")
     assert 1e-4 < (found - expected).norm() / expected.norm() < 0.1
@@ -91,7 +90,7 @@ class OneDevice(TorchDispatchMode):
 @every_network
 def test_a_step_neither_leaves_its_device_nor_reads_a_number_back(keys):
     # Tensors on the meta device have no values, so reading one is an error.
-    network = build(network_settings(keys | {"width": 16}), 23).to("meta")
+    network = architecture(keys | {"width": 16}).build(23).to("meta")
     inputs, targets = (torch.from_numpy(array[:, :3]).to("meta") for array in uneven_batch())
     with OneDevice():
         summed_loss(network, inputs, targets).backward()

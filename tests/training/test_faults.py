@@ -10,8 +10,8 @@ import pytest
 import torch
 
 from rearing.errors import InputError, Interrupted
+from rearing.models.architectures import RecurrentSettings
 from rearing.models.saved import load_network, save_network
-from rearing.models.settings import RecurrentSettings
 from rearing.models.tensor_file import Damaged, read_tensors, write_tensors
 from rearing.training.checkpoint import load_checkpoint
 from rearing.training.loop import train

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from rearing.models.architectures import OptSettings, RecurrentSettings, TransformerSettings
 from rearing.models.saved import load_network, save_network
-from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 from rearing.training.run import Diverged, validation_loss

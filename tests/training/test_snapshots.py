@@ -2,8 +2,8 @@ import pytest
 
 from rearing.errors import InputError
 from rearing.files import write_json
+from rearing.models.architectures import RecurrentSettings
 from rearing.models.saved import load_snapshot, snapshots
-from rearing.models.settings import RecurrentSettings
 from rearing.training.schedule import snapshot_updates
 from rearing.training.settings import Training
 

@@ -1,13 +1,17 @@
 """What the training loop and the scorer ask of a network."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Protocol
 
 import torch
 from torch import Tensor, nn
 
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
+
 
 class Network(nn.Module, ABC):
-    """A causal language model. Outside this package, ask it only for `logits`, `vocabulary` and `device`."""
+    """A causal language model. To score a text, ask it only for `logits`, `vocabulary` and `device`."""
 
     # True if column 0 of the inputs only stands for the network's own start state, whatever token it holds.
     own_start: bool = False
@@ -22,7 +26,14 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def output_weight(self) -> Tensor:
-        """[vocabulary, width]"""
+        """The output embeddings, [vocabulary, width]."""
+
+    @abstractmethod
+    def embedding_names(self) -> set[str]:
+        """The input and output token embeddings, and any output bias, as `named_parameters` names them.
+
+        All else is the body. A phase can reset or freeze either.
+        """
 
     def logits(self, inputs: Tensor) -> Tensor:
         """[batch, time] token ids -> [batch, time, vocabulary]"""
@@ -30,8 +41,17 @@ class Network(nn.Module, ABC):
 
     @property
     def vocabulary(self) -> int:
+        """The number of token types."""
         return len(self.output_weight())
 
     @property
     def device(self) -> torch.device:
+        """Where the weights are."""
         return next(self.parameters()).device
+
+
+class Exporter(Protocol):
+    """Turns a trained network into a `transformers` model that gives the same logits."""
+
+    def __call__(self, network: Network, positions: int, add_padding: bool) -> "PreTrainedModel":
+        """Only the first `positions` were trained. `add_padding` asks for a last token of probability 0."""

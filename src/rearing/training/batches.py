@@ -43,6 +43,12 @@ class Batches:
         batches = (batch for number in count(first) for batch in self.epoch(seed, number))
         return islice(batches, skipped, skipped + stop - start)
 
+    def updates_to_reach(self, seed: int, tokens: int) -> int:
+        """The first update of `stream` by whose end this many tokens have been targets."""
+        epochs, left = divmod(tokens - 1, self.tokens.size)
+        sizes = [self.counts[sequences].sum() for sequences in self.epoch(seed, epochs)]
+        return epochs * len(self) + int(np.searchsorted(np.cumsum(sizes), left, side="right")) + 1
+
     def arrays(self, sequences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.tokens.batch(self.firsts[sequences], self.counts[sequences])
 

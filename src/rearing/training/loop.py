@@ -1,7 +1,7 @@
 """The one training loop."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,17 +17,29 @@ from rearing.models.tensor_file import write_tensors
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 from rearing.training.checkpoint import load_checkpoint, save_checkpoint, seconds_to_next
+from rearing.training.handover import names_in, take_moments, take_weights
+from rearing.training.optimizer import Optimizer
+from rearing.training.phases import Handover, Part, check_freeze, phase_seed
 from rearing.training.run import Run
-from rearing.training.schedule import Progress, snapshot_updates, total_updates, validation_interval
+from rearing.training.schedule import (
+    Progress,
+    ending_at,
+    snapshot_updates,
+    total_updates,
+    validation_interval,
+)
 from rearing.training.settings import Training, check_training
 
 
 @dataclass(frozen=True)
 class Trained:
+    """A finished run, or phase of one. Its progress counts that phase alone."""
+
     network: Network
     progress: Progress
     kept_update: int  # The update whose weights were kept.
     validation_loss: float  # Of those weights, in nats a token.
+    optimizer: Optimizer  # As it was at that update.
 
 
 def train(
@@ -42,22 +54,36 @@ def train(
     should_stop: Callable[[], bool] = lambda: False,
     snapshots: Path | None = None,
     device: str = "cpu",
+    handover: Handover | None = None,
+    freeze: Sequence[Part] = (),
 ) -> Trained:
     """Trains a new network, or goes on from `checkpoint` to the weights that an unbroken run would have.
 
     Once `should_stop()` is true it writes the checkpoint and raises Interrupted. Snapshots are made only if
-    `snapshots` names a folder for them.
+    `snapshots` names a folder for them. A later phase has a `handover`, and the same `seed` as the first.
+    The parts in `freeze` do not change.
     """
     check_training(settings)
+    check_freeze(freeze)
+    seed = phase_seed(seed, handover.number if handover else 1)
+    batches, held_out = Batches(text, settings), Batches(validation, settings)
+    if settings.tokens:
+        settings = ending_at(settings, batches.updates_to_reach(seed, settings.tokens))
     saved = load_checkpoint(checkpoint, snapshots) if checkpoint else None
     progress = saved.progress if saved else Progress(threads=torch.get_num_threads())
     with _threads(progress.threads), advice_on_memory():
         torch.manual_seed(seed)
-        run = Run(make_network(), settings, progress, device)  # Made on the CPU: one start on any device.
+        network = make_network()  # On the CPU, so that it starts alike on any device.
+        reset = names_in(network, handover.reset if handover else ())
+        frozen = names_in(network, freeze)
+        if handover:
+            take_weights(network, handover, reset)
+        run = Run(network, settings, progress, device, frozen)
+        if handover:
+            take_moments(run.optimizer, handover, reset)
         if saved:
             run.restore(saved)
             del saved
-        batches, held_out = Batches(text, settings), Batches(validation, settings)
         total = total_updates(settings, len(batches))
         interval = validation_interval(settings, len(batches.firsts), len(batches))
         wanted = snapshot_updates(settings, total)
@@ -103,7 +129,10 @@ def _finish(run: Run) -> Trained:
     if run.best:
         set_weights(run.network, run.best)
         kept = min(run.progress.log, key=lambda entry: entry["validation_loss"])
-    return Trained(run.network.eval(), run.progress, int(kept["update"]), kept["validation_loss"])
+    if run.best_optimizer:  # A checkpoint of format 1 has none.
+        run.optimizer.restore(run.best_optimizer)
+    update, loss = int(kept["update"]), kept["validation_loss"]
+    return Trained(run.network.eval(), run.progress, update, loss, run.optimizer)
 
 
 @contextmanager

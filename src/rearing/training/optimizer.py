@@ -1,15 +1,30 @@
 """AdamW with clipping, over one flat buffer: a step is a few operations however many tensors there are."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 # One float32 sum over millions of squares loses digits, so the norm is taken over blocks first.
 BLOCK = 1024
+_MOMENTS = ("exp_avg", "exp_avg_sq")
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """One parameter's place in the buffers."""
+
+    name: str
+    parameter: nn.Parameter
+    span: slice
+    values: Tensor
+    gradient: Tensor
 
 
 class Optimizer:
-    """Makes the network's parameters and gradients views of its buffers.
+    """Makes the network's parameters and gradients views of its buffers. Frozen parameters are left out.
 
     So move the network to its device first, and leave the zeroing of gradients to `step`. Loading a state
     dict into the network copies in place, and is safe at any time.
@@ -18,40 +33,61 @@ class Optimizer:
     def __init__(self, network: nn.Module, weight_decay: float = 0.0, clip: float = 1.0):
         _keep_freed_memory()
         self._weight_decay, self._clip = weight_decay, clip
-        parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        size = sum(parameter.numel() for parameter in parameters)
-        self._values = parameters[0].new_zeros(size + -size % BLOCK)
+        parameters = {name: each for name, each in network.named_parameters() if each.requires_grad}
+        size = sum(parameter.numel() for parameter in parameters.values())
+        self._values = next(iter(parameters.values())).new_zeros(size + -size % BLOCK)
         self._gradient = torch.zeros_like(self._values)
+        self._state = {moment: torch.zeros_like(self._values) for moment in _MOMENTS}
+        self._slots: list[_Slot] = []
         start = 0
-        for parameter in parameters:
-            part = slice(start, start + parameter.numel())
-            parameter.data = self._values[part].view_as(parameter).copy_(parameter.detach())
-            parameter.grad = self._gradient[part].view_as(parameter)
-            start = part.stop
-        self._views = [(parameter, parameter.grad) for parameter in parameters]
-        self._state = {
-            "step": self._values.new_zeros((), dtype=torch.float32),
-            "exp_avg": torch.zeros_like(self._values),
-            "exp_avg_sq": torch.zeros_like(self._values),
+        for name, parameter in parameters.items():
+            span = slice(start, start + parameter.numel())
+            values, gradient = self._values[span].view_as(parameter), self._gradient[span].view_as(parameter)
+            parameter.data = values.copy_(parameter.detach())
+            parameter.grad = gradient
+            self._slots.append(_Slot(name, parameter, span, values, gradient))
+            start = span.stop
+        self._group_by_steps([0.0] * len(self._slots))
+
+    def _group_by_steps(self, steps: list[float]) -> None:
+        """Cuts the buffers wherever one parameter has had more updates than the next.
+
+        Adam corrects its moments by their age, and a part that was reset is younger than the rest.
+        """
+        starts: list[int] = []
+        counts: list[float] = []
+        self._group_of: dict[str, int] = {}
+        for slot, count in zip(self._slots, steps, strict=True):
+            if not counts or count != counts[-1]:
+                starts.append(slot.span.start)
+                counts.append(count)
+            self._group_of[slot.name] = len(counts) - 1
+        self._state["step"] = self._values.new_tensor(counts, dtype=torch.float32)
+        self._groups = {
+            "params": list(self._values.tensor_split(starts[1:])),
+            "grads": list(self._gradient.tensor_split(starts[1:])),
+            "exp_avgs": list(self._state["exp_avg"].tensor_split(starts[1:])),
+            "exp_avg_sqs": list(self._state["exp_avg_sq"].tensor_split(starts[1:])),
+            "state_steps": list(self._state["step"]),
         }
 
+    @torch.no_grad()
     def step(self, learning_rate: float) -> Tensor:
         """Clips, updates and zeroes the gradients. Returns their norm before clipping."""
-        if any(parameter.grad is not view for parameter, view in self._views):
+        if any(slot.parameter.grad is not slot.gradient for slot in self._slots):
             raise RuntimeError("A gradient has left the optimizer's buffer. Do not call zero_grad().")
-        blocks = torch.linalg.vector_norm(self._gradient.view(-1, BLOCK), dim=1)
-        norm = torch.linalg.vector_norm(blocks)
-        if not norm.is_cpu:  # To branch on the norm would be to wait for the GPU.
-            self._gradient.mul_(torch.where(norm > self._clip, self._clip / (norm + 1e-6), 1.0))
-        elif float(norm) > self._clip:
-            self._gradient.mul_(self._clip / (float(norm) + 1e-6))
+        # A layer may move its weights, as nn.GRU does on a GPU. It would then never see an update.
+        moved = [slot for slot in self._slots if slot.parameter.data_ptr() != slot.values.data_ptr()]
+        for slot in moved:
+            slot.values.copy_(slot.parameter)
+        norm = self._clip_gradient()
         adamw(
-            params=[self._values],
-            grads=[self._gradient],
-            exp_avgs=[self._state["exp_avg"]],
-            exp_avg_sqs=[self._state["exp_avg_sq"]],
+            params=self._groups["params"],
+            grads=self._groups["grads"],
+            exp_avgs=self._groups["exp_avgs"],
+            exp_avg_sqs=self._groups["exp_avg_sqs"],
             max_exp_avg_sqs=[],
-            state_steps=[self._state["step"]],
+            state_steps=self._groups["state_steps"],
             fused=True,
             amsgrad=False,
             beta1=0.9,
@@ -61,16 +97,49 @@ class Optimizer:
             eps=1e-8,
             maximize=False,
         )
+        for slot in moved:
+            slot.parameter.copy_(slot.values)
         self._gradient.zero_()
         return norm
 
+    def _clip_gradient(self) -> Tensor:
+        blocks = torch.linalg.vector_norm(self._gradient.view(-1, BLOCK), dim=1)
+        norm = torch.linalg.vector_norm(blocks)
+        if not norm.is_cpu:  # To branch on the norm would be to wait for the GPU.
+            self._gradient.mul_(torch.where(norm > self._clip, self._clip / (norm + 1e-6), 1.0))
+        elif float(norm) > self._clip:
+            self._gradient.mul_(self._clip / (float(norm) + 1e-6))
+        return norm
+
     def state(self) -> dict[str, Tensor]:
-        """A copy, on the CPU, of all but the network's own parameters."""
+        """A copy, on the CPU, of the flat moments and the counts of updates, for a checkpoint."""
         return {name: value.to("cpu", copy=True) for name, value in self._state.items()}
 
     def restore(self, state: dict[str, Tensor]) -> None:
+        """Goes back to a `state()` of an optimizer that was made, and took over, as this one did."""
         for name, value in self._state.items():
             value.copy_(state[name])
+
+    def by_parameter(self) -> dict[str, Tensor]:
+        """A copy, on the CPU, of exp_avg/NAME, exp_avg_sq/NAME and step/NAME for each trained parameter."""
+        tensors = {}
+        for slot in self._slots:
+            for moment in _MOMENTS:
+                tensors[f"{moment}/{slot.name}"] = self._state[moment][slot.span].view_as(slot.values)
+            tensors[f"step/{slot.name}"] = self._state["step"][self._group_of[slot.name]]
+        return {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+
+    def take_over(self, earlier: dict[str, Tensor], fresh: Collection[str]) -> None:
+        """Starts from another optimizer's `by_parameter()`, except for parameters in `fresh` or not in it."""
+        steps = []
+        for slot in self._slots:
+            if slot.name in fresh or f"step/{slot.name}" not in earlier:
+                steps.append(0.0)
+                continue
+            for moment in _MOMENTS:
+                self._state[moment][slot.span].copy_(earlier[f"{moment}/{slot.name}"].flatten())
+            steps.append(float(earlier[f"step/{slot.name}"]))
+        self._group_by_steps(steps)
 
 
 def _keep_freed_memory() -> None:

@@ -2,14 +2,14 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rearing.errors import Interrupted
+from rearing.errors import InputError, Interrupted
 from rearing.models.device import choose_precision, device_name, to_device
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
@@ -29,14 +29,34 @@ class Diverged(Exception):
 
 
 class Run:
-    def __init__(self, network: Network, settings: Training, progress: Progress, device: str = "cpu"):
+    """`frozen` names the parameters and buffers that must not change."""
+
+    def __init__(
+        self,
+        network: Network,
+        settings: Training,
+        progress: Progress,
+        device: str = "cpu",
+        frozen: Collection[str] = (),
+    ):
         self.network = network.to(device).train()
+        for name, parameter in network.named_parameters():
+            if name in frozen:
+                parameter.requires_grad_(False)
+        if not any(parameter.requires_grad for parameter in network.parameters()):
+            raise InputError("all that this network can learn is frozen. Freeze less of it.")
+        # A layer changes its buffers itself, as batch norm does its averages, so they are put back.
+        self._frozen_buffers = {
+            name: each.clone() for name, each in network.named_buffers() if name in frozen
+        }
         self.settings = settings
         self.progress = progress
         self.device = device
         self.precision = choose_precision(settings.precision, device)
         self.optimizer = Optimizer(network, settings.weight_decay, settings.clip)
+        # With `keep: best`, the weights and the optimizer's state at the best validation so far:
         self.best: dict[str, Tensor] = {}
+        self.best_optimizer: dict[str, Tensor] = {}
         self._unread: list[Tensor] = []  # For each update, its nats and its gradient's norm.
         _note("device", progress.devices, device_name(device))
         _note("precision", progress.precisions, self.precision)
@@ -51,6 +71,8 @@ class Run:
             (loss / whole).backward()
             losses.append(loss.detach())
         self._unread.append(torch.stack([torch.stack(losses).sum(), self.optimizer.step(learning_rate)]))
+        for name, value in self._frozen_buffers.items():
+            self.network.get_buffer(name).copy_(value)
         self.progress.count_update(len(targets), tokens, learning_rate)
         if len(self._unread) >= UNREAD_UPDATES.get(self.device, 1):
             self.read_losses()
@@ -71,19 +93,26 @@ class Run:
             self.network.train()
         _require_finite(loss, self.progress.updates)
         if self.progress.count_validation(self.settings, loss) and self.settings.keep == "best":
-            self.best = weights(self.network)
+            self.best, self.best_optimizer = weights(self.network), self.optimizer.state()
 
     def state(self) -> Checkpoint:
         self.read_losses()
         random = {"cpu": torch.get_rng_state()}
         if self.device == "cuda":
             random["cuda"] = torch.cuda.get_rng_state()
-        tensors = {"weights": weights(self.network), "best": self.best, "optimizer": self.optimizer.state()}
-        return Checkpoint(self.progress, tensors | {"random": random})
+        tensors = {
+            "weights": weights(self.network),
+            "optimizer": self.optimizer.state(),
+            "best": self.best,
+            "best_optimizer": self.best_optimizer,
+            "random": random,
+        }
+        return Checkpoint(self.progress, tensors)
 
     def restore(self, saved: Checkpoint) -> None:
         set_weights(self.network, saved.tensors["weights"])
         self.best = saved.tensors.get("best", {})
+        self.best_optimizer = saved.tensors.get("best_optimizer", {})
         self.optimizer.restore(saved.tensors["optimizer"])
         torch.set_rng_state(saved.tensors["random"]["cpu"])
         if self.device == "cuda" and "cuda" in saved.tensors["random"]:

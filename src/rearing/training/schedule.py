@@ -80,7 +80,17 @@ class Progress:
         return self.best_loss(-2) - self.best_loss() > STILL_IMPROVING
 
 
+def ending_at(settings: Training, updates: int) -> Training:
+    """The settings with their budget of tokens turned into the `updates` that it takes.
+
+    The functions below count only epochs and updates, so settings with a budget go through this first.
+    """
+    most = min(updates, settings.max_updates or updates)
+    return settings.model_copy(update={"tokens": None, "epochs": most, "max_updates": most})
+
+
 def total_updates(settings: Training, batches_an_epoch: int) -> int:
+    """How many updates a run makes, unless it stops early."""
     whole = settings.epochs * batches_an_epoch
     return min(whole, settings.max_updates or whole)
 

@@ -35,6 +35,7 @@ class Training(Strict):
     batch_tokens: BatchTokens = 2048
     epochs: int = Field(1, ge=1, le=100_000)
     max_updates: PositiveInt | None = None
+    tokens: PositiveInt | None = None  # A budget, which takes the place of `epochs`.
     learning_rate: Rate = 1e-3
     warmup: NonNegativeInt = 0
     decay: Literal["linear", "none"] = "linear"

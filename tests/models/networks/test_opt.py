@@ -2,14 +2,13 @@ import pytest
 import torch
 from transformers import OPTForCausalLM
 
-from rearing.models.build import build
 from rearing.models.loss import summed_loss
 from rearing.tokens import BOUNDARY
 from rearing.training.optimizer import Optimizer
 
 
 def test_a_trained_opt_gives_the_same_logits_from_a_hugging_face_folder(network_settings, tmp_path):
-    network = build(network_settings(type="opt", width=16, positions=6), 11)
+    network = network_settings(type="opt", width=16, positions=6).build(11)
     optimizer = Optimizer(network)
     inputs, targets = torch.randint(11, (2, 8, 6))
     summed_loss(network, inputs, targets).backward()
@@ -20,7 +19,7 @@ def test_a_trained_opt_gives_the_same_logits_from_a_hugging_face_folder(network_
 
 
 def test_every_token_learns_as_an_input(network_settings):
-    network = build(network_settings(type="opt", width=16), 3)
+    network = network_settings(type="opt", width=16).build(3)
     network.features(torch.tensor([[BOUNDARY, 1, 2]]))[..., 0].sum().backward()
     assert network.output_weight().any(1).all()
     assert network.output_weight().grad.any(1).all()
@@ -28,7 +27,7 @@ def test_every_token_learns_as_an_input(network_settings):
 
 @pytest.mark.parametrize(("shape", "heads"), [((1, 1), 1), ((3, 7), 2), ((5, 16), 4)])
 def test_logits_and_gradients_are_those_of_transformers(network_settings, shape, heads):
-    network = build(network_settings(type="opt", width=24, heads=heads, positions=16, dropout=0), 11)
+    network = network_settings(type="opt", width=24, heads=heads, positions=16, dropout=0).build(11)
     with torch.no_grad():  # Biases start at zero, which would hide one that is left out.
         for parameter in network.parameters():
             parameter.add_(0.2 * torch.randn_like(parameter))
@@ -52,7 +51,7 @@ def test_dropout_falls_where_it_does_in_transformers(network_settings, without_k
     monkeypatch.setattr("rearing.models.dropout.dropout_mask", mask)
     monkeypatch.setattr("torch.nn.functional.dropout", lambda x, p, training: x * mask(x.shape, p, x))
     network, inputs = (
-        build(network_settings(type="opt", width=16, dropout=0.3), 11),
+        network_settings(type="opt", width=16, dropout=0.3).build(11),
         torch.randint(11, (3, 5)),
     )
     torch.manual_seed(1)

@@ -4,10 +4,8 @@ import torch
 
 from rearing.errors import InputError
 from rearing.inputs.usercode import UserCode
-from rearing.models.build import build, check_length
+from rearing.models.architectures import PythonSettings
 from rearing.models.saved import load_network, save_network, weights
-from rearing.models.settings import PythonSettings
-from rearing.models.sizing import parameter_count
 from rearing.tokens import Tokens
 from rearing.training.loop import train
 from rearing.training.settings import Training
@@ -59,14 +57,14 @@ def own(init="pass", result="self.out(x)", built="Model(vocabulary, width)", **o
 )
 def test_a_faulty_model_is_refused_by_its_fault(keys, message):
     with pytest.raises(InputError, match=f"mine.py, .*{message}"):
-        parameter_count(own(**keys), 11)
+        own(**keys).parameter_count(11)
 
 
 def test_an_option_that_the_function_lacks_is_named():
     settings = own(widht="3")
     code = settings.code.model_copy(update={"source": settings.code.source.replace(", **more", "")})
     with pytest.raises(InputError, match=r"line 15: .*widht"):
-        build(settings.model_copy(update={"code": code}), 11)
+        settings.model_copy(update={"code": code}).build(11)
 
 
 def test_options_arrive_as_numbers_and_truth_values():
@@ -79,8 +77,8 @@ def test_options_arrive_as_numbers_and_truth_values():
     }
     settings = own(built="(m := Model(vocabulary, width), setattr(m, 'got', more))[0]", width="4", **typed)
     expected = {"a": -3, "b": 0.001, "c": False, "d": ["007", "nan", "no", 0.5], "e": {"f": 0, "g": None}}
-    assert repr(build(settings, 11).module.got) == repr(expected)
-    assert parameter_count(settings, 11) == 44 + 55 + 3 * (16 + 16 + 8)
+    assert repr(settings.build(11).module.got) == repr(expected)
+    assert settings.parameter_count(11) == 44 + 55 + 3 * (16 + 16 + 8)
 
 
 def test_the_checks_leave_the_model_as_it_was_built():
@@ -88,7 +86,7 @@ def test_the_checks_leave_the_model_as_it_was_built():
     torch.manual_seed(3)
     plain, state = settings.code.load()(11), torch.get_rng_state()
     torch.manual_seed(3)
-    network = build(settings, 11)
+    network = settings.build(11)
     torch.testing.assert_close(network.module.state_dict(), plain.state_dict(), atol=0, rtol=0)
     assert torch.equal(torch.get_rng_state(), state)
     assert network.module.training
@@ -97,7 +95,7 @@ def test_the_checks_leave_the_model_as_it_was_built():
 def test_a_transformer_from_torchs_own_layers_passes():
     init = "self.layer = nn.TransformerEncoderLayer(width, 2, 32, batch_first=True)"
     mask = "nn.Transformer.generate_square_subsequent_mask(x.shape[1])"
-    assert build(own(init, f"self.out(self.layer(x, {mask}))", width="64"), 50).vocabulary == 50
+    assert own(init, f"self.out(self.layer(x, {mask}))", width="64").build(50).vocabulary == 50
 
 
 def test_a_length_that_the_model_cannot_take_is_found_before_training():
@@ -105,16 +103,16 @@ def test_a_length_that_the_model_cannot_take_is_found_before_training():
         "init": "self.at = nn.Embedding(9, width)",
         "result": "self.out(x + self.at.weight[: x.shape[1]])",
     }
-    check_length(own(**table), 9, 100)
+    own(**table).check_length(9, 100, 11)
     with pytest.raises(InputError, match=r"line 13: .*of 10 tokens"):
-        check_length(own(**table), 10, 100)
+        own(**table).check_length(10, 100, 11)
     with pytest.raises(InputError, match="max_length is 4"):
-        check_length(own(init="self.max_length = 4"), 5, 100)
+        own(init="self.max_length = 4").check_length(5, 100, 11)
 
 
 def test_running_out_of_memory_is_not_blamed_on_the_code():
     with pytest.raises(MemoryError, match="accumulate"):
-        build(own(result="torch.empty(2**58)"), 11)
+        own(result="torch.empty(2**58)").build(11)
 
 
 def test_it_trains_resumes_and_loads_with_its_buffers(tmp_path, monkeypatch):
@@ -127,7 +125,7 @@ def test_it_trains_resumes_and_loads_with_its_buffers(tmp_path, monkeypatch):
     training = Training(block_length=7, batch_tokens=42, epochs=3, learning_rate=0.03)
 
     def fit(*more):
-        return train(lambda: build(settings, 10), text, text, training, 1, *more)
+        return train(lambda: settings.build(10), text, text, training, 1, *more)
 
     def kill(done, total):
         if done == 13:
@@ -143,13 +141,13 @@ def test_it_trains_resumes_and_loads_with_its_buffers(tmp_path, monkeypatch):
     torch.testing.assert_close(loaded.state_dict(), unbroken.network.state_dict(), atol=0, rtol=0)
     assert loaded.module.norm.num_batches_tracked == unbroken.progress.updates
     torch.manual_seed(1)
-    assert torch.equal(weights(build(settings, 10))["module.embed.weight"], loaded.module.embed.weight)
+    assert torch.equal(weights(settings.build(10))["module.embed.weight"], loaded.module.embed.weight)
 
 
 def test_saved_code_runs_only_when_allowed(tmp_path):
     mark = tmp_path / "ran"
     settings = own(init=f"open({str(mark)!r}, 'w').close()")
-    save_network(tmp_path, build(settings, 5), settings, 5)
+    save_network(tmp_path, settings.build(5), settings, 5)
     mark.unlink()
     with pytest.raises(InputError, match="--run-code"):
         load_network(tmp_path)

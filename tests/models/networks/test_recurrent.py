@@ -5,8 +5,8 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from rearing.models.architectures import RecurrentSettings
 from rearing.models.networks.recurrent import Recurrent, kernels, network, rows
-from rearing.models.settings import RecurrentSettings
 
 VOCABULARY = 23
 STACKS = ["none", "superposition", "nondeterministic"]

@@ -4,7 +4,6 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from rearing.models.build import build
 from rearing.models.kernels import attention
 from rearing.stacks import plain
 
@@ -50,7 +49,7 @@ def value_and_gradients(value, leaves):
 @pytest.mark.parametrize("shape", [(37, 5), (16, 1), (2, 9)])
 def test_features_and_gradients_are_the_textbook_ones(network_settings, stack, shape):
     settings = network_settings(type="transformer", stack=stack, width=12, dropout=0)
-    network, inputs = build(settings, 20), torch.randint(20, shape)
+    network, inputs = settings.build(20), torch.randint(20, shape)
     parameters = list(network.parameters())
     with torch.no_grad():
         for parameter in parameters:
@@ -63,7 +62,7 @@ def test_features_and_gradients_are_the_textbook_ones(network_settings, stack, s
 
 def test_kernels_and_plain_forms_drop_alike(network_settings, without_kernels, monkeypatch):
     monkeypatch.setattr(attention, "MAX_TIME", 0)  # Its two forms draw differently: see the next test.
-    network = build(network_settings(type="transformer", width=12, dropout=0.3), 20)
+    network = network_settings(type="transformer", width=12, dropout=0.3).build(20)
     inputs = torch.randint(20, (7, 5))
 
     def step():
@@ -91,7 +90,7 @@ def test_the_attention_kernel_drops_probabilities(spread):
 
 
 def test_only_stack_layers_start_from_xavier(network_settings):
-    network = build(network_settings(type="transformer", stack="nondeterministic"), 1400)
+    network = network_settings(type="transformer", stack="nondeterministic").build(1400)
     for name, parameter in network.named_parameters():
         largest = float(parameter.detach().abs().max())
         if "norm" in name:

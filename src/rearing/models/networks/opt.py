@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn.functional import linear, scaled_dot_product_attention
 from transformers import OPTConfig, OPTForCausalLM
 
+from rearing.models.architectures.opt import OptSettings
 from rearing.models.dropout import add_dropout
 from rearing.models.network import Network
-from rearing.models.settings import OptSettings
 from rearing.tokens import BOUNDARY
 
 
@@ -55,3 +55,6 @@ class Opt(Network):
 
     def output_weight(self) -> Tensor:
         return self.causal_lm.lm_head.weight
+
+    def embedding_names(self) -> set[str]:
+        return {"causal_lm.model.decoder.embed_tokens.weight"}  # The output layer is tied to it.

@@ -7,11 +7,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rearing.errors import InputError
+from rearing.errors import InputError, choices
+from rearing.inputs.usercode import UserCode
 from rearing.models.device import advice_on_memory
 from rearing.models.network import Network
 from rearing.models.networks.own_checks import check_contract
-from rearing.models.settings import PythonSettings
+from rearing.models.networks.own_embeddings import find_embeddings
 
 # No leading zeros: 007 is a code, and stays text.
 _WHOLE = re.compile(r"[-+]?(0|[1-9][0-9]*)")
@@ -19,12 +20,14 @@ _REAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)
 
 
 class OwnNetwork(Network):
+    """Wraps what `code(vocabulary, **options)` returns. A fault in it is bad input, at the user's line."""
+
     features_are_logits = True
 
-    def __init__(self, settings: PythonSettings, vocabulary: int):
+    def __init__(self, code: UserCode, options: dict[str, Any], vocabulary: int):
         super().__init__()
-        self._code, self._vocabulary = settings.code, vocabulary
-        function, options = settings.code.load(), _typed(settings.options)
+        self._code, self._vocabulary = code, vocabulary
+        function, options = code.load(), _typed(options)
         try:
             inspect.signature(function).bind(vocabulary, **options)
         except TypeError as error:
@@ -75,8 +78,34 @@ class OwnNetwork(Network):
     def output_weight(self) -> Tensor:
         return torch.eye(self._vocabulary, device=self.device)
 
+    def embedding_names(self) -> set[str]:
+        """Those that the model lists as `embedding_names`, or else those that act as embeddings."""
+        listed = getattr(self.module, "embedding_names", None)
+        names = find_embeddings(self) if listed is None else self._listed_embeddings(listed)
+        if not names:
+            raise self._error(
+                "returned a model whose token embeddings cannot be told from its body, so neither can be "
+                "reset or frozen. List them in its __init__, as in "
+                'self.embedding_names = ["embed.weight", "out.weight", "out.bias"].'
+            )
+        return names
+
+    def _listed_embeddings(self, listed: Any) -> set[str]:
+        known = self.module.state_dict(keep_vars=True)
+        chosen = set()
+        for name in listed if isinstance(listed, list | tuple | set) else [listed]:
+            if name not in known:
+                raise self._error(
+                    f"returned a model that lists '{name}' in embedding_names, and has no such parameter. "
+                    + choices(str(name), known)
+                )
+            chosen.add(id(known[name]))
+        # By identity, since a tied parameter has two names.
+        return {f"module.{name}" for name, tensor in known.items() if id(tensor) in chosen}
+
     @torch.no_grad()
     def check_length(self, length: int) -> None:
+        """Refuses a length that is over the model's `max_length`, or on which it fails."""
         if self.max_length and length > self.max_length:
             raise self._error(
                 f"returned a model whose max_length is {self.max_length:,}, but a sequence has {length:,} "

@@ -21,7 +21,7 @@ def check_contract(network: Network) -> str | None:
     time = min(_COLUMNS, network.max_length or _COLUMNS)
     batch = torch.randint(network.vocabulary, (_ROWS, time), generator=generator)
     network.logits(batch)  # Lazy layers make their parameters now.
-    with torch.random.fork_rng([]), _no_zero_weights(network, generator):
+    with as_if_trained(network):
         return _fault(network, batch)
 
 
@@ -62,13 +62,26 @@ def _fault(network: Network, batch: Tensor) -> str | None:
 
 
 @contextmanager
-def _no_zero_weights(network: Network, generator: torch.Generator) -> Iterator[None]:
-    """A layer that starts at zero would hide a leak until training opens it."""
-    zeros = [each for each in network.parameters() if each.requires_grad and not each.any()]
+def as_if_trained(network: Network) -> Iterator[None]:
+    """In the block the network is in eval mode, every parameter takes gradients, and none is all zeros.
+
+    A layer that starts at zero would hide what lies behind it until training opens it.
+    """
+    generator, was_training = torch.Generator().manual_seed(0), network.training
+    parameters = [each for each in network.parameters() if each.is_floating_point()]
+    fixed = [each for each in parameters if not each.requires_grad]
+    zeros = [each for each in parameters if each.requires_grad and not each.any()]
     for parameter in zeros:
-        parameter.uniform_(0.0, 0.1, generator=generator)
+        parameter.detach().uniform_(0.0, 0.1, generator=generator)
+    for parameter in fixed:
+        parameter.requires_grad_(True)
+    network.eval()
     try:
-        yield
+        with torch.random.fork_rng([]):
+            yield
     finally:
+        network.train(was_training)
         for parameter in zeros:
-            parameter.zero_()
+            parameter.detach().zero_()
+        for parameter in fixed:
+            parameter.requires_grad_(False)

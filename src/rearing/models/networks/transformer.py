@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from rearing import stacks
+from rearing.models.architectures.transformer import TransformerSettings
 from rearing.models.dropout import add_dropout, dropout, relu_dropout
 from rearing.models.kernels.attention import attend
 from rearing.models.kernels.norm import layer_norm
 from rearing.models.network import Network
-from rearing.models.settings import TransformerSettings
 
 SPREAD = 0.1  # Parameters start uniform on [-SPREAD, SPREAD] unless they say otherwise.
 
@@ -44,6 +44,9 @@ class Transformer(Network):
 
     def output_weight(self) -> Tensor:
         return self.embedding[:-1]
+
+    def embedding_names(self) -> set[str]:
+        return {"embedding"}
 
 
 class _Layer(nn.Module):

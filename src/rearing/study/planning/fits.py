@@ -103,7 +103,7 @@ def _model(study: Study, name: str, source: Source) -> _Model:
             check_length(network, training.block_length, batch)
         if source.longest:
             check_length(network, source.longest, batch)
-    settings = training.model_dump()
+    settings = training.model_dump(exclude=set() if training.tokens else {"tokens"})
     shorter = {"epochs": tuning.epochs} if tuning and tuning.epochs else {}
     tried = [settings | shorter | values for values in drawn]
     searched = list(drawn[0]) if drawn else []

@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from rearing.models.architectures.recurrent import RecurrentSettings
 from rearing.models.dropout import dropout_mask
 from rearing.models.network import Network
 from rearing.models.networks.recurrent.rows import masked_rows
 from rearing.models.networks.recurrent.unrolled import Unrolled
-from rearing.models.settings import RecurrentSettings
 from rearing.stacks.compiling import kernels_take
 from rearing.stacks.plain import NondeterministicStack, SuperpositionStack
 
@@ -45,6 +45,9 @@ class Recurrent(Network):
 
     def output_weight(self) -> Tensor:
         return self.embedding
+
+    def embedding_names(self) -> set[str]:
+        return {"embedding"}
 
     def features(self, inputs: Tensor) -> Tensor:
         (batch, time), (layers, width), size = inputs.shape, self.start.shape, self.embedding.shape[1]

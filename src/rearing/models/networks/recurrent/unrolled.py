@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from rearing.models.architectures.recurrent import RecurrentSettings
 from rearing.models.networks.recurrent import kernels
-from rearing.models.settings import RecurrentSettings
 from rearing.stacks.nondeterministic_tape import NondeterministicTape
 from rearing.stacks.superposition_tape import SuperpositionTape
 

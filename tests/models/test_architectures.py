@@ -6,8 +6,6 @@ import torch
 from pydantic import ValidationError
 
 from rearing.errors import InputError
-from rearing.models.build import build, check_length
-from rearing.models.sizing import parameter_count, width
 
 # DuSell and Cotterell's widths, for 200,000 parameters and 1,400 token types.
 WIDTHS = {"rnn": (100, 66, 66), "lstm": (66, 44, 45), "transformer": (56, 56, 56)}
@@ -41,9 +39,9 @@ def size_of(network):
 def test_default_widths_and_counts_are_the_published_ones(network_settings, kind, stack):
     settings = network_settings(type=kind, stack=stack)
     size = WIDTHS[kind][STACKS.index(stack)]
-    assert width(settings, 1400) == size
-    assert parameter_count(settings, 1400) == published_count(kind, stack, size)
-    assert size_of(build(settings, 1400)) == published_count(kind, stack, size)
+    assert settings.width_for(1400) == size
+    assert settings.parameter_count(1400) == published_count(kind, stack, size)
+    assert size_of(settings.build(1400)) == published_count(kind, stack, size)
 
 
 @pytest.mark.parametrize(
@@ -66,15 +64,15 @@ def test_default_widths_and_counts_are_the_published_ones(network_settings, kind
 )
 def test_other_settings_are_counted_exactly_and_survive_saving(network_settings, keys):
     settings = network_settings(**keys)
-    network = build(settings, 31)
-    assert size_of(network) == parameter_count(settings, 31)
+    network = settings.build(31)
+    assert size_of(network) == settings.parameter_count(31)
     assert (network.features(torch.ones(2, 3).long()) @ network.output_weight().T).shape == (2, 3, 31)
     assert network_settings(**settings.model_dump(mode="json")) == settings
 
 
 def test_the_full_size_opt_has_97_million_parameters(network_settings):
     settings = network_settings(type="opt", layers=12, width=768, heads=12)
-    assert parameter_count(settings, 16384) // 10**6 == 97
+    assert settings.parameter_count(16384) // 10**6 == 97
 
 
 @pytest.mark.parametrize(
@@ -97,9 +95,9 @@ def test_impossible_settings_are_refused(network_settings, keys, message):
 @pytest.mark.parametrize("kind", WIDTHS)
 def test_a_budget_too_small_is_refused_with_one_that_works(network_settings, kind):
     with pytest.raises(InputError, match="too small") as refusal:
-        width(network_settings(type=kind, stack="superposition", parameters=1000), 50_000)
+        network_settings(type=kind, stack="superposition", parameters=1000).width_for(50_000)
     enough = str(refusal.value).split("at least ")[1].split()[0].replace(",", "")
-    assert width(network_settings(type=kind, stack="superposition", parameters=enough), 50_000) >= 1
+    assert network_settings(type=kind, stack="superposition", parameters=enough).width_for(50_000) >= 1
 
 
 @pytest.mark.parametrize("kind", ["lstm", "transformer", "opt"])
@@ -107,18 +105,18 @@ def test_a_budget_too_small_is_refused_with_one_that_works(network_settings, kin
 def test_a_sequence_too_long_is_refused_with_the_true_limit(network_settings, kind, batch_tokens):
     settings = network_settings(type=kind, **({} if kind == "opt" else {"stack": "nondeterministic"}))
     with pytest.raises(InputError, match="limit") as refusal:
-        check_length(settings, 5000, batch_tokens)
+        settings.check_length(5000, batch_tokens, 31)
     limit = int(str(refusal.value).split("limit ")[1].split()[1].replace(",", ""))
     for length in range(1, limit + 1):
-        check_length(settings, length, batch_tokens)
+        settings.check_length(length, batch_tokens, 31)
     with pytest.raises(InputError):
-        check_length(settings, limit + 1, batch_tokens)
+        settings.check_length(limit + 1, batch_tokens, 31)
 
 
 def test_planning_needs_no_torch():
     script = (
-        "import sys; from rearing.models import build, settings;"
-        "build.check_length(settings.RecurrentSettings(type='rnn', stack='nondeterministic'), 9, 512);"
+        "import sys; import rearing.training.phases; from rearing.models.architectures import architecture;"
+        "architecture(dict(type='rnn', stack='nondeterministic')).check_length(9, 512, 31);"
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
