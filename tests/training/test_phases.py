@@ -6,6 +6,7 @@ from rearing.models.architectures import architecture
 from rearing.models.loss import summed_loss
 from rearing.models.saved import save_network, weights
 from rearing.models.tensor_file import read_tensors
+from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 from rearing.training.loop import train
 from rearing.training.phases import Handover, phase_seed, save_optimizer
@@ -127,10 +128,9 @@ def test_a_kill_within_a_later_phase_loses_nothing(first_phase, fit, killed, sam
     assert (expected["step/embedding"], expected["step/start"]) == (19, 8 + 19)
 
 
-def test_the_moments_that_are_handed_over_are_those_of_the_kept_weights(first_phase, counting, tmp_path):
-    backwards = counting(1, 20)
-    backwards.stored[:] = backwards.stored[::-1].copy()
-    trained = first_phase(RNN, but(epochs=4, keep="best"), validation=backwards)
+def test_the_moments_that_are_handed_over_are_those_of_the_kept_weights(first_phase, tmp_path):
+    unlike_training = Tokens.from_lists([[1] * 30])
+    trained = first_phase(RNN, but(epochs=4, keep="best"), validation=unlike_training)
     assert trained.kept_update < trained.progress.updates
     assert read_tensors(tmp_path / "optimizer.safetensors")[0]["step/start"] == trained.kept_update
 
