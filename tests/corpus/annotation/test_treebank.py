@@ -111,8 +111,12 @@ def test_a_fault_is_reported_with_its_line(save, old, new, message):
 def test_an_empty_file_is_explained(search):
     with pytest.raises(InputError, match="de.conllu: there is no sentence"):
         search("based_on: passive", treebank="# only a comment\n")
-            "based_on: passive", treebank=GERMAN.replace("Arzt", "A\u0308rzte", 1).replace("Arzt", "Ärzte")
-        )
+
+
+def test_accents_may_be_encoded_either_way_within_a_sentence(save):
+    composed = GERMAN.replace("Arzt", "Ärzte")
+    expected = list(read_conllu(save(composed)))
+    assert list(read_conllu(save(composed.replace("Ärzte", "A\u0308rzte", 1)))) == expected
 
 
 def test_any_language_is_searched_without_a_tagger(search, monkeypatch):
