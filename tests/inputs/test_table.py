@@ -141,3 +141,38 @@ def test_a_damaged_workbook(tmp_path):
     for content in (CLEAN, whole[:-100], rewritten(whole, b"</sheetData>", b"")):
         with pytest.raises(InputError, match="damaged"):
             read(tmp_path, content, "t.xlsx")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'item,good,bad\n1,"Go,Og\n2,home",emoh\n3,c,d\n',
+        'item,good,bad\n1,"Go,Og\n2,b,c\n3,he is 6,he is 6"\n',
+        'item,good,bad\n1,a,"Go\n2,home",b\n',
+        'item,good,note\n1,"Go,\n2,home",\n',
+        'item\tgood\n1\t"Go, now\n2\thome"\n',
+        'item; good\n1; "Go\n2; home"\n',
+    ],
+)
+def test_a_stray_quote_never_merges_rows(tmp_path, content):
+    with pytest.raises(InputError, match="line 2: a quote mark opens a cell that closes on line [34]"):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize("cell", ["A: Well, hi.\nB: Yes, 1,000 times.", "Tiger,\ntiger", "a\n\nb"])
+def test_a_cell_may_hold_line_breaks(tmp_path, cell):
+    assert list(read(tmp_path, f'item,good\n1,"{cell}"\n2,b\n')["good"]) == [cell, "b"]
+
+
+def test_cells_and_names_are_normalised_after_they_are_cut(tmp_path):
+    # The Greek question mark becomes a semicolon.
+    table = read(tmp_path, "item;good;re\u0301ponse\n1;mange\u0301;τι\u037e\n")
+    assert table.to_dict("records") == [{"item": "1", "good": "mangé", "réponse": "τι;"}]
+    assert list(read(tmp_path, workbook(s=[HEADER, [1, "mange\u0301"]]), "t.xlsx")["good"]) == ["mangé"]
+
+
+def test_other_sheets_and_columns_with_no_name_are_named(tmp_path, caplog):
+    read(tmp_path, workbook(s=[HEADER, [1, "a"]], fillers=[["id"], [1]]), "t.xlsx")
+    read(tmp_path, ",item,,good\n0,1,lost,a\n")
+    assert "only the sheet 's' is read, and not 'fillers'" in caplog.text
+    assert "line 2: column 3 has no name" in caplog.text and "column 1" not in caplog.text

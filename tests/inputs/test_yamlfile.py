@@ -62,3 +62,16 @@ BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n
 def test_faults_are_named_with_their_line(text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+def test_keys_and_values_are_normalised_even_when_escaped():
+    assert parse_yaml('e\u0301: [mange\u0301, "mange\\u0301"]', "f").data == {"é": ["mangé", "mangé"]}
+    with pytest.raises(InputError, match="half of a character"):
+        parse_yaml('a: "\\ud800"', "f")
+
+
+@pytest.mark.parametrize("name", ["toy.gr", "toy.yaml"])
+def test_a_file_of_another_kind_is_not_given_advice_on_tabs(tmp_path, name):
+    (tmp_path / name).write_text("# rules: mine\n1\tROOT\tS .\n2\tS\tNP VP\n")
+    with pytest.raises(InputError, match="this is not a YAML file.*It starts '1.tROOT"):
+        read_yaml(tmp_path / name)

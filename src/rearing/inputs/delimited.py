@@ -1,6 +1,7 @@
 """CSV and TSV text, streamed: where its header is, what separates its cells, and its rows."""
 
 import csv
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -13,6 +14,7 @@ from rearing.inputs.text import file_kind, normalised
 MAX_TITLE_LINES = 50
 MAX_CELL = 50_000_000  # Characters. A corpus's cell may hold a book.
 _QUOTE_FIX = 'A cell that holds a quote mark must be in quotes, with the mark doubled: """Go,"" I said".'
+_log = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]  # The line at which a row starts, from 1, and its cells.
 
@@ -100,12 +102,17 @@ def named_columns(
     names = [header.names[index] for index in named]
 
     def filled_rows() -> Iterator[Row]:
+        # A first column with no name holds the row numbers of R or pandas.
+        unnamed = [index for index in range(1, named[-1]) if not header.names[index]]
         for line, cells in rows:
             if any(cells[named[-1] + 1 :]):
                 raise InputError(f"the row has more cells than the header. {fix}", path, line)
             if not any(cells):
                 continue
             cells += [""] * (len(header.names) - len(cells))
+            for index in [index for index in unnamed if cells[index]]:
+                _log.warning(f"{path}, line {line}: column {index + 1} has no name, so it is not read.")
+                unnamed.remove(index)
             kept = [cells[index] for index in named]
             if kept[0].lower() != names[0] or [cell.lower() for cell in kept] != names:
                 yield line, kept
@@ -144,9 +151,10 @@ def _are_merged(cells: list[str], header: Header, padded: bool, documents: bool)
         separator += r"(?! |(?<=\d,)\d{3}\b)"
         if len(cells) > gaps and cells[gaps].count("\n"):
             separator += r"(?!\n)"  # In the last column, no separator can end a line.
+    is_ragged = len(cells) <= gaps or any(cells[gaps + 1 :])
     for cell in cells:
         breaks = len(re.findall(r"\n+", cell))
         swallowed = len(re.findall(separator, cell))
-        if breaks and swallowed and (swallowed >= gaps * breaks or len(cells) <= gaps):
+        if breaks and swallowed and (swallowed >= gaps * breaks or is_ragged):
             return True
     return False

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rearing.errors import InputError, choices
-from rearing.inputs.text import user_path
+from rearing.inputs.text import path_from
 
 _FOLDER = Path(__file__).parent.parent / "presets"
 KINDS = {"study": "studies", "construction": "constructions", "grammar": "grammars"}
@@ -16,7 +16,7 @@ def presets(kind: str) -> dict[str, Path]:
 
 def locate(kind: str, name: str | Path, base: Path = Path()) -> Path:
     """The file that `name` means: a path relative to `base`, or else a preset."""
-    path = base / user_path(name)
+    path = path_from(base, name)
     if path.is_file():
         return path
     known = presets(kind)

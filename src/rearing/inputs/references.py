@@ -14,8 +14,8 @@ from rearing.files import current_checksum
 from rearing.inputs.datasets import data_path, is_data
 from rearing.inputs.keyed import Reference
 from rearing.inputs.presets import locate
-from rearing.inputs.text import user_path
-from rearing.inputs.usercode import UserCode, read_code
+from rearing.inputs.text import path_from
+from rearing.inputs.usercode import UserCode, files_within, read_code
 from rearing.inputs.yamlfile import Document, Place, Strict
 
 
@@ -98,7 +98,7 @@ class Scope:
                 return data_path(value)
             except InputError as error:
                 raise self.error(f"{error} Or give a path {setting}.", *keys) from None
-        path = self.base(value) / user_path(value)
+        path = path_from(self.base(value), value)
         if not path.exists():
             fix = f"Mend the path, or give it {setting}."
             raise self.error(f"there is no file or folder '{path}'. {fix}", *keys)
@@ -106,7 +106,7 @@ class Scope:
 
     def folder_or_name(self, value: str) -> str:
         """For a model or a pipeline: the absolute path of its folder if there is one, or else its name."""
-        path = self.base(value) / user_path(value)
+        path = path_from(self.base(value), value)
         return str(path.absolute()) if path.is_dir() else value
 
     def file_or_preset(self, kind: str, value: str, *keys: str | int) -> Path:
@@ -124,7 +124,16 @@ class Scope:
     def read_code(self, key: str, value: str) -> UserCode:
         """Reads the FILE.py:FUNCTION that is named under `key`, and runs nothing."""
         with self.at(key):
-            self.code[key] = read_code(value, self.base(value))
-        path = self.base(value) / user_path(self.code[key].file)
-        self.checksums[str(path.absolute())] = current_checksum(path)
+            self.code[key] = read_code(value, self.base(value), self.code_reads)
+        self.record_code(self.code[key], self.base(value))
         return self.code[key]
+
+    def record_code(self, code: UserCode, base: Path) -> None:
+        """Lists the code's files in the manifest, and warns of any that it seems to read unannounced."""
+        for path in [*code.paths(base), *files_within(self.code_reads)]:
+            self.checksums[str(path.absolute())] = current_checksum(path)
+        for path in code.unlisted_files(base, self.code_reads):
+            self.warn(
+                f"{code.file} names the file {path}. If it reads that file, list it under `code_reads`, "
+                "so that a change to it is noticed."
+            )

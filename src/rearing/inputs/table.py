@@ -1,6 +1,7 @@
 """Tables, as people and their spreadsheets save them. Every cell stays the text that was typed."""
 
 import io
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -63,5 +64,8 @@ def _read_excel(path: Path, required: Sequence[str]) -> tuple[list[str], Iterato
     for line, fault in sheet.faults.items():
         if line >= header.line:
             raise InputError(fault, path, line)
+    if others := [f"'{one.name}'" for one in sheets.values() if one is not sheet and any(map(any, one.rows))]:
+        message = f"{path}: only the sheet '{sheet.name}' is read, and not {', '.join(others)}."
+        logging.getLogger(__name__).warning(message)
     rows = enumerate(sheet.rows[header.line :], header.line + 1)
     return named_columns(path, header, rows, "Name the column.")

@@ -13,15 +13,18 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic_core import PydanticCustomError
 
 from rearing.errors import InputError, choices
-from rearing.inputs.text import read_text
+from rearing.inputs.schema_faults import ADD_SPACE, POINTED_THOUSANDS, ambiguous_number, main_fault
+from rearing.inputs.text import file_kind, normalised, read_verbatim
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 300_000
-_SPACE = "Add a space after the colon."
+_ENDINGS = (".yaml", ".yml")
+_YAML_LINE = re.compile(r"""\s*([\w.<-]+ *:|["'].*["'] *:|- |---|[{%])""")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 Place = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -41,6 +44,8 @@ class Strict(BaseModel):
         known = _fields(cls)
         for key in data if isinstance(data, dict) else ():
             refuse_unknown_key(key, known)
+            if key in _whole_number_keys(cls):
+                _refuse_pointed_thousands(key, data[key])
         return data
 
     @classmethod
@@ -54,6 +59,29 @@ def refuse_unknown_key(key: str, known: dict[str, Any]) -> None:
     if key not in known:
         context = {"key": key, "help": _help(str(key), known)}
         raise PydanticCustomError("unknown_key", "unknown key '{key}'. {help}", context)
+
+
+def _refuse_pointed_thousands(key: str, value: Any) -> None:
+    """Pydantic would read 100.000 as 100."""
+    if isinstance(value, str) and POINTED_THOUSANDS.fullmatch(value.strip()):
+        context = {"key": key, "message": ambiguous_number(value.strip())}
+        raise PydanticCustomError("ambiguous_number", "{message}", context)
+    if isinstance(value, dict):
+        value = list(value.values())
+    for inner in value if isinstance(value, list) else ():
+        if not isinstance(inner, dict):
+            _refuse_pointed_thousands(key, inner)
+
+
+@cache
+def _whole_number_keys(schema: type[BaseModel]) -> set[str]:
+    """The keys that take whole numbers, or lists or mappings of them."""
+    return {key for key, kind in _fields(schema).items() if _takes_whole_numbers(kind)}
+
+
+def _takes_whole_numbers(kind: Any) -> bool:
+    inner = get_args(kind)[1:] if get_origin(kind) is dict else get_args(kind)
+    return kind is int or any(map(_takes_whole_numbers, inner))
 
 
 @cache
@@ -115,38 +143,37 @@ class Document:
         try:
             return schema.model_validate(self.data)
         except ValidationError as error:
-            fault = max(error.errors(), key=lambda e: (e["type"] == "unknown_key", len(e["loc"])))
-            key = (fault["ctx"]["key"],) if fault["type"] == "unknown_key" else ()
-            top = " It is a key of the top level, where it has no indent."
-            message = _explain(fault) + top * bool(key and key[0] in _keys(schema))
-            raise self.error((*fault["loc"], *key), message) from None
-
-
-def _explain(fault: ErrorDetails) -> str:
-    if fault["type"] == "missing":
-        return f"the key '{fault['loc'][-1]}' is missing. Add it."
-    if fault["type"] in ("unknown_key", "value_error"):
-        return fault["msg"].removeprefix("Value error, ")
-    if fault["input"] is None:
-        return "the value is empty. Give one."
-    typed = str(fault["input"])[:80]
-    if fault["type"] in ("model_type", "dict_type", "model_attributes_type"):
-        fix = f" {_SPACE}" if re.match(r"[\w-]+:\S", typed) else ""
-        return f"expected `key: value` pairs, but found {typed!r}.{fix}"
-    if fault["type"] in ("int_parsing", "float_parsing"):
-        if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", typed):
-            return f"{typed!r} is not read as a number. Drop the commas: {typed.replace(',', '')}."
-        wanted = "an integer, such as 5000" if fault["type"] == "int_parsing" else "a number, such as 0.5"
-        return f"expected {wanted}, but found {typed!r}."
-    found = f", but found {fault['input'][:80]!r}" if isinstance(fault["input"], str) else ""
-    return f"{fault['msg'][0].lower()}{fault['msg'][1:]}{found}."
+            place, message = main_fault(error)
+            if message.startswith("unknown key") and place[-1] in _keys(schema):
+                message += " It is a key of the top level, where it has no indent."
+            raise self.error(place, message) from None
 
 
 def read_yaml(path: Path) -> Document:
-    return parse_yaml(read_text(path, MAX_BYTES), str(path))
+    """The file's values, as normalised text. No schema is checked yet."""
+    text = read_verbatim(path, MAX_BYTES)
+    try:
+        document = parse_yaml(text, str(path))
+    except InputError:
+        _refuse_other_kind(text, path)
+        raise
+    if isinstance(document.data, str) and file_kind(path) not in _ENDINGS:
+        _refuse_other_kind(text, path)
+    return document
+
+
+def _refuse_other_kind(text: str, path: Path) -> None:
+    """Advice on indents and quotes would mislead, if the file was never meant to be YAML."""
+    lines = [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
+    # With the right name, one likely line is enough. With another, the first must be so.
+    judged = lines if file_kind(path) in _ENDINGS else lines[:1]
+    if lines and not any(_YAML_LINE.match(line) for line in judged):
+        message = f"this is not a YAML file, which has lines of `key: value`. It starts {lines[0][:60]!r}."
+        raise InputError(f"{message} Check that it is the file that you meant.", path) from None
 
 
 def parse_yaml(text: str, source: str) -> Document:
+    """As `read_yaml`, for text. `source` names it in messages."""
     builder = _Builder(Document(source), yaml.parse(text, Loader=yaml.BaseLoader))
     try:
         return builder.build()
@@ -200,7 +227,7 @@ class _Builder:
             value, size = self.anchors[event.anchor]
             self.values += size
         elif isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.value or event.style else None
+            value = self._text(event) if event.value or event.style else None
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(child, (*place, index)) for index, child in enumerate(self._children())]
         else:
@@ -212,6 +239,11 @@ class _Builder:
             self.anchors[event.anchor] = (value, self.values - before)
         return value
 
+    def _text(self, event: Any) -> str:
+        if _HALF_CHARACTER.search(event.value):
+            raise self._error(event, "a \\u escape is only half of a character. Type the character itself.")
+        return normalised(event.value)
+
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             yield event
@@ -221,19 +253,20 @@ class _Builder:
         for key in self._children():
             if not isinstance(key, yaml.ScalarEvent):
                 raise self._error(key, "a key must be plain text.")
-            if key.value in mapping:
-                raise self._error(key, f"the key '{key.value}' appears twice. Keep one.")
-            self.document.lines[*place, key.value] = _line(key)
+            name = self._text(key)
+            if name in mapping:
+                raise self._error(key, f"the key '{name}' appears twice. Keep one.")
+            self.document.lines[*place, name] = _line(key)
             before = next(reversed(mapping.values()), None)
-            mapping[key.value] = self._value(next(self.events), (*place, key.value))
-            if in_braces and not key.style and mapping[key.value] is None:
+            mapping[name] = self._value(next(self.events), (*place, name))
+            if in_braces and not key.style and mapping[name] is None:
                 self._refuse_stray(key, before)
         return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping
 
     def _refuse_stray(self, key: Any, before: Any) -> None:
         """In braces, YAML takes `a:b`, and what follows a comma in a number, for a key with no value."""
         if ":" in key.value:
-            raise self._error(key, f"{key.value[:80]!r} is read as one word. {_SPACE}")
+            raise self._error(key, f"{key.value[:80]!r} is read as one word. {ADD_SPACE}")
         if key.value.isdigit() and isinstance(before, str) and before.isdigit():
             fix = "Drop the commas, and write decimals with a point."
             raise self._error(

@@ -76,7 +76,7 @@ DOUBLING = "  c0: {word: x}\n" + "".join(f"  c{n + 1}: {{not: [c{n}, c{n}]}}\n" 
         (("second:", "link:"), "line 8: .*'link' appears twice"),
         (("second:", "2nd slot:"), "line 8: .*cannot be a name"),
         (("[let, leave]", "let alone"), "line 3: .*not one word"),
-        (("[let, leave]", "[]"), "line 3: .*at least 1"),
+        (("[let, leave]", "[]"), "line 3: .*the value is empty"),
         (("{word: [let, leave]}", "{regex: '('}"), "line 3: .*not valid"),
         (("{word: [let, leave]}", "{}"), "line 3: .*no conditions"),
         (("not: verb", "is: verb"), "line 4: .*'is' goes alone"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from rearing.corpus.constructions.schema import ConstructionSchema
 from rearing.corpus.constructions.tree import Trees
 from rearing.errors import InputError
 from rearing.inputs.presets import locate
-from rearing.inputs.text import user_path
 from rearing.inputs.usercode import UserCode, names_code, read_code
 from rearing.inputs.yamlfile import Document, Place, read_yaml
 
@@ -42,17 +42,21 @@ class Construction:
     examples: tuple[Example, ...]
     labels: Labels = field(compare=False, repr=False)
     document: Document = field(compare=False, repr=False)
-    files: tuple[Path, ...] = field(compare=False, repr=False)  # its own, then those it is based on
+    files: tuple[Path, ...] = field(compare=False, repr=False)  # its own, then its bases or imports
     optional_labels: frozenset[str] = frozenset()
 
     @property
     def fingerprint(self) -> str:
         """A hash of what decides the matches, for cache keys.
 
-        In YAML, comments, examples and the names of classes do not. In Python, the file's whole source does.
+        In YAML, comments, examples and the names of classes do not. In Python, the file's whole source does,
+        with the modules that it imports and the files that it is said to read.
         """
         pattern = self.pattern
-        decisive = (pattern.name, pattern.source) if isinstance(pattern, UserCode) else pattern
+        decisive: object = pattern
+        if isinstance(pattern, UserCode):
+            others = (pattern.modules, pattern.reads) if pattern.modules or pattern.reads else ()
+            decisive = (pattern.name, pattern.source, *others)
         return hashlib.sha256(ascii((MATCHING_VERSION, decisive, self.filter)).encode()).hexdigest()
 
     @property
@@ -73,16 +77,16 @@ class Construction:
         return not isinstance(self.pattern, UserCode)
 
 
-def open_construction(reference: str, base: Path = Path()) -> Construction:
+def open_construction(reference: str, base: Path = Path(), reads: Sequence[Path] = ()) -> Construction:
     """Whatever a user names as a construction: a YAML file, a preset, or FILE.py:FUNCTION.
 
     Files are relative to `base`. A function gives its name to the construction, and none of the user's code
-    runs until a `Detector` is made.
+    runs until a `Detector` is made. `reads` are the other files on which a function's results depend.
     """
     if not names_code(reference):
         return load_construction(locate("construction", reference, base))
-    code = read_code(reference, base)
-    files = (base / user_path(code.file),)
+    code = read_code(reference, base, reads)
+    files = tuple(code.paths(base))
     return Construction(code.name, "", code, (), None, (), {}, Document(code.file), files)
 
 
