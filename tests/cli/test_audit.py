@@ -69,6 +69,26 @@ def test_the_sheet_is_seeded_and_blind(draw, tmp_path):
     assert "exists already" in draw("a.csv")[2] and "a.key.json" in draw("a.xlsx")[2]
 
 
+@pytest.mark.parametrize("name", ["s.csv", "s.key.json"])
+def test_a_draw_never_replaces_someones_file(draw, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert draw("s.csv")[0] == 2
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_draw_keeps_its_tags_in_the_cache(draw, tmp_path):
+    assert draw("s.csv", "--cache", tmp_path / "tags")[0] == 0
+    assert list((tmp_path / "tags").rglob("*.arrow"))
+
+
+def test_a_second_column_of_labels_and_an_idle_option_are_named(filled, cli, tmp_path):
+    header, *rows = filled()
+    sheet = save(tmp_path / "s.csv", [[*header, "instance 2"], *([*row, "no"] for row in rows)])
+    _, out, err = cli("audit", "score", sheet, "--unlabelled", "no")
+    assert figures(out) == CENSUS and "not from: instance 2" in err and "--unlabelled has no effect" in err
+
+
 def test_a_net_of_ones_own(draw, tmp_path):
     (tmp_path / "net.py").write_text("def loose(text):\n    return 'less' in text or 'not' in text\n")
     assert draw("s.xlsx", "--net", f"{tmp_path / 'net.py'}:loose")[0] == 0

@@ -2,6 +2,7 @@ import json
 
 import pytest
 import typer
+from rich.cells import cell_len
 from typer.testing import CliRunner
 
 from rearing.cli.find import find
@@ -51,6 +52,64 @@ def test_the_filter_can_be_turned_off(text, tmp_path):
     assert run(*arguments).stdout == ""
     assert "ten days" in run(*arguments, "--no-filter").stdout
     assert list((tmp_path / "tags").rglob("*.arrow"))
+
+
+@pytest.fixture
+def everything(tmp_path):
+    (tmp_path / "all.py").write_text("def any_text(text):\n    return True\n")
+    return f"{tmp_path / 'all.py'}:any_text"
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ([], 3),
+        (["--split-sentences"], 4),
+        (["--speakers", "MOT,FAT"], 2),
+        (["--except-speakers", "CHI", "--except-speakers", "MOT"], 1),
+        (["--where", "age=2,4"], 2),
+        (["--where", "age=2", "--where", "speaker=CHI"], 1),
+    ],
+)
+def test_each_option_of_reading_changes_what_find_and_audit_read(cli, tmp_path, everything, options, count):
+    (tmp_path / "a.csv").write_text("age,speaker,gloss\n2,MOT,Look. A cat.\n2,CHI,cat\n3,FAT,Yes\n")
+    arguments = [everything, tmp_path / "a.csv", "--column", "gloss", *options]
+    assert f"{count} found" in cli("find", *arguments)[2]
+    assert f"{count} hits" in cli("audit", "draw", *arguments, "--out", tmp_path / "s.csv")[2]
+
+
+def test_all_that_goes_unused_is_named(cli, tmp_path, everything):
+    (tmp_path / "a.txt").write_text("A line.")
+    options = ["--column", "gloss", "--speakers", "MOT", "--pipeline", "blank:de", "--cache", tmp_path / "c"]
+    status, _, err = cli("find", everything, tmp_path, *options, "--no-filter")
+    assert status == 0 and "not read: all.py" in err
+    for name in ("`column`", "`speakers`", "--pipeline", "--cache", "--no-filter"):
+        assert f"{name} has no effect" in err
+    assert "is not COLUMN=VALUE" in cli("find", everything, tmp_path, "--where", "age")[2]
+
+
+def test_a_pattern_finds_chinese_or_says_why_it_cannot(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("门被打开了。\n今天的杯子被打破了。\n他来了。\n", encoding="utf-8")
+
+    def search(words, example, pipeline):
+        lines = [f"classes: {{bei: {{word: {words}}}}}", "pattern: [{marker: bei}, any]", "filter: bei any"]
+        (tmp_path / "c.yaml").write_text("\n".join([*lines, f"examples: {{positive: {example}}}"]), "utf-8")
+        return cli("find", tmp_path / "c.yaml", tmp_path / "a.txt", "--pipeline", pipeline)
+
+    _, out, err = search("被", "他被打了", "blank:zh")
+    assert [cell_len(line.partition("[marker 被]")[0]) for line in out.splitlines()] == [40, 40]
+    assert "warning" not in err
+    assert "lists 遭到, which the pipeline 'blank:zh' cuts" in search("[被, 遭到]", "他被打了", "blank:zh")[2]
+    assert "or blank:zh" in search("被", "他被打了", "blank:en")[2]
+    assert "takes '门被打开了' for one word" in search("被", "他 被 打 了", "blank:en")[2]
+
+
+def test_a_cache_leaves_other_files_in_its_folder_alone(text, tmp_path):
+    run("aann", text, "--cache", tmp_path / "tags")
+    (folder,) = (tmp_path / "tags").iterdir()
+    (folder / "mine.arrow").write_text("mine")
+    assert run("aann", text, "--cache", tmp_path / "tags").stdout
+    assert (folder / "mine.arrow").read_text() == "mine"
 
 
 def test_bad_input_is_an_input_error(text):

@@ -7,7 +7,22 @@ from typing import Annotated
 
 import typer
 
-from rearing.cli.find import Cache, Column, ConstructionName, Pipeline, SplitSentences, Text, reading_progress
+from rearing.cli.searching import (
+    DEFAULT_PIPELINE,
+    Cache,
+    Column,
+    ConstructionName,
+    ExceptSpeakers,
+    Pipeline,
+    Speakers,
+    SplitSentences,
+    Text,
+    Where,
+    corpus_files,
+    reading_from,
+    reading_progress,
+    warn_of_idle_tagging,
+)
 
 app = typer.Typer(no_args_is_help=True, help="Measure a detector against a sample that you label.")
 
@@ -15,6 +30,8 @@ _MOST = 100_000  # rows from one stratum
 
 
 class Unlabelled(StrEnum):
+    """What a row with no label means."""
+
     no = "no"
     skip = "skip"
 
@@ -32,9 +49,12 @@ def draw(
     from_net: Annotated[int, typer.Option(min=0, max=_MOST, help="Rows from the rest of the net.")] = 400,
     from_rest: Annotated[int, typer.Option(min=0, max=_MOST, help="Rows from outside the net.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="The same seed draws the same sheet.")] = 1,
-    pipeline: Pipeline = "en_core_web_sm",
+    pipeline: Pipeline = DEFAULT_PIPELINE,
     split_sentences: SplitSentences = False,
     column: Column = "text",
+    speakers: Speakers = None,
+    except_speakers: ExceptSpeakers = None,
+    where: Where = None,
     cache: Cache = None,
 ) -> None:
     """Draw a shuffled sheet of utterances to label, and its key."""
@@ -42,13 +62,14 @@ def draw(
     from rearing.corpus.audit.sheet import check_new_sheet, key_path, write_audit
     from rearing.corpus.constructions.construction import open_construction
     from rearing.corpus.constructions.detect import checked_detectors
-    from rearing.corpus.formats.utterances import read_utterances, text_files
 
     check_new_sheet(out)
     loaded = [open_construction(name) for name in [construction, *([net] if net else [])]]
-    files = text_files(text)
+    reading = reading_from(column, split_sentences, speakers, except_speakers, where)
+    files = corpus_files(text, reading)
+    warn_of_idle_tagging(loaded, files, pipeline, cache)
     with checked_detectors(loaded, files, pipeline, cache) as detectors, reading_progress() as progress:
-        stratified = stratify(progress.track(read_utterances(files, split_sentences, column)), *detectors)
+        stratified = stratify(progress.track(reading.utterances(files)), *detectors)
         sample = draw_sample(stratified, {"hits": from_hits, "net": from_net, "rest": from_rest}, seed)
     write_audit(out, sample, loaded[0].name, loaded[1].name if net else None, seed)
     print(

@@ -8,12 +8,20 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _THEIR_MARKS = r"\u3001-\u303f\u3099-\u309c\u30a0\u30fb\u30fc\ufe10-\ufe1f\ufe30-\ufe4f"
 _THEIR_WIDE_MARKS = r"\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65\uff70\uff9e\uff9f"
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}{_THEIR_MARKS}{_THEIR_WIDE_MARKS}]")
-# Where a sentence of such a script ends and more text follows. Thai and Lao have no mark for it.
+# Where a sentence of such a script ends and more text follows, unless that is the Japanese particle that
+# takes a quotation. Thai and Lao have no mark for the end of a sentence.
 UNSPACED_SENTENCE_END = regex.compile(
-    rf"(?:[。｡！？។៕။]|(?<=[{UNSPACED}])[!?])[。｡！？!?…\p{{Pe}}\p{{Pf}}]*+(?=[^\S\r\n]*\S)"
+    rf"(?:[。｡！？]|(?<=[{UNSPACED}])[!?])[。｡！？!?…\p{{Pe}}\p{{Pf}}]*+(?=\S)(?!(?<=[」』])[とっ])"
+    r"|[។៕။](?= *\S)"
 )
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 
 
 def is_unspaced(character: str) -> bool:
     """Whether the character is a letter or a punctuation mark of a script that is written without spaces."""
     return _UNSPACED_CHARACTER.fullmatch(character) is not None
+
+
+def has_unspaced(text: str) -> bool:
+    """Whether the text holds a letter of a script that is written without spaces."""
+    return _UNSPACED_LETTER.search(text) is not None

@@ -21,6 +21,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, V
 
 @dataclass
 class Worksheet:
+    """A sheet's name, and the text of its cells, row by row."""
+
     name: str
     rows: list[list[str]] = field(default_factory=list)
     # Row's number -> why one of its cells has lost its text. That matters only within the table.

@@ -33,6 +33,21 @@ def load(tmp_path):
     return load
 
 
+def test_regex_and_filter_take_a_list_as_their_neighbours_do(load):
+    listed = load(
+        ("{word: [let, leave]}", "{regex: [le+t, leave]}"),
+        ("filter: verb word=alone", "filter: [verb, word=alone]"),
+    )
+    assert listed.fingerprint == load(("{word: [let, leave]}", "[{regex: le+t}, {regex: leave}]")).fingerprint
+
+
+def test_both_spellings_of_an_accent_give_one_construction(load):
+    composed, decomposed = (
+        load(("{word: [let, leave]}", f"{{regex: {word}}}")) for word in ("né", "ne\u0301")
+    )
+    assert composed.fingerprint == decomposed.fingerprint
+
+
 def test_a_file_gives_slots_annotations_and_examples(load):
     construction = load()
     assert (construction.name, construction.slots) == ("sample", ("link", "second"))

@@ -42,7 +42,6 @@ def slots(detector, text):
 
 
 def test_an_optional_node_binds_no_stray_word(passive):
-    """Pitfall 16."""
     bare = {"subject": "vase", "auxiliary": "was", "verb": "broken"}
     assert slots(passive, "The vase was broken") == [bare]
     assert slots(passive, "The vase was broken in the kitchen.") == [bare]

@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import lzma
 import subprocess
@@ -8,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rearing.corpus.formats.sentencize import sentence_splitter
-from rearing.corpus.formats.utterances import MAX_LINE, read_utterances, text_files
+from rearing.corpus.formats.utterances import MAX_LINE, passed_over, read_utterances, text_files
 from rearing.errors import InputError
 
-PACKERS = {"": bytes, ".gz": gzip.compress, ".xz": lzma.compress}
+PACKERS = {"": bytes, ".gz": gzip.compress, ".xz": lzma.compress, ".bz2": bz2.compress}
 
 
 def read(path, data, **options):
@@ -36,6 +37,31 @@ def test_a_folder_gives_its_text_files_in_order_and_each_once(tmp_path):
     assert files == [tmp_path / name for name in [*wanted, "SOURCES.md"]]
 
 
+def test_all_that_a_folder_leaves_unread_is_named(tmp_path):
+    folder = tmp_path / "corpus"
+    for name in [
+        "corpus/a.txt",
+        "corpus/b.csv",
+        "corpus/c.txt.bz2",
+        "corpus/d/e.cha",
+        "corpus/.f",
+        "far/g.txt",
+    ]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (folder / "link").symlink_to(tmp_path / "far")
+    assert text_files([folder]) == [folder / "a.txt"]
+    (sentence,) = passed_over([folder])
+    assert "not read: b.csv; c.txt.bz2; d/e.cha; link/ (a link to a folder). " in sentence
+    assert passed_over([folder, *(folder / name for name in ("b.csv", "c.txt.bz2", "d", "link"))]) == []
+
+
+def test_a_folder_of_tables_is_read_but_for_an_audits_sheet(tmp_path):
+    for name in ("a.csv", "b.tsv", "sheet.csv", "sheet.key.json"):
+        (tmp_path / name).touch()
+    assert text_files([tmp_path]) == [tmp_path / "a.csv", tmp_path / "b.tsv"]
+
+
 def test_missing_text_is_refused_before_reading_starts(tmp_path):
     for paths, message in [
         ([], "no text"),
@@ -55,8 +81,9 @@ def test_missing_text_is_refused_before_reading_starts(tmp_path):
         ("a.txt.gz", gzip.compress(b"fine\n" * 9)[:-6], r"a.txt.gz, line \d+: the archive is cut short"),
         ("a.txt.xz", lzma.compress(b"fine\n" * 9)[:-6], r"a.txt.xz, line \d+: the archive is cut short"),
         ("a.txt.gz", b"not packed at all", "a.txt.gz, line 1: the archive"),
+        ("a.txt.bz2", b"not packed at all", "a.txt.bz2, line 1: the archive"),
     ],
-    ids=["latin-1", "utf-16", "long", "cut gzip", "cut xz", "not gzip"],
+    ids=["latin-1", "utf-16", "long", "cut gzip", "cut xz", "not gzip", "not bzip2"],
 )
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, data, message):
     with pytest.raises(InputError, match=message):
@@ -83,7 +110,23 @@ def split():
     return sentence_splitter()
 
 
-@given(st.lists(st.sampled_from(["Go", "on", ".", "?", '"', "(", " ", "  ", "\xa0", "。"])).map("".join))
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["我来了。", "“你呢？！”", "他没来!", "3.5个小时。"],
+        ["「はい。」と言った。", "「いいえ。」", "猫だ"],
+        ["ខ្ញុំទៅ។", "គាត់មក។"],
+    ],
+)
+def test_sentences_end_with_no_space_in_scripts_that_have_none(split, sentences):
+    assert split("".join(sentences)) == sentences
+
+
+@given(
+    st.lists(st.sampled_from(["Go", "on", ".", "?", '"', "(", " ", "  ", "\xa0", "。", "猫", "」"])).map(
+        "".join
+    )
+)
 def test_splitting_loses_nothing_but_spaces(split, middle):
     text = f"Go{middle}on"
     sentences = split(text)

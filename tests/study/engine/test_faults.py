@@ -219,6 +219,6 @@ def test_clean_keeps_what_an_unfinished_study_may_yet_use(finished, run, cli, do
     ],
 )
 def test_too_many_runs_are_refused_before_any_work(study, done, overrides):
-    with pytest.raises(rearing.InputError, match="limit|less than or equal"):
+    with pytest.raises(rearing.InputError, match="limit|at most"):
         rearing.run(study, "out", overrides=overrides)
     assert not done and not Path("out").exists()

@@ -15,6 +15,7 @@ from rearing.errors import InputError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 # Raise it when a line would be annotated or stored differently.
 ANNOTATION_VERSION = 1
@@ -57,6 +58,11 @@ def pipeline_labels(name: str) -> dict[str, list[str]]:
     labels = {} if name.startswith("blank:") else _meta(name).get("labels", {})
     known = {"tag": labels.get("tagger"), "dep": labels.get("parser"), "pos": _UNIVERSAL_POS.split()}
     return {annotation: values for annotation, values in known.items() if values}
+
+
+def pipeline_language(name: str) -> str:
+    """The code of the pipeline's language, as in en."""
+    return name.removeprefix("blank:") if name.startswith("blank:") else str(_meta(name).get("lang"))
 
 
 def _package(name: str) -> Path | None:
@@ -140,12 +146,15 @@ class Annotator:
                     if index == 0:
                         starts.append(start)
                 ends.append(end)
-            columns = [
-                [str(token.morph) if name == "morph" else getattr(token, f"{name}_") for token in doc]
-                for name in self.made
-            ]
+            columns = [_column(doc, annotation) for annotation in self.made]
             heads = [token.head.i for token in doc] if "dep" in self.made else []
             yield Annotated(starts, ends, columns, heads)
+
+
+def _column(doc: "Doc", annotation: str) -> list[str]:
+    if annotation == "morph":
+        return [str(token.morph) for token in doc]
+    return [getattr(token, f"{annotation}_") for token in doc]
 
 
 def _load(name: str, made: tuple[str, ...]) -> "Language":

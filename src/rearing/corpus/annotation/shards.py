@@ -6,6 +6,7 @@ the folder without locks: at worst two of them annotate the same line. Memory ho
 
 import hashlib
 import json
+import re
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -19,14 +20,19 @@ from rearing.errors import InputError
 from rearing.files import checksum, has_checksum
 
 DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
+# A file with any other name is not ours, and so is neither read nor deleted.
+_SHARD_NAME = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{64})?\.arrow")
 
 
 def text_keys(texts: Iterable[str]) -> np.ndarray:
+    """A 64-bit hash of each text, as an array of shape [texts]."""
     digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts)
     return np.frombuffer(digests, "<u8")
 
 
 class Shards:
+    """The cache in one folder. A record is any value that JSON can hold."""
+
     def __init__(self, folder: Path):
         self.folder = folder
         try:
@@ -59,6 +65,7 @@ class Shards:
         return found
 
     def put(self, records: dict[str, Any]) -> None:
+        """Stores the records, which are given by their texts, as one new shard."""
         rows = [json.dumps(pair, ensure_ascii=False, separators=(",", ":")) for pair in records.items()]
         table = pa.table({"key": text_keys(records), "record": rows})
         draft = self.folder / f"{uuid.uuid4().hex}.draft"
@@ -73,7 +80,8 @@ class Shards:
 
     def _index_new_files(self) -> None:
         keys, places = [], []
-        for file in sorted(set(self.folder.glob("*.arrow")).difference(self._files)):
+        shards = {file for file in self.folder.glob("*.arrow") if _SHARD_NAME.fullmatch(file.name)}
+        for file in sorted(shards.difference(self._files)):
             number = len(self._files)
             self._files.append(file)
             try:

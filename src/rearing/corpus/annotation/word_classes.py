@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rearing.inputs.text import normalised
+
 # What a class can test besides the word itself. The values come from an annotator.
 ANNOTATIONS = ("tag", "pos", "lemma", "morph", "dep")
 
@@ -34,6 +36,7 @@ class WordTest:
     unless: "WordClass" = ()
 
     def accepts(self, word: Word) -> bool:
+        """Whether every condition holds of the word."""
         return (
             all(_has(word, attribute, values) for attribute, values in self.allowed)
             and (self.regex is None or _spelled(word.word, self.regex))
@@ -46,6 +49,7 @@ WordClass = tuple[WordTest, ...]
 
 
 def in_class(word: Word, tests: WordClass) -> bool:
+    """Whether any of the class's tests accepts the word."""
     return any(test.accepts(word) for test in tests)
 
 
@@ -62,4 +66,4 @@ def _has(word: Word, attribute: str, values: tuple[str, ...]) -> bool:
 
 
 def _spelled(word: str, regex: str) -> bool:
-    return re.fullmatch(regex, unicodedata.normalize("NFC", word), re.IGNORECASE) is not None
+    return re.fullmatch(regex, normalised(word), re.IGNORECASE) is not None

@@ -15,6 +15,8 @@ _TAIL = 0.025
 
 @dataclass(frozen=True)
 class Tally:
+    """The counts of one stratum."""
+
     total: int  # Utterances in the stratum.
     labelled: int
     instances: int  # Those labelled as holding one.
@@ -22,6 +24,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Estimate:
+    """A figure, and the limits of its 95% interval."""
+
     value: float | None  # None if it rests on a stratum with no labels, or is 0/0.
     low: float
     high: float
@@ -29,6 +33,8 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Estimates:
+    """An audit's figures. Precision and recall are shares, and misses are counts of utterances."""
+
     precision: Estimate
     recall_in_net: Estimate
     missed_in_net: Estimate

@@ -17,6 +17,8 @@ _CHARACTERS_AT_ONCE = 4_000_000
 
 @dataclass(frozen=True)
 class Sample:
+    """The utterances that were drawn, and how many they were drawn from."""
+
     totals: dict[str, int]  # The corpus's utterances in each stratum.
     rows: list[tuple[str, Utterance]]  # Each with its stratum, shuffled.
 
@@ -24,7 +26,7 @@ class Sample:
 def stratify(
     utterances: Iterable[Utterance], detector: "Detector", net: "Detector | None" = None
 ) -> Iterator[tuple[str, Utterance]]:
-    """Without `net`, the looser net is the detector's own cheap filter."""
+    """Each utterance with the name of its stratum. Without `net`, the net is the detector's filter."""
     from rearing.corpus.annotation.annotate import batches
 
     for batch in batches(utterances, lambda utterance: len(utterance.text) + 1, _CHARACTERS_AT_ONCE):
@@ -32,7 +34,10 @@ def stratify(
         hits = _found(detector, batch, passed)
         caught = _found(net, batch, (i for i in range(len(batch)) if i not in hits)) if net else set(passed)
         for index, utterance in enumerate(batch):
-            yield "hits" if index in hits else "net" if index in caught else "rest", utterance
+            if index in hits:
+                yield "hits", utterance
+            else:
+                yield "net" if index in caught else "rest", utterance
 
 
 def _found(detector: "Detector", batch: list[Utterance], indices: Iterable[int]) -> set[int]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -16,6 +15,7 @@ from rearing.errors import InputError
 from rearing.files import read_json, write_json
 from rearing.inputs.spreadsheet import check_sheet_path, write_sheet
 from rearing.inputs.table import read_table
+from rearing.inputs.text import normalised
 
 # With the words for true and false that spreadsheets write in some other languages.
 YES = {"yes", "y", "x", "1", "1.0", "1,0", "true", "t", "✓", "✔", "wahr", "vrai", "verdadero", "vero", "waar"}
@@ -23,11 +23,14 @@ NO = {"no", "n", "0", "0.0", "0,0", "false", "f", "falsch", "faux", "falso", "on
 UNSURE = "?"
 _KEY = ".key.json"
 _CONSONANTS = "bcdfghjklmnpqrst"  # With no vowel, an id cannot be taken for a date or a number.
+_log = logging.getLogger(__name__)
 
 Unlabelled = Literal["no", "skip"]
 
 
 class Row(BaseModel):
+    """One drawn utterance, as the key stores it."""
+
     stratum: Literal["hits", "net", "rest"]
     file: str
     line: int
@@ -35,6 +38,8 @@ class Row(BaseModel):
 
 
 class Key(BaseModel):
+    """What was drawn, and from what. `totals` is by stratum, and `rows` by id."""
+
     construction: str
     net: str | None
     seed: int
@@ -44,17 +49,22 @@ class Key(BaseModel):
 
 @dataclass(frozen=True)
 class Labels:
+    """A filled sheet's labels, with its key."""
+
     key: Key
     instance: dict[str, bool]  # By id, for the rows that count.
 
     def tallies(self) -> dict[str, Tally]:
-        given = {
-            s: [yes for id_, yes in self.instance.items() if self.key.rows[id_].stratum == s] for s in STRATA
-        }
-        return {s: Tally(self.key.totals[s], len(given[s]), sum(given[s])) for s in STRATA}
+        """The counts of each stratum, by its name."""
+        tallies = {}
+        for stratum in STRATA:
+            given = [yes for id_, yes in self.instance.items() if self.key.rows[id_].stratum == stratum]
+            tallies[stratum] = Tally(self.key.totals[stratum], len(given), sum(given))
+        return tallies
 
 
 def key_path(sheet: Path) -> Path:
+    """Where the sheet's key is written."""
     return sheet.with_suffix(_KEY)
 
 
@@ -62,11 +72,12 @@ def check_new_sheet(sheet: Path) -> None:
     """An old sheet may hold hours of labels, which are of no use without its key."""
     check_sheet_path(sheet)
     for path in (sheet, key_path(sheet)):
-        if path.exists():
+        if path.exists() or path.is_symlink():
             raise InputError("this file exists already. Delete it, or give --out another name.", path)
 
 
 def write_audit(sheet: Path, sample: Sample, construction: str, net: str | None, seed: int) -> None:
+    """Writes the sheet, with the columns id, instance, text and note, and its key. Both must be new."""
     check_new_sheet(sheet)
     if not sample.rows:
         raise InputError("there is nothing to label. Check that the text is not empty, nor the sizes all 0.")
@@ -80,12 +91,16 @@ def write_audit(sheet: Path, sample: Sample, construction: str, net: str | None,
     texts = [one.text for _, one in sample.rows]
     write_sheet(pd.DataFrame({"id": list(rows), "instance": "", "text": texts, "note": ""}), sheet)
     facts = {"construction": construction, "net": net, "seed": seed, "totals": sample.totals}
-    write_json(key_path(sheet), facts | {"rows": rows})
+    write_json(key_path(sheet), {**facts, "rows": rows})
 
 
 def read_labels(sheet: Path, key_file: Path | None = None, unlabelled: Unlabelled | None = None) -> Labels:
     """`unlabelled` says what a blank or deleted row means. It must be given if there is one."""
     table = read_table(sheet, ["id", "instance", "text"])
+    if others := [name for name in table if name not in ("id", "instance", "text", "note")]:
+        _log.warning(
+            f"{sheet}: the labels are read from 'instance' alone, and not from: {', '.join(others)}."
+        )
     table = table.assign(id=table["id"].str.lower(), instance=table["instance"].str.lower())
     for line, row in table[table["id"] == ""].iterrows():
         if row["text"] and row["instance"]:
@@ -139,7 +154,7 @@ def _check_rows(sheet: Path, table: pd.DataFrame, key: Key) -> None:
             changed.append(line)
     if changed:  # As when a spreadsheet makes a date of "1/2".
         message = "%s: in %d of the rows, first on line %d, the text is not as drawn. Their labels count."
-        logging.getLogger("rearing").warning(message, sheet, len(changed), changed[0])
+        _log.warning(message, sheet, len(changed), changed[0])
 
 
 def _check_marks(sheet: Path, marks: set[str], missing: int, unlabelled: Unlabelled | None) -> None:
@@ -147,6 +162,8 @@ def _check_marks(sheet: Path, marks: set[str], missing: int, unlabelled: Unlabel
         raise InputError("no row is labelled. Put yes or no in the column 'instance'.", sheet)
     if "x" in marks and len(marks & YES) > 1:
         raise InputError("x could mean yes or no here. Replace it with one of those words.", sheet)
+    if unlabelled and not missing:
+        _log.warning("--unlabelled has no effect, since every row has a label.")
     # No pattern of labels proves that a blank is unread, and leaving out blanks that mean no biases all.
     if missing and unlabelled is None:
         raise InputError(
@@ -158,4 +175,4 @@ def _check_marks(sheet: Path, marks: set[str], missing: int, unlabelled: Unlabel
 
 def _letters(text: str) -> str:
     """What no spreadsheet changes: it may drop or add quotes, spaces and formula guards."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))
+    return "".join(filter(str.isalnum, normalised(text).casefold()))

@@ -7,6 +7,7 @@ from rearing.corpus.audit.sheet import Labels
 
 
 def summarize(labels: Labels) -> str:
+    """The counts, the estimates with their intervals, and the rows that the detector got wrong."""
     key, tallies = labels.key, labels.tallies()
     found = estimate(tallies)
     most = math.ceil(found.missed.high)

@@ -2,10 +2,12 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rearing.corpus.annotation.word_classes import WordClass
 from rearing.corpus.constructions.expression import Chain, Expression, Slot, classes_in
 from rearing.corpus.constructions.reader import Labels, Reader, annotations_in
 from rearing.corpus.constructions.schema import ConstructionSchema
@@ -26,6 +28,8 @@ _File = tuple[Document, ConstructionSchema]
 
 @dataclass(frozen=True)
 class Example:
+    """A sentence that the pattern must match, or must not, and its place in the file."""
+
     text: str
     positive: bool
     slots: tuple[tuple[str, tuple[int, int]], ...]  # those that were marked, as [noun days]
@@ -34,6 +38,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Construction:
+    """What counts as an instance, from `open_construction`. A `Detector` searches for it."""
+
     name: str
     description: str
     pattern: Chain | Trees | UserCode
@@ -62,9 +68,15 @@ class Construction:
     @property
     def annotations(self) -> frozenset[str]:
         """The annotations that the pattern tests."""
+        tested = annotations_in(self.classes)
+        return tested | {"dep"} if self.tree else tested
+
+    @property
+    def classes(self) -> list[WordClass]:
+        """The classes of words in the pattern. The user's code has none."""
         if isinstance(self.pattern, Trees):
-            return annotations_in(self.pattern.classes) | {"dep"}
-        return annotations_in(classes_in(self.pattern)) if isinstance(self.pattern, Chain) else frozenset()
+            return self.pattern.classes
+        return list(classes_in(self.pattern)) if isinstance(self.pattern, Chain) else []
 
     @property
     def tree(self) -> bool:
@@ -91,28 +103,22 @@ def open_construction(reference: str, base: Path = Path(), reads: Sequence[Path]
 
 
 def load_construction(path: Path) -> Construction:
+    """The construction in a YAML file, with all that it inherits. Its examples are not checked yet."""
     paths, files = _with_bases(path)
     document, schema = files[-1]
     reader = Reader(document)
-    # A class that is redefined keeps its place, so that the classes and patterns made from it follow.
-    for name in dict.fromkeys(name for _, one in files for name in one.classes):
-        for reader.document, one in files:
-            if name in one.classes:
-                reader.define(name, one.classes[name])
-    # A filter is written for one pattern, so a new pattern does not inherit it.
-    files = files[max(index for index, (_, one) in enumerate(files) if one.pattern or one.tree) :]
-    reader.document, one = files[0]
-    pattern = reader.trees(one.tree) if one.tree else reader.pattern(one.pattern)
-    declared = None
-    if filters := [file for file in files if "filter" in file[1].model_fields_set]:
-        reader.document, one = filters[-1]
-        declared = None if one.filter is None else reader.filter(one.filter)
+    _define_classes(reader, files)
+    # A filter is written for one pattern, so nothing is inherited from before the last pattern.
+    last_pattern = max(index for index, (_, one) in enumerate(files) if one.pattern or one.tree)
+    files = files[last_pattern:]
+    reader.document, with_pattern = files[0]
+    pattern = reader.trees(with_pattern.tree) if with_pattern.tree else reader.pattern(with_pattern.pattern)
+    declared = _last_filter(reader, files)
     slots = _slots(pattern)
-    examples = [
-        _example(text, kind, index, slots)
-        for kind in ("positive", "negative")
-        for index, text in enumerate(getattr(schema.examples, kind))
-    ]
+    examples = []
+    for kind in ("positive", "negative"):
+        for index, text in enumerate(getattr(schema.examples, kind)):
+            examples.append(_example(text, kind, index, slots))
     return Construction(
         name=schema.name or path.stem,
         description=schema.description,
@@ -125,6 +131,27 @@ def load_construction(path: Path) -> Construction:
         files=tuple(paths),
         optional_labels=frozenset(label for _, one in files for label in one.optional_labels),
     )
+
+
+def _define_classes(reader: Reader, files: list[_File]) -> None:
+    """A class that is redefined keeps its place, so that the classes and patterns made from it follow."""
+    definitions = defaultdict(list)
+    for document, schema in files:
+        for name, conditions in schema.classes.items():
+            definitions[name].append((document, conditions))
+    for name, in_each_file in definitions.items():
+        for document, conditions in in_each_file:
+            reader.document = document
+            reader.define(name, conditions)
+
+
+def _last_filter(reader: Reader, files: list[_File]) -> Expression | None:
+    """An empty `filter:` drops an inherited one."""
+    for document, schema in reversed(files):
+        if "filter" in schema.model_fields_set:
+            reader.document = document
+            return reader.filter(schema.filter) if schema.filter else None
+    return None
 
 
 def _with_bases(path: Path) -> tuple[list[Path], list[_File]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from rearing.corpus.annotation.annotate import Annotator, batches, pipeline_labels
+from rearing.corpus.annotation.annotate import Annotator, batches, pipeline_labels, pipeline_language
 from rearing.corpus.annotation.treebank import Treebank, write_treebank
 from rearing.corpus.annotation.word_classes import ANNOTATIONS
 from rearing.corpus.constructions.construction import Construction, Example
@@ -18,8 +18,10 @@ from rearing.corpus.constructions.labels import check_labels
 from rearing.corpus.constructions.pattern import Pattern
 from rearing.corpus.constructions.prefilter import cheap_filter
 from rearing.corpus.constructions.tree import MAX_TRIES, TooManyTries, TreePattern, Trees
+from rearing.corpus.constructions.unspaced import ADVICE, UncutText, unspaced_words, warn_of_cut_words
 from rearing.corpus.formats.conllu import Analysis
 from rearing.corpus.formats.utterances import is_treebank
+from rearing.inputs.scripts import has_unspaced
 from rearing.inputs.usercode import UserCode
 
 __all__ = ["Detector", "Match", "checked_detectors", "mark_slots"]
@@ -57,6 +59,7 @@ class Detector:
         self._needed = construction.annotations
         self._function: Callable[[str], list[Match]] | None = None
         self._treebank: Treebank | None = None
+        self._unspaced = [] if treebank else unspaced_words(construction.classes)
         pattern = construction.pattern
         if isinstance(pattern, UserCode):
             self._function = function_matcher(pattern)
@@ -70,12 +73,18 @@ class Detector:
 
     @cached_property
     def annotator(self) -> Annotator:
+        """What cuts lines into words and tags them. It loads its pipeline only when it must."""
         if not self._treebank:
             return Annotator(self._pipeline, self._needed, self._cache)
         # Beside a treebank it only cuts words, for which the default pipeline need not be installed.
         return Annotator(
             "blank:en" if self._pipeline == _ENGLISH else self._pipeline, frozenset(), self._cache
         )
+
+    @cached_property
+    def _uncut_text(self) -> UncutText:
+        language = pipeline_language(self._pipeline)
+        return UncutText(self.construction.name, self._unspaced, self._pipeline, language)
 
     def find(self, texts: Iterable[str]) -> Iterator[tuple[int, list[Match]]]:
         """The position and the instances of each text that has any, in order."""
@@ -94,6 +103,8 @@ class Detector:
             for (item, text), analyses in zip(batch, self._analyses([t for _, t in batch]), strict=True):
                 if matches := self.matches(text, analyses):
                     yield item, matches
+                elif self._unspaced:
+                    self._uncut_text.check(text, analyses[0].words)
 
     def matches(self, text: str, analyses: list[Analysis]) -> list[Match]:
         """The instances under the first analysis that has any, since a miss harms a study the most."""
@@ -150,11 +161,15 @@ class Detector:
             usable = next(filter(self._suffices, analyses), None)
             if usable and (fault := self._fault(example, usable)):
                 raise error(example.place, fault)
+        if self._unspaced:
+            warn_of_cut_words(self.construction.name, self._unspaced, self.annotator)
 
     def _fault(self, example: Example, analysis: Analysis) -> str | None:
         text, matches = example.text, self._instances(example.text, analysis)
         slots = [slot for match in matches for slot in match.slots.items()]
         mend = f"Mend the pattern or the example. Its words are read as: {self._reading(analysis)}"
+        if has_unspaced(text) and " " not in text and len(analysis.words) < len(text) / 2:
+            mend += f"\n{ADVICE}"
         # A negative example is judged by the pattern alone: the filter is there for speed.
         if not example.positive:
             found = text[matches[0].start : matches[0].end] if matches else None

@@ -15,21 +15,29 @@ _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 @dataclass(frozen=True)
 class One:
+    """One word of a class."""
+
     tests: WordClass
 
 
 @dataclass(frozen=True)
 class Chain:
+    """Parts that follow each other with no gap."""
+
     parts: "tuple[Expression, ...]"
 
 
 @dataclass(frozen=True)
 class Either:
+    """Any one of the parts."""
+
     parts: "tuple[Expression, ...]"
 
 
 @dataclass(frozen=True)
 class Repeat:
+    """A part, from `least` to `most` times. None sets no limit."""
+
     part: "Expression"
     least: int
     most: int | None
@@ -37,6 +45,8 @@ class Repeat:
 
 @dataclass(frozen=True)
 class Slot:
+    """A part whose words are reported under a name."""
+
     name: str
     part: "Expression"
 
@@ -98,6 +108,7 @@ def _bounds(symbol: str) -> tuple[int, int | None]:
 
 
 def classes_in(expression: Expression) -> Iterator[WordClass]:
+    """The classes that the expression uses, in order, with any repeats."""
     match expression:
         case One(tests):
             yield tests

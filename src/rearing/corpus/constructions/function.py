@@ -15,6 +15,7 @@ MAX_RESULTS = 200_000  # for one utterance, so that an endless generator is stop
 
 
 def function_matcher(code: UserCode) -> Callable[[str], list[Match]]:
+    """Runs the user's file, and gives a function from an utterance to its instances, in order."""
     function = code.load()
 
     def matches(text: str) -> list[Match]:

@@ -20,7 +20,7 @@ _PLACE = ["utterance", "characters", "start", "end"]
 
 
 def find_instances(detector: Detector, texts: Iterable[str], first: int = 0) -> pd.DataFrame:
-    """The texts are numbered from `first`."""
+    """The table of the instances in the texts, which are numbered from `first`."""
     rows = (
         _row(number, text, match)
         for (number, text), matches in detector.search(enumerate(texts, first), itemgetter(1))
@@ -34,7 +34,7 @@ def _row(number: int, text: str, match: Match) -> dict[str, Any]:
     row: dict[str, Any] = dict(zip(_PLACE, (number, len(text), match.start, match.end), strict=True))
     for slot, (start, end) in match.slots.items():
         filler = " ".join(fold(text[start:end]).split())
-        row |= {f"start:{slot}": start, f"end:{slot}": end, f"filler:{slot}": filler}
+        row.update({f"start:{slot}": start, f"end:{slot}": end, f"filler:{slot}": filler})
     return row
 
 
@@ -47,15 +47,18 @@ def join(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def slots_of(table: pd.DataFrame) -> list[str]:
+    """The names of the slots that the table has columns for."""
     return [str(name).removeprefix("filler:") for name in table if str(name).startswith("filler:")]
 
 
 def as_matches(table: pd.DataFrame) -> list[Match]:
+    """The table's rows, each as a `Match`."""
     spans = {slot: table[[f"start:{slot}", f"end:{slot}"]].to_numpy().tolist() for slot in slots_of(table)}
-    return [
-        Match(start, end, {slot: (of[n][0], of[n][1]) for slot, of in spans.items() if of[n][0] >= 0})
-        for n, (start, end) in enumerate(table[["start", "end"]].to_numpy().tolist())
-    ]
+    matches = []
+    for row, (start, end) in enumerate(table[["start", "end"]].to_numpy().tolist()):
+        filled = {slot: tuple(by_row[row]) for slot, by_row in spans.items() if by_row[row][0] >= 0}
+        matches.append(Match(start, end, filled))
+    return matches
 
 
 def occurrences(table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:

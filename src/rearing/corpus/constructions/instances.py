@@ -28,14 +28,15 @@ def mark_slots(text: str, slots: Iterable[tuple[str, tuple[int, int]]]) -> str:
 
 
 def instances(pattern: Pattern | TreePattern, words: Sequence[str], annotated: Annotated) -> list[Match]:
+    """The pattern's instances among a line's annotated words, in order."""
     starts, ends, columns, heads = annotated
     masks = list(map(pattern.mask, words, *columns))
-    if isinstance(pattern, Pattern):
-        return [
-            Match(starts[first], ends[last - 1], {k: (starts[a], ends[b - 1]) for k, (a, b) in slots.items()})
-            for first, last, slots in pattern.spans(masks)
-        ]
     matches = []
+    if isinstance(pattern, Pattern):
+        for span in pattern.spans(masks):
+            slots = {name: (starts[first], ends[after - 1]) for name, (first, after) in span.slots.items()}
+            matches.append(Match(starts[span.start], ends[span.end - 1], slots))
+        return matches
     for binding in pattern.bindings(masks, heads):
         bound = sorted((word, name) for name, word in binding.items())
         slots = {name: (starts[word], ends[word]) for word, name in bound}

@@ -3,18 +3,24 @@
 import re
 from collections.abc import Callable
 
+import regex
+
 from rearing.corpus.annotation.word_classes import fold
-from rearing.corpus.constructions.expression import Chain, Either, Expression, One, Repeat, Slot
+from rearing.corpus.constructions.expression import Chain, Either, Expression, One, Repeat, Slot, classes_in
 from rearing.corpus.constructions.pattern import Pattern
+from rearing.corpus.constructions.unspaced import unspaced_words
+from rearing.inputs.scripts import UNSPACED
 
 # Runs of letters, runs of digits, and single marks. Invisible spaces are spaces.
 _ROUGH_WORD = re.compile(r"[^\W\d_]+|\d+|[^\s\u200b\ufeff]")
+_SPACED_WORDS = regex.compile(f"[{UNSPACED}] [{UNSPACED}]+ [{UNSPACED}]")
 
 
 def cheap_filter(pattern: Expression, declared: Expression | None) -> Callable[[str], bool]:
     """A test of a line: it holds the words that the pattern cannot do without, and matches `declared`."""
     searches = [re.compile("|".join(map(re.escape, words))).search for words in required_words(pattern)]
     rough = Pattern(declared) if declared else None
+    lists_unspaced = bool(declared and unspaced_words(classes_in(declared)))
 
     def passes(text: str) -> bool:
         if searches:
@@ -22,6 +28,8 @@ def cheap_filter(pattern: Expression, declared: Expression | None) -> Callable[[
             for search in searches:
                 if not search(folded):
                     return False
+        if lists_unspaced and not _SPACED_WORDS.search(text):
+            return True  # Only the pipeline can tell this line's words apart.
         return rough is None or rough.occurs(map(rough.mask, _ROUGH_WORD.findall(text)))
 
     return passes

@@ -32,6 +32,7 @@ Labels = dict[tuple[str, str], tuple[Document, Place]]
 
 
 def annotations_in(classes: Iterable[WordClass]) -> frozenset[str]:
+    """The annotations that the classes test, such as tag and lemma."""
     tests = (test for tests in classes for test in all_tests(tests))
     return frozenset(attribute for test in tests for attribute, _ in test.allowed) - {"word"}
 
@@ -47,6 +48,7 @@ class Reader:
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
+        """Turns a ValueError in the block into bad input at this place in the file."""
         self.place = place
         try:
             yield
@@ -54,6 +56,7 @@ class Reader:
             raise self.document.error(place, str(error)) from None
 
     def define(self, name: str, schemas: list[ClassSchema]) -> None:
+        """Adds an entry of `classes`, or replaces one of the same name."""
         tests: list[WordTest] = []
         for index, schema in enumerate(schemas):
             with self.at("classes", name, index):
@@ -75,10 +78,13 @@ class Reader:
                 raise ValueError("'is' goes alone or with 'not'. Give the other conditions their own line.")
             return tuple(WordTest(t.allowed, t.regex, t.unless + unless) for t in self._union(schema.among))
         try:
-            re.compile(schema.regex)
+            for regex in schema.regex:
+                re.compile(regex)
         except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"the regular expression is not valid ({error}).") from None
-        return (WordTest(allowed, schema.regex or None, unless),)
+        if not schema.regex:
+            return (WordTest(allowed, None, unless),)
+        return tuple(WordTest(allowed, regex, unless) for regex in schema.regex)
 
     def _union(self, names: list[str]) -> WordClass:
         tests: list[WordTest] = []
@@ -108,6 +114,7 @@ class Reader:
         return self.classes[name]
 
     def pattern(self, items: list[dict[str, str]]) -> Chain:
+        """The value of `pattern`. A part that is no slot has the empty name."""
         parts: list[Expression] = []
         for index, item in enumerate(items):
             for name, text in item.items():
@@ -124,6 +131,7 @@ class Reader:
         return pattern
 
     def trees(self, schemas: list[dict[str, NodeSchema]]) -> Trees:
+        """The value of `tree`: for each alternative, its nodes by name."""
         trees = []
         for index, nodes in enumerate(schemas):
             tree: list[Node] = []
@@ -147,9 +155,11 @@ class Reader:
         relation, relative = relations[0] if relations else ("", "")
         return Node(name, tests, relation, relative, tuple(schema.before), tuple(schema.after), presence)
 
-    def filter(self, text: str) -> Expression:
+    def filter(self, texts: list[str]) -> Expression:
+        """The value of `filter`. As in a pattern, the parts of a list follow each other."""
         with self.at("filter"):
-            expression = parse_expression(text, self.word_class)
+            parts = tuple(parse_expression(text, self.word_class) for text in texts)
+            expression = parts[0] if len(parts) == 1 else Chain(parts)
             _check_expression(expression)
             if used := annotations_in(classes_in(expression)):
                 raise ValueError(

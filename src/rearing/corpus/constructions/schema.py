@@ -22,7 +22,7 @@ class ClassSchema(Strict):
     """Conditions on one word, which must all hold."""
 
     word: _Values = []
-    regex: _Text = ""
+    regex: _Values = []
     tag: _Values = []
     pos: _Values = []
     lemma: _Values = []
@@ -47,6 +47,8 @@ class NodeSchema(Strict):
 
 
 class ExamplesSchema(Strict):
+    """Sentences that must match, and sentences that must not."""
+
     positive: OneOrMore[_Text] = []
     negative: OneOrMore[str] = []
 
@@ -57,12 +59,14 @@ _Tree = Annotated[dict[str, Annotated[NodeSchema, BeforeValidator(_bare_name)]],
 
 
 class ConstructionSchema(Strict):
+    """The top level of a construction file."""
+
     name: str = ""
     description: str = ""
     based_on: _Text = ""
     classes: dict[str, _Class] = {}
     pattern: Annotated[OneOrMore[_Part], Field(min_length=1)] = []
     tree: Annotated[OneOrMore[_Tree], Field(min_length=1, max_length=20)] = []
-    filter: str | None = None
+    filter: OneOrMore[str] | None = None
     optional_labels: OneOrMore[_Text] = []
     examples: ExamplesSchema = ExamplesSchema()

@@ -20,6 +20,8 @@ Binding = dict[str, int]  # a node's name, and the position of its word
 
 @dataclass(frozen=True)
 class Node:
+    """One word of a tree: its class, and how it stands to the nodes above it."""
+
     name: str
     tests: WordClass
     relation: str = ""  # child_of, head_of or descendant_of; empty for the anchor
@@ -41,6 +43,7 @@ class Trees:
 
     @property
     def classes(self) -> list[WordClass]:
+        """The distinct classes of all the nodes."""
         return list(dict.fromkeys(node.tests for tree in self.trees for node in tree))
 
     @property
@@ -51,7 +54,7 @@ class Trees:
 
 
 class TooManyTries(Exception):
-    pass
+    """The search at one anchor has gone past MAX_TRIES."""
 
 
 def with_required(tree: Sequence[Node], first: Node) -> list[Node]:

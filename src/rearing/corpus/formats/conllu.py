@@ -23,11 +23,15 @@ _GAP = re.compile(" *")
 
 
 class Analysis(NamedTuple):
+    """A sentence's words, with their places in its text, their annotations and their heads."""
+
     words: list[str]  # those of a multiword token may be spelled otherwise in the text
     annotated: Annotated
 
 
 class Sentence(NamedTuple):
+    """A sentence of a treebank, and the line at which it starts."""
+
     line: int
     text: str
     analysis: Analysis
@@ -48,6 +52,7 @@ class _Token:
 
 
 def read_conllu(file: Path) -> Iterator[Sentence]:
+    """The file's sentences, in order. A fault is refused when it is reached, with its line."""
     block: list[tuple[int, str]] = []
     for number, line in numbered_lines(file):
         if line:
@@ -70,11 +75,14 @@ def _sentence(block: list[tuple[int, str]], file: Path) -> Iterator[Sentence]:
     check_line(text, file, block[0][0])
     rows = [row for token in tokens for row in token.words]
     starts, ends = map(list, zip(*_spans(tokens, text, file), strict=True))
-    columns = [
-        ["" if (value := row.fields[_FIELDS[n]]) == "_" else value for row in rows] for n in ANNOTATIONS
-    ]
+    columns = [_column(rows, annotation) for annotation in ANNOTATIONS]
     annotated = Annotated(starts, ends, columns, _heads(rows, file))
     yield Sentence(block[0][0], text, Analysis([row.fields[1] for row in rows], annotated))
+
+
+def _column(rows: list[_Row], annotation: str) -> list[str]:
+    values = [row.fields[_FIELDS[annotation]] for row in rows]
+    return ["" if value == "_" else value for value in values]
 
 
 def _tokens(lines: list[tuple[int, str]], file: Path) -> list[_Token]:

@@ -87,6 +87,12 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(entries, key=lambda entry: entry.parts)
 
 
+def _may_be_text(file: Path) -> bool:
+    """A .json file that is not compressed is a data set's metadata, and a table with a key is an audit's."""
+    is_audit_sheet = file.suffix.lower() == ".csv" and file.with_suffix(".key.json").exists()
+    return file_kind(file) in _FORMATS and file.suffix.lower() != ".json" and not is_audit_sheet
+
+
 def _rank(file: Path) -> int:
     """A folder gives only its files of the lowest rank. A table beside other text is usually about it."""
     if format_of(file) == "table":
@@ -98,8 +104,7 @@ def _rank(file: Path) -> int:
 
 def _in_folder(folder: Path) -> list[Path]:
     entries = [entry for entry in _entries(folder) if not entry.is_dir()]
-    # A .json file that is not compressed is a data set's metadata.
-    known = [file for file in entries if file_kind(file) in _FORMATS and file.suffix.lower() != ".json"]
+    known = [file for file in entries if _may_be_text(file)]
     if not known:
         found = some_names([str(entry.relative_to(folder)) for entry in entries])
         raise InputError(
@@ -108,7 +113,8 @@ def _in_folder(folder: Path) -> list[Path]:
             ".parquet. Unpack any other archive.",
             folder,
         )
-    rank = min(_rank(file) for file in [file for file in known if not _NOTICE.fullmatch(file.name)] or known)
+    not_notices = [file for file in known if not _NOTICE.fullmatch(file.name)]
+    rank = min(map(_rank, not_notices or known))
     files = _less_notices_and_copies([file for file in known if _rank(file) == rank])
     # Such as a saved concordance beside its text, or one data set in two formats.
     kinds = list({format_of(file): file.name for file in files if file.parent == folder}.values())

@@ -1,5 +1,6 @@
 """What a user must be told of how a corpus is read: the settings that do nothing, and what is left out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -37,6 +38,11 @@ def reading_notes(files: Sequence[Path], selection: Selection, split_sentences: 
         notes += _misses("where", files, with_columns, has_columns)
     if split_sentences and files and all(format_of(file) == "conllu" for file in files):
         notes.append("`split_sentences` has no effect, since a treebank's sentences are never cut again.")
+    elif split_sentences and (thai := [file.name for file in files if _is_thai_or_lao(file)]):
+        notes.append(
+            f"`split_sentences` cannot cut the Thai or Lao of {some_names(thai)}, since no mark ends their "
+            "sentences. Put each on a line of its own."
+        )
     survey = _survey(files, selection)
     has_speakers = f"speakers are known only in CHAT, or from a column named {' or '.join(SPEAKER_COLUMNS)}"
     within = f" in the first {ROWS_SEEN:,} rows of each file" if survey.is_partial else ""
@@ -103,6 +109,11 @@ def _has_all(survey: _Survey, selection: Selection) -> bool:
         if any(value not in survey.values[column] for value in values):
             return False
     return all(name in survey.speakers for name in [*selection.speakers, *selection.except_speakers])
+
+
+def _is_thai_or_lao(file: Path) -> bool:
+    lines = first_lines(file) if format_of(file) == "text" else []
+    return any(re.search("[\u0e00-\u0eff]", line) for line in lines)
 
 
 def _tab_notes(files: Sequence[Path]) -> list[str]:

@@ -10,6 +10,7 @@ from rearing.errors import InputError
 from rearing.inputs.text import file_kind
 
 _LINES_SEEN = 30
+_COLUMN_NAME = re.compile(r"[A-Za-z_]\w*(\.\w+)*", re.ASCII)
 _EXTRACT = "Extract its utterances into a .txt file, one on each line."
 _EXPORT = "Export the tier that holds the words as a CSV or TSV table."
 _SAVE = "Save it as plain text, in UTF-8."
@@ -39,7 +40,7 @@ _BY_BEGINNING = [
     ("a document in Rich Text Format", _SAVE, r"\{\\rtf"),
     ("a LaTeX file", _EXTRACT, r"(%.*\n)*\\documentclass"),
     ("a file of subtitles", _EXTRACT, r"WEBVTT\b|\d+\n\d\d:\d\d:\d\d[,.]\d+ -->"),
-    ("a file of bracketed trees", _EXTRACT, r"(\(\s*)?(\([A-Z][\w$=-]*\s+){2,}[^\s()]+\)"),
+    ("a file of bracketed trees", _EXTRACT, r"(\(\s*)?(\([A-Z][\w$=-]*\s+){2,}(?![A-Z]\))[^()]+\)"),
     ("JSON", "Give it as JSON lines, with a name that ends in .jsonl.", r'(\[\s*)?\{\s*"[^"\n]+"\s*:'),
 ]
 
@@ -77,8 +78,8 @@ def _table_ending(lines: list[str]) -> str | None:
         return ".tsv"
     for separator in "\t,;|":
         names = [name.strip('"') for name in lines[0].split(separator)]
-        are_names = all(re.fullmatch(r"[A-Za-z_][\w.]*", name, re.ASCII) for name in names[1:])
-        if len(names) < 2 or not are_names or " " in names[0] or names[-1].endswith("."):
+        # R and pandas leave the first column unnamed.
+        if len(names) < 2 or not all(map(_COLUMN_NAME.fullmatch, names if names[0] else names[1:])):
             continue
         rows = list(csv.reader(lines[1:], delimiter=separator))
         has_prose = any(" " in "".join(row) for row in rows)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,17 +75,12 @@ class Reading(Strict):
         return Selection(self.column, self.speakers, self.except_speakers, self.where)
 
     def _utterances(self, files: Sequence[Path]) -> Iterator[Utterance]:
-        split: Callable[[str], list[str]] | None = None
-        if self.split_sentences and any(format_of(file) != "conllu" for file in files):
-            from rearing.corpus.formats.sentencize import sentence_splitter
-
-            split = sentence_splitter()
         for file in files:
-            is_split = split and format_of(file) != "conllu"
-            for number, text in self._lines(file):
-                if text and split and is_split:
-                    yield from (Utterance(file, number, sentence) for sentence in split(text))
-                elif text:
+            lines = self._lines(file)
+            if self.split_sentences and format_of(file) != "conllu":
+                lines = _sentences(lines)
+            for number, text in lines:
+                if text:
                     yield Utterance(file, number, text)
 
     def _lines(self, file: Path) -> Iterator[tuple[int, str]]:
@@ -101,6 +96,15 @@ def read_utterances(
 ) -> Iterator[Utterance]:
     """The utterances of these files and folders, as `Reading` gives them with no filter."""
     return Reading(column=column, split_sentences=split_sentences).utterances(text_files(paths))
+
+
+def _sentences(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    from rearing.corpus.formats.sentencize import sentence_splitter  # spaCy is slow to import.
+
+    split = sentence_splitter()
+    for number, text in lines:
+        for sentence in split(text):
+            yield number, sentence
 
 
 def _lines_of_records(file: Path, selection: Selection) -> Iterator[tuple[int, str]]:
