@@ -25,9 +25,9 @@ import psutil
 from tiny_study import EVERY_KIND, outcome, write_pretrained, write_studies
 
 import rearing.study.api  # noqa: F401  Each command is forked from this process, to save their import.
-import rearing.study.results.publish  # noqa: F401
 from rearing.cli.main import main as rearing_command
 from rearing.study.engine.kinds import KINDS
+from rearing.study.results.publish import STAGING
 
 WAYS = ["kill -9 the command", "kill -9 its group", "Ctrl-C", "kill -9 the worker"]
 
@@ -53,7 +53,7 @@ class Command:
         with suppress(FileNotFoundError):
             for work in list((self.out / "work").iterdir()):
                 with suppress(FileNotFoundError, NotADirectoryError):
-                    sign = work / ("results" if work.name == "report" else "out")
+                    sign = work / ("results" if work.name == STAGING else "out")
                     found += [work] if sign.stat().st_mtime_ns >= self.started else []
         return found
 
@@ -74,7 +74,7 @@ class Command:
 
 
 def kind_of(work):
-    return work.name.partition("-")[0]
+    return "report" if work.name == STAGING else work.name.partition("-")[0]
 
 
 def unbroken(arguments, out):

@@ -17,11 +17,25 @@ from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.status import STATES, is_running, report_states, run_state, step_states
 from rearing.study.engine.store import Store
+from rearing.study.folder import stored_plan
+from rearing.study.results.published import current_path
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _LONGEST_CELL = 80  # A table of sentences is printed as a list.
+
+
+def _check_overrides(overrides: list[str] | None) -> list[str] | None:
+    """Called as the option is read, so that `--set KEY VALUE` is not refused for its "extra argument"."""
+    from rearing.study.file.load import parse_override
+
+    keys = Counter(parse_override(text)[0] for text in overrides or [])
+    for key, times in keys.items():
+        if times > 1:
+            print(f"warning: --set gives {key} more than once. The last value holds.", file=sys.stderr)
+    return overrides
+
 
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or a preset's name.")]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `rearing run` wrote.")]
@@ -30,10 +44,15 @@ Out = Annotated[
 ]
 Set = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in training.epochs=2."),
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        callback=_check_overrides,
+        help="Override a key, as in training.epochs=2.",
+    ),
 ]
 Jobs = Annotated[
-    int | None, typer.Option(min=1, help="Worker processes. By default one for each GPU, or else each core.")
+    int | None, typer.Option(min=1, help="Worker processes, of one core each. By default all cores are used.")
 ]
 Cluster = Annotated[
     Path | None, typer.Option(metavar="SITE.yaml", help="Submit the study to Slurm, as this site file says.")
@@ -52,7 +71,7 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
 
     loaded = load_study(study, _parse(overrides))
     planned = make_plan(loaded)
-    store = open_store(planned, out)
+    store = open_store(study, planned, out)
     finished = store.results(planned)
     check_study(loaded, planned, finished, everything=True)
     for warning in planned.warnings:
@@ -106,7 +125,7 @@ def _submit(study: str, out: Path | None, overrides: dict[str, Any], jobs: int |
 
     store, sent = submit_study(study, out, overrides, jobs, site)
     if not sent.jobs and not sent.active:
-        print(f"The study is finished.\nReport: {store.folder / 'report.html'}")
+        print(f"The study is finished.\nReport: {current_path(store.folder, 'report.html')}")
         return
     what = f"{count(sent.jobs, 'job')}, for {count(sent.steps, 'step')} and the report"
     print(f"Submitted {what if sent.jobs else 'nothing'}.")
@@ -134,7 +153,7 @@ def _stoppable() -> Iterator[None]:
 
 def status(folder: Folder) -> None:
     """Show a study's progress and its failures."""
-    planned, store = Plan.load(folder), Store(folder)
+    planned, store = stored_plan(folder), Store(folder)
     try:
         jobs = study_jobs(folder)
     except StudyFailed as error:
@@ -160,7 +179,7 @@ def status(folder: Folder) -> None:
 
 def report(folder: Folder) -> None:
     """Write the tables and figures again, from whatever has finished."""
-    planned, store = Plan.load(folder), Store(folder)
+    planned, store = stored_plan(folder), Store(folder)
     from rearing.study.api import report_study
 
     _print_results(planned, store, report_study(planned, store))
@@ -187,4 +206,4 @@ def _print_results(planned: Plan, store: Store, tables: "dict[str, pd.DataFrame]
         print(f"\n{unfinished} of {len(runs)} runs are not finished, and are left out.", file=sys.stderr)
         for error in runs["error"][runs["status"] == "failed"].unique():
             print(f"failed: {error}", file=sys.stderr)
-    print(f"\nReport: {store.folder / 'report.html'}")
+    print(f"\nReport: {current_path(store.folder, 'report.html')}")

@@ -8,65 +8,80 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from rearing.errors import InputError, StudyFailed
-from rearing.files import file_name, is_disk_full, read_json
+from rearing.files import file_name, is_disk_full
+from rearing.inputs.presets import locate
 from rearing.inputs.text import user_path
 from rearing.study.engine.cluster.queue import forget_past, refuse_while_active, study_jobs
 from rearing.study.engine.cluster.site import load_site
 from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.own_files import KEY
 from rearing.study.engine.plan import Plan
-from rearing.study.engine.pool import visible_cards
+from rearing.study.engine.pool import limits_in_words, visible_cards
 from rearing.study.engine.runner import run_steps
 from rearing.study.engine.status import locked
 from rearing.study.engine.store import Result, Store
 from rearing.study.engine.worker import DISK_FULL
 from rearing.study.file.checks import check_study
 from rearing.study.file.load import Study, load_study
+from rearing.study.folder import check_folder, refuse_newer
+from rearing.study.origin import check_origin, record_origin
 from rearing.study.planning.plan import make_plan
 
 if TYPE_CHECKING:
     from rearing.study.engine.cluster.submit import Submitted
 
+_log = logging.getLogger("rearing")
 
-def open_store(plan: Plan, out: str | Path | None) -> Store:
-    """Refuses a folder that holds anything but a study, or one of a newer format."""
+
+def open_store(name: str | Path, plan: Plan, out: str | Path | None) -> Store:
+    """The cache of the study in the file or preset `name`: in `out`, or else in rearing-out/NAME.
+
+    Refuses a folder that holds other files, another study, or a newer format. Writes nothing.
+    """
     folder = user_path(out) if out else Path("rearing-out") / file_name(plan.name)
-    if folder.is_file():
-        raise InputError("this is a file. Give a folder with --out.", folder)
-    ours = (folder / "plan.json").exists() or (folder / ".lock").exists()
-    if not ours and folder.is_dir() and any(folder.iterdir()):
-        raise InputError("the folder holds files that are not a study's. Give a new or empty one.", folder)
-    _refuse_newer(folder)
+    check_folder(folder)
+    check_origin(folder, locate("study", name), plan)
     return Store(folder.absolute())
 
 
 def run_study(
     name: str | Path, out: str | Path | None, overrides: Mapping[str, Any] | None, jobs: int | None
 ) -> tuple[Plan, Store, dict[str, pd.DataFrame]]:
+    """Runs or resumes a study on this machine. Gives its plan, its cache, and its tables by name."""
     if jobs is not None and jobs < 1:
         raise InputError("the number of jobs must be 1 or more.")
     study = load_study(name, overrides)
     plan = make_plan(study)
-    store = open_store(plan, out)
+    store = open_store(name, plan, out)
     finished = store.checked_results(plan)
-    fits = any(KINDS[step.kind].fit and step.name not in finished for step in plan.steps.values())
+    unfinished = [step for step in plan.steps.values() if step.name not in finished]
+    fits = any(KINDS[step.kind].fit for step in unfinished)
     cards = visible_cards(plan.settings["device"]) if fits else []
-    with _opened(study, plan, store, finished):
+    with _opened(name, study, plan, store, finished):
         earlier = study_jobs(store.folder)
         refuse_while_active(earlier, store.folder)
         forget_past(earlier)
-        _adopt(plan, store)
+        _adopt(plan, store, finished)
         for work in store.folder.glob("work/*/"):
-            store.forget(work.name)
-        run_steps(plan, store, jobs, cards)
-        return plan, store, report_study(plan, store)
+            if KEY.fullmatch(work.name):
+                store.forget(work.name)
+        if unfinished:
+            for limit in limits_in_words(jobs, len(plan.trials + plan.runs)):
+                _log.warning(limit)
+            finished = run_steps(plan, store, jobs, cards, finished)
+        # Checksums are remembered, so this reads only the files that are new or have been touched.
+        if any(result.damaged() for result in finished.values()):
+            finished = store.checked_results(plan)
+        return plan, store, _publish(plan, store, finished, jobs)
 
 
 def submit_study(
     name: str | Path, out: str | Path | None, overrides: Mapping[str, Any], jobs: int | None, site_file: Path
 ) -> "tuple[Store, Submitted]":
-    """`jobs` is the number of workers in each of Slurm's jobs."""
+    """Hands Slurm what is left of a study. `jobs` is the number of workers in each of Slurm's jobs."""
     site = load_site(site_file)
     if not find_spec("submitit"):
         raise InputError("this needs submitit. Install Rearing with its extra `slurm`.", "--cluster")
@@ -74,50 +89,62 @@ def submit_study(
 
     study = load_study(name, overrides)
     plan = make_plan(study)
-    store = open_store(plan, out)
+    store = open_store(name, plan, out)
     check_site(plan, store, site)
-    with _opened(study, plan, store, store.checked_results(plan)):
-        earlier, now = study_jobs(store.folder), (plan.digest(), str(store.folder.resolve()))
+    finished = store.checked_results(plan)
+    with _opened(name, study, plan, store, finished):
+        earlier = study_jobs(store.folder)
+        now = (plan.digest(), str(store.folder.resolve()))
         outdated = [job for job in earlier if job.submitted_for != now]
         refuse_while_active(outdated, store.folder, ", from before it was changed or moved")
         forget_past(earlier)
-        _adopt(plan, store)
+        _adopt(plan, store, finished)
+        # Listed again, since jobs may have finished steps meanwhile.
         return store, submit(plan, store, store.results(plan), site, earlier, jobs)
 
 
 def report_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
-    """Publishes whatever has finished and is still as it was written."""
+    """Publishes whatever has finished and is still as it was written. Gives the tables by name."""
+    refuse_newer(store.folder)
+    with _full_disk_explained(store):
+        return _publish(plan, store, store.checked_results(plan), None)
+
+
+def _publish(
+    plan: Plan, store: Store, finished: dict[str, Result], cores: int | None
+) -> dict[str, pd.DataFrame]:
     from rearing.study.results.publish import publish
 
-    _refuse_newer(store.folder)
-    with _full_disk_explained(store):
-        store.checked_results(plan)
-        return publish(plan, store)
+    with threadpool_limits(1 if cores else None):
+        return publish(plan, store, finished)
 
 
 @contextmanager
-def _opened(study: Study, plan: Plan, store: Store, finished: dict[str, Result]) -> Iterator[None]:
-    """Checks the study, and only then makes its folder and locks it."""
+def _opened(
+    name: str | Path, study: Study, plan: Plan, store: Store, finished: dict[str, Result]
+) -> Iterator[None]:
+    """Checks the study, and only then makes its folder, locks it and claims it."""
     check_study(study, plan, finished)
     for warning in plan.warnings:
-        logging.getLogger("rearing").warning(warning)
+        _log.warning(warning)
     with _full_disk_explained(store):
         store.folder.mkdir(parents=True, exist_ok=True)
         with locked(store.folder):
+            study_file = locate("study", name)
+            if check_origin(store.folder, study_file, plan):  # Again: another study may have come meanwhile.
+                record_origin(store.folder, study_file)
             yield
 
 
-def _refuse_newer(folder: Path) -> None:
-    for name in ("plan.json", "manifest.json"):
-        with suppress(FileNotFoundError, ValueError):
-            read_json(folder / name)
-
-
-def _adopt(plan: Plan, store: Store) -> None:
+def _adopt(plan: Plan, store: Store, finished: dict[str, Result]) -> None:
+    """Makes this the folder's plan, and takes away what was published under another."""
     if plan.differs_from(store.folder):
         from rearing.study.results.publish import withdraw
 
-        withdraw(store.folder)
+        earlier = plan
+        with suppress(InputError):  # There is none, or it is damaged.
+            earlier = Plan.load(store.folder)
+        withdraw(earlier, plan, store.folder, finished)
         plan.save(store.folder)
 
 

@@ -37,13 +37,14 @@ def rounds(monkeypatch, tmp_path):
         return wait(futures, 0)
 
     def run(cards, jobs):
-        plan = Plan("study", {}, runs=[None] * 9)
+        plan = Plan("study", {"device": "cuda"}, runs=[None] * 9)
         for number, kind in enumerate(["text", *["train"] * 8, "ngram"]):
             plan.add(Step(kind, str(number), {"number": number}))
         runner.run_steps(plan, Store(tmp_path), jobs, cards)
         return seen
 
     wait = runner.wait
+    monkeypatch.setattr(runner, "usable_cores", lambda jobs: 2)
     monkeypatch.setattr(runner, "Worker", Mock)
     monkeypatch.setattr(runner, "wait", finish_the_oldest)
     return run

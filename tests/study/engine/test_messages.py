@@ -1,7 +1,5 @@
 """What the commands say when there is little to say."""
 
-from pathlib import Path
-
 from rearing.study.engine import runner
 from rearing.study.engine.worker import Failure
 
@@ -14,11 +12,6 @@ def test_a_failure_in_preparation_leaves_the_rest_pending(study, cli, done, monk
 
     for command in (["status", study], ["report", "rearing-out"], ["clean", "."]):
         assert "such as rearing-out/study." in cli(*command)[2]
-
-    for name in ("old/rnn", "kept/rnn/mine"):
-        Path("rearing-out/study/runs", name).mkdir(parents=True)
-    assert cli("clean", "rearing-out/study", "--delete")[0] == 0
-    assert [path.name for path in Path("rearing-out/study/runs").iterdir()] == ["kept"]
 
 
 def test_a_plan_with_no_network_says_why_it_has_no_estimate(study, cli, edit):
@@ -36,3 +29,17 @@ def test_each_fault_of_an_output_file_has_its_own_message(study, cli):
     items = study.parent / "items.csv"
     for out, said in {items: "uses this file", study.parent: "is a folder", "no/x.csv": "not exist"}.items():
         assert said in cli("score", "run", items, "--out", out)[2]
+
+
+def test_an_override_with_a_space_for_its_equals_sign_is_told_so(study, cli):
+    for command in ("plan", "run"):
+        for words in (["training.epochs", "2"], ["training.epochs"]):
+            status, _, errors = cli(command, study, "--set", *words)
+            assert status == 2 and "KEY=VALUE" in errors and "extra argument" not in errors
+
+
+def test_options_that_have_no_effect_are_named(study, cli, done, edit, no_page):
+    edit(study, "rnn: {type: rnn, width: 8, layers: 1}", "bi: {type: ngram, order: 2}")
+    errors = cli("run", study, "--set", "name=a", "--set", "name=b", "--jobs", "9")[2]
+    assert "--set gives name more than once" in errors
+    assert "--jobs is 9, but the study has work for only 3" in errors

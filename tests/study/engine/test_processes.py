@@ -109,8 +109,25 @@ def test_plan_counts_fits_and_estimates_their_cost(study, cli):
 
 
 @pytest.mark.parametrize(
-    ("jobs", "fits", "shares"), [(None, 100, (8, 1)), (None, 2, (2, 4)), (3, 100, (3, 2)), (16, 99, (16, 1))]
+    ("jobs", "variable", "fits", "workers", "threads"),
+    [
+        (None, "", 100, 8, 1),
+        (None, "", 2, 2, 4),
+        (1, "", 100, 1, 1),
+        (3, "", 100, 3, 1),
+        (4, "", 2, 2, 2),
+        (16, "", 99, 16, 1),
+        (None, "1", 1, 1, 1),
+        (None, "3", 100, 3, 1),
+        (None, "4,2", 1, 1, 4),
+        (None, "64", 1, 1, 8),
+        (None, "many", 100, 8, 1),
+        (2, "3", 100, 2, 3),
+        (2, "3", 1, 1, 3),
+        (4, "8", 100, 4, 2),
+    ],
 )
-def test_the_cores_are_shared_out(monkeypatch, jobs, fits, shares):
+def test_jobs_and_omp_num_threads_limit_the_cores(monkeypatch, jobs, variable, fits, workers, threads):
     monkeypatch.setattr(pool, "cpu_count", lambda: 8)
-    assert pool.share_cores(jobs, fits) == shares
+    monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    assert pool.share_cores(jobs, fits) == (workers, threads)

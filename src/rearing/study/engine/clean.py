@@ -1,72 +1,86 @@
 """Finding and deleting the steps that a study's stored plan no longer uses."""
 
 import json
-import re
-import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rearing.files import read_sealed
 from rearing.study.engine.cluster.queue import refuse_while_active, study_jobs
+from rearing.study.engine.own_files import (
+    KEY,
+    added_files,
+    delete_step,
+    delete_work,
+    files_in,
+    record_of,
+    work_files,
+)
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.status import locked
 from rearing.study.engine.store import Store
 
-_KEY = re.compile(r"(.+)-[0-9a-f]{20}")
-
 
 @dataclass(frozen=True)
 class Leftover:
+    """The folder of a step that the study does not use."""
+
     folder: Path
     name: str  # The step's, in the plan that made it. Empty if it never finished.
-    size: int
+    size: int  # In bytes, of Rearing's own files.
     in_doubt: bool  # A step whose key is not known yet may turn out to be this one.
 
 
 def clean(folder: Path, delete: bool) -> list[Leftover]:
-    """Those in doubt are never deleted."""
-    Plan.load(folder)  # So that no lock is made in a folder that is not ours to change.
+    """Lists the leftovers in a study's folder. `delete` removes Rearing's files from those not in doubt."""
     with locked(folder):
         refuse_while_active(study_jobs(folder), folder)
         store = Store(folder)
         found = list(_leftovers(Plan.load(folder), store))
         for leftover in found:
             if delete and not leftover.in_doubt:
-                # A worker of a killed run may still be on its way out.
-                with store.claim(leftover.folder.name):
-                    shutil.rmtree(leftover.folder, ignore_errors=not leftover.folder.exists())
-                store.work(f"{leftover.folder.name}.lock").unlink(missing_ok=True)
-        if delete:
-            for path in [*folder.glob("runs/*/*"), *folder.glob("runs/*")]:
-                with suppress(OSError):  # Only an empty folder goes.
-                    path.rmdir()
+                _delete(leftover.folder, store)
     return found
+
+
+def _delete(path: Path, store: Store) -> None:
+    with store.claim(path.name):  # A worker of a killed run may still be on its way out.
+        if path.parent.name == "steps":
+            delete_step(path)
+        else:
+            delete_work(path)
+    store.work(f"{path.name}.lock").unlink(missing_ok=True)
 
 
 def _leftovers(plan: Plan, store: Store) -> Iterator[Leftover]:
     results = store.results(plan)
     keys = {name: store.key(step, results) for name, step in plan.steps.items()}
-    used = {
-        "steps": set(keys.values()),
-        "work": {key for name, key in keys.items() if name not in results},
-    }
     unknown = [plan.steps[name] for name, key in keys.items() if key is None]
-    kinds, settings = {step.kind for step in unknown}, {_described(s.kind, s.settings) for s in unknown}
-    for place, in_use in used.items():
-        for path in sorted(store.folder.glob(f"{place}/*")):
-            key = _KEY.fullmatch(path.name)
-            if not key or path.name in in_use or path.is_symlink() or not path.is_dir():
-                continue
-            try:
-                record = read_sealed(path / "step.json")
-                name, in_doubt = record["name"], _described(key[1], record["settings"]) in settings
-            except (FileNotFoundError, ValueError, KeyError):
-                name, in_doubt = "", place == "work" and key[1] in kinds
-            size = sum(file.lstat().st_size for file in path.rglob("*") if not file.is_dir())
-            yield Leftover(path, name, size, in_doubt)
+
+    unknown_settings = {_described(step.kind, step.settings) for step in unknown}
+    for path, kind in _step_folders(store.folder / "steps", in_use=set(keys.values())):
+        if record := record_of(path):
+            own = set(files_in(path)) - set(added_files(path))
+            in_doubt = _described(kind, record["settings"]) in unknown_settings
+            yield Leftover(path, record["name"], _size(list(own)), in_doubt)
+
+    unknown_kinds = {step.kind for step in unknown}
+    unfinished = {key for name, key in keys.items() if name not in results}
+    for path, kind in _step_folders(store.folder / "work", in_use=unfinished):
+        if work := work_files(path):
+            yield Leftover(path, "", _size(work), kind in unknown_kinds)
+
+
+def _step_folders(place: Path, in_use: set[str | None]) -> Iterator[tuple[Path, str]]:
+    """Each folder that is named as a step is, and is not in use, with its kind."""
+    for path in sorted(place.glob("*")):
+        key = KEY.fullmatch(path.name)
+        if key and path.name not in in_use and path.is_dir() and not path.is_symlink():
+            yield path, key["kind"]
+
+
+def _size(paths: list[Path]) -> int:
+    return sum(_size(files_in(path)) if path.is_dir() else path.lstat().st_size for path in paths)
 
 
 def _described(kind: str, settings: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ _LINE_SECONDS = 60
 
 
 def duration(seconds: float) -> str:
+    """A time in the unit that suits it, such as "40 s" or "2.5 h"."""
     if seconds < 90:
         return f"{seconds:.0f} s"
     if seconds < 5400:
@@ -22,6 +23,8 @@ def duration(seconds: float) -> str:
 
 
 class Display:
+    """Shows the progress of the given steps while its `with` block lasts."""
+
     def __init__(self, steps: list[Step]):
         self.pending = Counter(step.kind for step in steps)
         self.total = len(steps)
@@ -49,10 +52,12 @@ class Display:
             self.bars.stop()
 
     def start(self, step: Step) -> None:
+        """Shows that a worker has taken up a step."""
         self.running[step.name] = (self.bars.add_task(step.name, total=None, left=""), time.monotonic())
         self.said_at[step.name] = time.monotonic()
 
     def update(self, step: Step, progress: dict[str, Any] | None) -> None:
+        """Shows a running step's `progress` note: its `share` done, and its `seconds_left`."""
         if not progress or progress["seconds_left"] is None:
             return
         at_most = "at most " if step.settings.get("training", {}).get("stop_after") else ""
@@ -63,6 +68,7 @@ class Display:
             self.console.print(f"  {step.name}: {progress['share']:.0%}, {left}")
 
     def finish(self, step: Step, failure: str | None) -> None:
+        """Shows that a step is done, was found in the cache, or has failed for the cause given."""
         self.pending[step.kind] -= 1
         workers, outcome = len(self.running), "cached"
         if step.name in self.running:

@@ -1,11 +1,12 @@
 """Worker processes on this machine."""
 
 import os
+import shutil
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -17,8 +18,11 @@ from rearing.errors import InputError
 from rearing.study.engine.worker import STOP
 
 _DRIVERS = [Path("/dev/nvidiactl"), Path("/dev/dxg"), Path("/dev/kfd")]  # NVIDIA, the same under WSL, AMD.
-_PARENTS_SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGUSR2]  # These come to a whole group or job.
-_THREAD_VARIABLES = ["OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON"]
+# These come to a whole group or job. No system has all four.
+_SIGNAL_NAMES = ["SIGINT", "SIGTERM", "SIGUSR2", "SIGBREAK"]
+_PARENTS_SIGNALS = [getattr(signal, name) for name in _SIGNAL_NAMES if hasattr(signal, name)]
+_THREAD_VARIABLES = [f"{name}_NUM_THREADS" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")]
+_THREAD_VARIABLES += ["VECLIB_MAXIMUM_THREADS"]  # Apple's.
 _DEFAULTS = {
     # Threads that spin while they wait make training many times slower as soon as a core is shared.
     "OMP_WAIT_POLICY": "PASSIVE",
@@ -27,16 +31,47 @@ _DEFAULTS = {
 }
 
 
+def usable_cores(jobs: int | None) -> int:
+    """How many cores a study may keep busy.
+
+    `jobs` workers get one each, or OMP_NUM_THREADS each if that is set. With no `jobs`, that variable is the
+    limit for all the workers together.
+    """
+    threads = _asked_threads()
+    if jobs:
+        return min(cpu_count(), jobs * (threads or 1))
+    return min(cpu_count(), threads or cpu_count())
+
+
 def share_cores(jobs: int | None, fits: int) -> tuple[int, int]:
-    """How many workers there are, and how many threads each has."""
-    cores = cpu_count()
-    workers = max(1, min(jobs or cores, fits or cores))
-    return workers, max(1, cores // workers)
+    """How many workers there are for a study of so many fits, and how many threads each has."""
+    cores = usable_cores(jobs)
+    workers = min(jobs or cores, fits or cores)
+    threads = max(1, cores // workers)
+    return workers, min(threads, _asked_threads() or threads)
+
+
+def limits_in_words(jobs: int | None, fits: int) -> list[str]:
+    """Sentences on whatever gives a study fewer workers or cores than a user may expect."""
+    if jobs and 0 < fits < jobs:
+        return [f"--jobs is {jobs}, but the study has work for only {fits} at once."]
+    if not jobs and usable_cores(None) < cpu_count():
+        return [
+            f"OMP_NUM_THREADS limits the study to {usable_cores(None)} of {cpu_count()} cores. "
+            "To use more, unset it or give --jobs."
+        ]
+    return []
+
+
+def _asked_threads() -> int | None:
+    outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # It may be a list, as 4,2.
+    return int(outermost) if outermost.isdecimal() and int(outermost) > 0 else None
 
 
 def visible_cards(device: str) -> list[str]:
-    """The GPUs to use, as CUDA_VISIBLE_DEVICES names them."""
-    if device == "cpu" or (device == "auto" and not any(map(Path.exists, _DRIVERS))):
+    """The GPUs to use for a study's `device`, as CUDA_VISIBLE_DEVICES names them."""
+    has_driver = any(path.exists() for path in _DRIVERS) or shutil.which("nvidia-smi")
+    if device == "cpu" or (device == "auto" and not has_driver):
         return []
     count, visible = _count_cards(), os.environ.get("CUDA_VISIBLE_DEVICES")
     if device == "cuda" and not count:
@@ -66,34 +101,48 @@ class Worker:
     """One process to itself, so that its death fails one step and no other. It is kept between steps."""
 
     def __init__(self, threads: int, card: str | None = None):
-        settings = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
-        settings |= {name: os.environ.get(name, value) for name, value in _DEFAULTS.items()}
-        settings |= {"CUDA_VISIBLE_DEVICES": card} if card else {}
+        """The process has so many threads, and sees only this card if one is named."""
+        settings = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+        for name, value in _DEFAULTS.items():
+            settings[name] = os.environ.get(name, value)
+        if card:
+            settings["CUDA_VISIBLE_DEVICES"] = card
         listening, self._telling = Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(1, initializer=_follow, initargs=(listening,), env=settings)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
-        # The process starts here and inherits the mask, so no signal reaches it before it can ignore them.
-        resource_tracker.ensure_running()  # Its start would lift the mask.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, _PARENTS_SIGNALS)
-        try:
+        """Calls the function in the process, which starts now if it has not yet."""
+        with _signals_held():
             return self._executor.submit(function, *arguments)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def interrupt(self) -> None:
         """Asks the step to save itself and stop."""
         self._telling.send_bytes(b"stop")
 
     def stop(self) -> None:
+        """Kills the process, whatever it is doing."""
         self._executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A process that starts in this block gets no signal before it can ignore them. Windows cannot do so."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Its start would lift the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _PARENTS_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(parent: Connection) -> None:
     """Leaves signals to the parent, and ends this process when the parent has gone, however it went."""
 
     def listen() -> None:
-        with suppress(EOFError):
+        with suppress(EOFError, OSError):
             while parent.recv_bytes():
                 STOP.set()
         os._exit(1)

@@ -3,18 +3,19 @@
 import heapq
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import asdict, dataclass
 
 from loky import BrokenProcessPool
 
 from rearing.errors import InputError, Interrupted, StudyFailed
+from rearing.study.engine.devices import fits_for_cores, has_small_networks
 from rearing.study.engine.display import Display
 from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan, Step
-from rearing.study.engine.pool import Worker, share_cores
-from rearing.study.engine.store import Store
+from rearing.study.engine.pool import Worker, share_cores, usable_cores
+from rearing.study.engine.store import Result, Store
 from rearing.study.engine.worker import DISK_FULL, INTERRUPTED, STOP, Failure, Job, execute
 
 SECONDS_TO_STOP = 90  # After that, a step that has not saved itself is killed.
@@ -25,31 +26,73 @@ _KILLED = Failure(
 
 @dataclass(frozen=True)
 class Pool:
+    """The workers to run steps in. Each has a place: first the `workers`, and then the `spare` ones."""
+
     workers: int
-    threads: int
-    cards: Sequence[str] = ()
+    threads: int  # Of each worker.
+    cards: Sequence[str] = ()  # The `workers` are dealt out among these.
+    spare: int = 0  # Workers on the cores beside the cards. They do all the steps that run no network.
+    spare_fits: Collection[str] = ()  # The steps that they do although these run a network.
+
+    def places(self, spare: bool) -> range:
+        """The places of the spare workers, or of the others."""
+        return range(self.workers, self.workers + self.spare) if spare else range(self.workers)
+
+    def is_for_spare(self, step: Step) -> bool:
+        """Whether this step is one for the spare workers."""
+        return self.spare > 0 and (not KINDS[step.kind].fit or step.name in self.spare_fits)
+
+    def card(self, place: int) -> str | None:
+        """The card of the worker in this place, if it has one."""
+        return self.cards[place % len(self.cards)] if self.cards and place < self.workers else None
 
 
-def run_steps(plan: Plan, store: Store, jobs: int | None, cards: Sequence[str] = ()) -> None:
-    """Prepares every corpus and test, and only then trains. A fit that fails leaves the others to go on."""
+def run_steps(
+    plan: Plan,
+    store: Store,
+    jobs: int | None,
+    cards: Sequence[str] = (),
+    finished: dict[str, Result] | None = None,
+) -> dict[str, Result]:
+    """Prepares every corpus and test, and only then trains. A fit that fails leaves the others to go on.
+
+    `finished` are the steps known to be done and undamaged. Gives all that are done at the end, by name.
+    """
     # By all the fits, not those left, so that a resumed study rounds its sums as an unbroken one does.
     fits = len(plan.trials + plan.runs)
     pool = Pool(*share_cores(jobs, fits))
-    with Runner(plan, store, list(plan.steps)) as runner:
+    with Runner(plan, store, list(plan.steps), finished or {}) as runner:
         runner.run([name for name, step in plan.steps.items() if KINDS[step.kind].preparation], pool)
-        runner.run(list(plan.steps), Pool(*share_cores(jobs or len(cards), fits), cards) if cards else pool)
+        if cards:
+            pool = _pool_with_cards(plan, runner.results, jobs, cards)
+        runner.run(list(plan.steps), pool)
+    return {name: runner.results[name] for name in plan.steps if name in runner.results}
+
+
+def _pool_with_cards(plan: Plan, results: dict[str, Result], jobs: int | None, cards: Sequence[str]) -> Pool:
+    """`jobs` workers share the cards. By default each card has one, and each other core has one too."""
+    if jobs:
+        workers, threads = share_cores(jobs, len(plan.trials + plan.runs))
+        return Pool(workers, threads, cards)
+    spare = max(0, usable_cores(None) - len(cards))
+    spare_fits: set[str] = set()
+    if spare and plan.settings["device"] == "auto" and has_small_networks(plan):
+        spare_fits = fits_for_cores(plan, results, len(cards), spare)
+    return Pool(len(cards), 1, cards, spare, spare_fits)
 
 
 class Runner:
-    def __init__(self, plan: Plan, store: Store, names: list[str]):
-        """`names` are all the steps that it will be asked to run."""
+    """Runs steps in worker processes, which it stops at the end of its `with` block."""
+
+    def __init__(self, plan: Plan, store: Store, names: list[str], finished: dict[str, Result]):
+        """`names` are all the steps that it will be asked to run, and `finished` those that are done."""
         self.plan, self.store = plan, store
-        self.results = store.results(plan, check=set(names))
+        self.results = dict(finished)
         self.display = Display([plan.steps[name] for name in names if name not in self.results])
         self.failed: dict[str, Failure] = {}  # By key.
         self.pool = Pool(0, 0)
         self.workers: dict[int, Worker] = {}  # By their places in the pool.
-        self.busy: dict[Future, tuple[int, str]] = {}
+        self.busy: dict[Future, tuple[int, str]] = {}  # The place and the key of each step at work.
         self.sharing: dict[str, list[Step]] = {}  # Steps with one key are done once.
 
     def __enter__(self) -> "Runner":
@@ -61,17 +104,21 @@ class Runner:
         self.display.__exit__()
 
     def run(self, names: list[str], pool: Pool) -> None:
-        """Leaves out a step whose needs are neither finished nor named. Raises Interrupted after STOP."""
+        """Runs the named steps, but for any whose needs are neither finished nor named.
+
+        Raises Interrupted once STOP is set and the steps at work have saved themselves.
+        """
         if pool != self.pool:
             self._stop_workers()
         self.pool = pool
         steps = [self.plan.steps[name] for name in names if name not in self.results]
-        self.queue = _Queue(steps, set(self.results))
-        while (self.queue.ready or self.busy) and not STOP.is_set():
-            while self.queue.ready and len(self.busy) < pool.workers:
-                self._start(self.queue.pop())
+        self.queue = _Queue(steps, set(self.results), pool)
+        while (self.queue.has_ready() or self.busy) and not STOP.is_set():
+            for spare in (False, True):
+                while self.queue.ready[spare] and (place := self._free_place(spare)) is not None:
+                    self._start(self.queue.pop(spare), place)
             self._watch()
-        if self.queue.ready or self.busy or any(failure == INTERRUPTED for failure in self.failed.values()):
+        if self.queue.has_ready() or self.busy or INTERRUPTED in self.failed.values():
             self._interrupt()
 
     def _watch(self) -> None:
@@ -93,7 +140,7 @@ class Runner:
         while self.workers:
             self.workers.popitem()[1].stop()
 
-    def _start(self, step: Step) -> None:
+    def _start(self, step: Step, place: int) -> None:
         key = self.store.key(step, self.results)
         assert key, "the queue gives out only steps whose needs are met"
         if key in self.sharing:
@@ -101,11 +148,7 @@ class Runner:
         elif key in self.failed or self.store.checked_result(key, step.name):
             self._settle(step, key)
         else:
-            inputs = {role: self.results[name].folder / part for role, (name, part) in step.needs.items()}
-            checksums = {path: self.plan.checksums[path] for paths in step.files.values() for path in paths}
-            device = "cuda" if self.pool.cards and KINDS[step.kind].fit else "cpu"
-            job = Job(step, key, self.store, inputs, checksums, self.pool.threads, device)
-            place = self._free_place()
+            job = self._job(step, key, place)
             try:
                 future = self._worker(place).submit(execute, job)
             except BrokenProcessPool:  # It died while idle.
@@ -114,17 +157,27 @@ class Runner:
             self.busy[future], self.sharing[key] = (place, key), [step]
             self.display.start(step)
 
-    def _free_place(self) -> int:
-        """On the card with the least to do, and where a worker has started already."""
-        taken, cards = {place for place, _ in self.busy.values()}, len(self.pool.cards) or 1
-        load = Counter(place % cards for place in taken)
-        free = (place for place in range(self.pool.workers) if place not in taken)
-        return min(free, key=lambda place: (load[place % cards], place not in self.workers))
+    def _job(self, step: Step, key: str, place: int) -> Job:
+        inputs = {role: self.results[name].folder / part for role, (name, part) in step.needs.items()}
+        checksums = {}
+        for paths in step.files.values():
+            checksums.update({path: self.plan.checksums[path] for path in paths})
+        device = "cuda" if self.pool.card(place) and KINDS[step.kind].fit else "cpu"
+        return Job(step, key, self.store, inputs, checksums, self.pool.threads, device)
+
+    def _free_place(self, spare: bool) -> int | None:
+        """On the card with the least to do, and where a worker has started already. None if all are busy."""
+        taken = {place for place, _ in self.busy.values()}
+        load = Counter(self.pool.card(place) for place in taken)
+        free = [place for place in self.pool.places(spare) if place not in taken]
+        return min(
+            free, key=lambda place: (load[self.pool.card(place)], place not in self.workers), default=None
+        )
 
     def _worker(self, place: int) -> Worker:
         if place not in self.workers:
-            threads, cards = self.pool.threads, self.pool.cards
-            self.workers[place] = Worker(threads, cards[place % len(cards)]) if cards else Worker(threads)
+            threads, card = self.pool.threads, self.pool.card(place)
+            self.workers[place] = Worker(threads, card) if card else Worker(threads)
         return self.workers[place]
 
     def _collect(self, future: Future) -> None:
@@ -138,13 +191,13 @@ class Runner:
         if failure:
             self.failed[key] = failure
             if failure == INTERRUPTED:
-                return self.store.forget(key)
+                self.store.forget(key)
+                return
             self.store.note(key, "failure", **asdict(failure))
-            if failure.details and self.pool.cards:  # A CUDA error stays with its process.
+            if failure.details and self.pool.card(place):  # A CUDA error stays with its process.
                 self.workers.pop(place).stop()
         for step in steps:
             self._settle(step, key)
-        return None
 
     def _settle(self, step: Step, key: str) -> None:
         failure = self.failed.get(key)
@@ -167,20 +220,28 @@ class Runner:
 class _Queue:
     """Gives out steps in the plan's order, among those that wait for nothing."""
 
-    def __init__(self, steps: list[Step], finished: set[str]):
-        self.steps = steps
-        self.waiting = [{name for name, _ in step.needs.values() if name not in finished} for step in steps]
-        self.ready = [index for index, needed in enumerate(self.waiting) if not needed]
+    def __init__(self, steps: list[Step], finished: set[str], pool: Pool):
+        self.steps, self.pool = steps, pool
+        self.ready: dict[bool, list[int]] = {False: [], True: []}  # By whether they are for spare workers.
+        self.waiting: list[set[str]] = []  # For each step, what it still needs.
         self.followers: dict[str, list[int]] = defaultdict(list)
-        for index, needed in enumerate(self.waiting):
-            for name in needed:
+        for index, step in enumerate(steps):
+            self.waiting.append({name for name, _ in step.needs.values() if name not in finished})
+            for name in self.waiting[index]:
                 self.followers[name].append(index)
+            self._offer(index)
 
-    def pop(self) -> Step:
-        return self.steps[heapq.heappop(self.ready)]
+    def has_ready(self) -> bool:
+        return any(self.ready.values())
+
+    def pop(self, spare: bool) -> Step:
+        return self.steps[heapq.heappop(self.ready[spare])]
 
     def done(self, step: Step) -> None:
         for index in self.followers[step.name]:
             self.waiting[index].remove(step.name)
-            if not self.waiting[index]:
-                heapq.heappush(self.ready, index)
+            self._offer(index)
+
+    def _offer(self, index: int) -> None:
+        if not self.waiting[index]:
+            heapq.heappush(self.ready[self.pool.is_for_spare(self.steps[index])], index)

@@ -20,6 +20,8 @@ _WEIGHT = ["done", "pending", "queued", "running", "failed"]
 
 @dataclass(frozen=True)
 class State:
+    """One of STATES, with a line on a failure or on progress, and the file that says more."""
+
     state: str
     detail: str = ""
     log: Path | None = None
@@ -27,7 +29,7 @@ class State:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system drops the lock with its process, so a killed run leaves none behind."""
+    """Keeps other commands out of a study's folder. The system drops the lock if its process is killed."""
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=1)
@@ -42,6 +44,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def is_running(folder: Path) -> bool:
+    """Whether some command holds the folder's lock."""
     try:
         with FileLock(folder / ".lock", timeout=0):
             return False
@@ -54,12 +57,14 @@ def is_running(folder: Path) -> bool:
 def step_states(
     plan: Plan, store: Store, results: dict[str, Result], live: bool = False, jobs: Sequence[ClusterJob] = ()
 ) -> dict[str, State]:
-    """A step that waits for a failed fit has failed too; a failure in preparation leaves the rest pending.
+    """The state of each step, by name. `live` says that a run is at work in the folder.
 
-    `live` says that a run is at work in the folder.
+    A step that waits for a failed fit has failed too. A failure in preparation leaves the rest pending.
     """
     # An active job, or else the latest.
-    job_of = {name: job for job in sorted(jobs, key=lambda job: job.active) for name in job.steps}
+    job_of: dict[str, ClusterJob] = {}
+    for one in sorted(jobs, key=lambda job: job.active):
+        job_of.update(dict.fromkeys(one.steps, one))
     ready = prepared(plan, results)
     states: dict[str, State] = {}
     for name, step in plan.steps.items():
@@ -97,10 +102,11 @@ def report_states(jobs: Sequence[ClusterJob], live: bool) -> list[State]:
 
 
 def run_state(run: Run, states: dict[str, State]) -> State:
+    """A run's state, from those of its steps. A trial is done before the choice among trials is."""
     own = [states[name] for kind, name in run.steps.items() if kind != "choose"]
     return max(own, key=lambda state: _WEIGHT.index(state.state))
 
 
 def prepared(plan: Plan, results: dict[str, Result]) -> bool:
-    """Until every control has passed, no run's result counts, cached or not."""
+    """Whether every control has passed. Until then no run's result counts, cached or not."""
     return all(name in results for name, step in plan.steps.items() if KINDS[step.kind].preparation)

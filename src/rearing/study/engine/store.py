@@ -21,6 +21,7 @@ from typing import Any
 from filelock import FileLock
 
 from rearing.files import checksum, has_checksum, read_json, read_sealed, sync, write_json, write_sealed
+from rearing.study.engine.own_files import delete_work, install_step
 from rearing.study.engine.plan import Plan, Step
 
 _PACKAGES = [
@@ -134,7 +135,8 @@ class Store:
         out = self.work(key) / "out"
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir(parents=True)
-        for stale in [*out.parent.glob("*.json"), *out.parent.glob(".*tmp*")]:
+        self.forget(key)
+        for stale in out.parent.glob(".*.tmp"):
             stale.unlink()
         return out
 
@@ -148,10 +150,8 @@ class Store:
             out / "step.json",
             {"name": step.name, "settings": step.settings, "files": files, "versions": versions()},
         )
-        shutil.rmtree(final, ignore_errors=True)
-        final.parent.mkdir(exist_ok=True)
-        out.rename(final)
-        shutil.rmtree(self.work(key), ignore_errors=True)
+        install_step(out, final, self.folder)
+        delete_work(self.work(key))
 
     def note(self, key: str, name: str, **content: Any) -> None:
         """Leaves word of an unfinished step, its `progress` or its `failure`, if the disk has room."""

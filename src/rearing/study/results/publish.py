@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from filelock import FileLock
 from rearing.analysis.analyse import analyse
 from rearing.analysis.design import Design
 from rearing.errors import InputError
-from rearing.files import file_name, read_json, write_json
+from rearing.files import write_json
 from rearing.report.latex import write_latex
 from rearing.report.methods import methods
 from rearing.report.page import write_report
@@ -22,17 +21,22 @@ from rearing.study.engine.status import prepared
 from rearing.study.engine.store import Result, Store, versions
 from rearing.study.results.collect import collect
 from rearing.study.results.mixed_models import long_table
+from rearing.study.results.published import replace_published, withdraw_published
+from rearing.study.results.run_links import link_runs, unlink_outdated
 
 _EXAMPLES = 20
-_PUBLISHED = ["report.html", "methods.txt", "results/*.csv", "figures/*.pdf", "tables/*.tex"]
+STAGING = ".report.tmp"  # The folder under work/ in which all is written before any of it is published.
 _ONE_TOKENIZER = (
     "All conditions share one tokenizer, which has a token for any text in them: no word is unknown."
 )
 
 
-def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
-    """May be called while the study runs."""
-    folder, design, results = store.folder, Design(**plan.design), store.results(plan)
+def publish(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, pd.DataFrame]:
+    """Writes the tables, figures and page for the finished steps in `results`. Gives the tables by name.
+
+    It may be called while the study runs.
+    """
+    folder, design = store.folder, Design(**plan.design)
     if not prepared(plan, results):
         raise InputError(
             "the corpora are not ready, so there is nothing to report. See `rearing status`.", folder
@@ -41,7 +45,7 @@ def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
     tables |= analyse(tables, design) | {"long": long_table(tables, design)}
     tables = {name: table for name, table in tables.items() if len(table)}
     with _lock(folder):
-        staged = store.work("report")
+        staged = store.work(STAGING)
         shutil.rmtree(staged, ignore_errors=True)
         (staged / "results").mkdir(parents=True)
         for name, table in tables.items():
@@ -53,37 +57,25 @@ def publish(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
         notes, description = _notes(plan, tables["runs"]), plan.settings["description"]
         write_report(staged, plan.name, tables | _examples(tables), design, notes, description, paragraph)
         files = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
-        _delete_published(folder)
-        # The manifest comes first, so that no published file is ever unlisted.
-        write_json(folder / "manifest.json", manifest | {"files": files})
-        for name in files:
-            (folder / name).parent.mkdir(exist_ok=True)
-            shutil.move(staged / name, folder / name)
+        write_json(staged / "manifest.json", manifest | {"files": files})
+        replace_published(staged, folder)
         shutil.rmtree(staged)
-        _link_runs(plan, folder, results)
+        link_runs(plan, folder, results)
     return tables
 
 
-def withdraw(folder: Path) -> None:
-    """Deletes what was last published, and no file of the user's, so that no outdated result is left."""
+def withdraw(earlier: Plan, plan: Plan, folder: Path, results: dict[str, Result]) -> None:
+    """Takes away what was published under the `earlier` plan, so that no outdated result is left.
+
+    `results` are the finished steps of the new `plan`. No file or edit of a user's is lost.
+    """
     with _lock(folder):
-        _delete_published(folder)
+        withdraw_published(folder)
+        unlink_outdated(earlier, plan, folder, results)
 
 
 def _lock(folder: Path) -> FileLock:
     return FileLock(folder / ".report.lock")
-
-
-def _delete_published(folder: Path) -> None:
-    with suppress(FileNotFoundError, ValueError):
-        written = set(read_json(folder / "manifest.json")["files"])
-        for path in [path for pattern in _PUBLISHED for path in folder.glob(pattern)]:
-            if path.relative_to(folder).as_posix() in written:
-                path.unlink(missing_ok=True)
-        (folder / "manifest.json").unlink()
-    for link in folder.glob("runs/*/*/*"):
-        if link.is_symlink():
-            link.unlink()
 
 
 def _manifest(plan: Plan, results: dict[str, Result]) -> dict[str, Any]:
@@ -125,14 +117,3 @@ def _examples(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     distinct = tables["changes"].dropna(subset="text").drop_duplicates(["condition", "action", "text"])
     shuffled = distinct.sample(frac=1, random_state=0)
     return {"changes": shuffled.groupby(["condition", "action"]).head(_EXAMPLES).sort_index()}
-
-
-def _link_runs(plan: Plan, folder: Path, results: dict[str, Result]) -> None:
-    for run in plan.runs:
-        if result := results.get(run.steps.get("train", "")):
-            last = "model" if run.number is None else f"seed-{run.number}"
-            link = folder / "runs" / file_name(run.condition) / file_name(run.model) / last
-            link.parent.mkdir(parents=True, exist_ok=True)
-            # Where the file system has no links, manifest.json still names each run's folder.
-            with suppress(OSError):
-                link.symlink_to(Path("../../../steps") / result.folder.name, target_is_directory=True)

@@ -1,5 +1,6 @@
 """The site file, packing and job scripts. These need no Slurm."""
 
+import os
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from rearing.errors import InputError
 from rearing.study.engine.cluster import queue
+from rearing.study.engine.cluster.environment import environment_for, unused_variables
 from rearing.study.engine.cluster.packing import pack
 from rearing.study.engine.cluster.site import load_site, minutes
 from rearing.study.engine.cluster.submit import _executor
@@ -43,7 +45,7 @@ def check_order(plan, names, arrays):
     assert sent == names and sum(len(job) for array in arrays for job in array.jobs) == len(names)
 
 
-def test_pitfall_19_runs_are_packed_and_arrays_split(typology):
+def test_thousands_of_runs_are_packed_and_arrays_split(typology):
     def fits(runs_per_job):
         arrays = pack(typology, set(typology.steps), runs_per_job, 1001)
         check_order(typology, set(typology.steps), arrays)
@@ -110,3 +112,32 @@ def test_only_fits_ask_for_a_card(site, tmp_path, monkeypatch):
     assert {"#SBATCH --gres=gpu:a100:2", "#SBATCH --partition=gpu"} <= set(fit)
     assert {"#SBATCH --time=60", "#SBATCH --partition=cpu"} <= set(other)
     assert not any("gres" in line for line in other)
+
+
+def test_options_for_gpus_do_not_reach_the_cpu_jobs(site):
+    options = "{qos: long, gpu-bind: closest, mem-per-gpu: 8G, gres-flags: enforce-binding, constraint: a100}"
+    given = site(f"{{time: 60, gpus: 1, options: {options}}}")
+    assert len(given.options) == 5
+    assert given.for_cpu_jobs().options == {"qos": "long"}
+    assert site("{time: 60, options: {constraint: avx2}}").for_cpu_jobs().options == {"constraint": "avx2"}
+    own = site(f"{{time: 60, gpus: 1, options: {options}, cpu_jobs: {{options: {{constraint: cpu}}}}}}")
+    assert own.for_cpu_jobs().options == {"constraint": "cpu"}
+
+
+def test_variables_reach_sbatch_unless_the_site_file_or_rearing_decides(site, monkeypatch):
+    names = "ACCOUNT PARTITION QOS TIMELIMIT MEM_PER_CPU GPU_BIND JOB_NAME"
+    for name in [f"SBATCH_{name}" for name in names.split()] + ["SLURM_JOB_ID", "SBATCH_MEM_BIND"]:
+        monkeypatch.setenv(name, "1")
+    before = dict(os.environ)
+
+    def passed(one):
+        with environment_for(one):
+            assert "SLURM_JOB_ID" not in os.environ
+            return {name.removeprefix("SBATCH_") for name in os.environ if name.startswith("SBATCH_")}
+
+    given = site("{time: 60, gpus: 1, memory: 1G, cpu_jobs: {partition: cpu}}")
+    assert passed(given) == {"ACCOUNT", "PARTITION", "QOS", "GPU_BIND"}
+    assert passed(given.for_cpu_jobs()) == {"ACCOUNT", "QOS"}
+    named = {sentence.split()[0] for sentence in unused_variables(given)}
+    assert named == {"SBATCH_TIMELIMIT", "SBATCH_MEM_PER_CPU", "SBATCH_JOB_NAME"}
+    assert dict(os.environ) == before

@@ -111,7 +111,6 @@ def requeued():
 
 
 def test_forty_runs_with_a_requeue_give_the_results_of_the_local_pool(submit, counts, cli):
-    """Pitfalls 19 and 20."""
     local = [sys.executable, "-m", "rearing", "run", "text.yaml", "--out", "local", *FORTY]
     one_core = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
     with subprocess.Popen(local, env=one_core, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as pool:
@@ -154,7 +153,7 @@ def test_forty_runs_with_a_requeue_give_the_results_of_the_local_pool(submit, co
 
 
 def test_the_time_limit_with_no_retries_left_is_a_failure(submit, counts, cli):
-    """Pitfall 20, with the signal that Slurm itself sends."""
+    """The fit saves itself on the signal that Slurm itself sends."""
     site, endless = "time: 5\nretries: 0\nmemory: 2G\n", "--set=training.epochs=100000"
     assert submit(site, *ONE, endless)[0] == 0
     (work,) = until(training)
@@ -236,3 +235,28 @@ def test_slurms_refusal_is_passed_on(submit):
     status, _, errors = submit("partition: nowhere\ntime: 5\n")
     assert status == 2 and "invalid partition" in errors.lower() and "Traceback" not in errors
     assert not queue()
+
+
+def test_the_users_variables_reach_slurm_but_do_not_override_the_site_file(submit, monkeypatch):
+    given = {"ACCOUNT": "lab", "PARTITION": "closed", "TIMELIMIT": "7", "JOB_NAME": "mine", "EXPORT": "NONE"}
+    for name, value in given.items():
+        monkeypatch.setenv(f"SBATCH_{name}", value)
+    site = f"time: 60\ncpu_jobs: {{account: other}}\nsetup: [export PYTHONPATH={os.pathsep.join(sys.path)}]\n"
+    status, _, errors = submit(site, *ONE)
+    assert status == 0 and "SBATCH_TIMELIMIT is not passed" in errors and "SBATCH_JOB_NAME is not" in errors
+    asked = {line.split("-")[2]: line.split("|")[1:] for line in queue("%j|%P|%a|%l")}
+    assert asked["fit"] == ["closed", "lab", "1:00:00"]
+    assert asked["prepare"] == ["closed", "other", "1:00:00"]
+
+    (job,) = (line.split()[0] for line in queue("%i %j") if "-prepare-" in line)
+    slurm("scontrol", "update", f"jobid={job}", "Partition=main")
+    until(lambda: job not in queue())
+    (log,) = Path("out").glob("cluster/*/0.log")
+    assert ": done in" in log.read_text()
+
+
+def test_options_for_gpus_reach_only_the_jobs_that_fit(submit):
+    """This node has no card, so Slurm takes the corpora's job and refuses the next."""
+    status, _, errors = submit(f"{CLOSED}gpus: 1\noptions: {{gpus-per-task: 1, constraint: a100}}\n", *ONE)
+    assert status == 2 and "Slurm refused" in errors
+    assert [name.split("-")[2] for name in queue("%j")] == ["prepare"]

@@ -1,1 +1,1 @@
-"""Running a plan on Slurm. Only `submit` and `job` need submitit."""
+"""Running a plan on Slurm. Only `submit`, `job` and `environment` need submitit."""

@@ -47,12 +47,14 @@ class Task(Checkpointable):
 
 
 def work(folder: Path, index: int) -> None:
+    """Does what job `index` of the array in `folder` is for: some steps, or the report."""
     array, store = read_json(folder / "array.json"), Store(folder.parents[1])
     plan = Plan.load(store.folder)
     if plan.digest() != array["plan"]:
         raise StudyFailed("the study was changed after this job was submitted, so it did nothing.")
     if array["work"] == "report":
-        return _report(plan, store)
+        _report(plan, store)
+        return
     # submitit's handler requeues at once. It is called later, when the fits have saved themselves.
     requeue: Any = signal.signal(signal.SIGUSR2, lambda *_: STOP.set())
     signal.signal(signal.SIGTERM, lambda *_: STOP.set())
@@ -63,14 +65,13 @@ def work(folder: Path, index: int) -> None:
         if is_running_job(folder.name, index):
             requeue(signal.SIGUSR2, None)
         sys.exit("Stopped by Slurm.")
-    return None
 
 
 def _run(plan: Plan, store: Store, names: list[str], array: dict[str, Any]) -> None:
     controls = [name for name, step in plan.steps.items() if KINDS[step.kind].preparation]
     # Hundreds of jobs share one file system, so each looks only at the steps that concern it.
     plan = plan.part([*controls, *names])
-    with Runner(plan, store, names) as runner:
+    with Runner(plan, store, names, store.results(plan, check=set(names))) as runner:
         if array["work"] != "prepare" and not prepared(plan, runner.results):
             print("The corpora have not passed their controls, so nothing is trained.", file=sys.stderr)
             return
@@ -88,4 +89,4 @@ def _report(plan: Plan, store: Store) -> None:
         key = store.key(plan.steps[name], results)
         if state.state == "failed" and key and not store.noted(key, "failure"):
             store.note(key, "failure", **asdict(Failure(state.detail.removeprefix(f"{name}: "))))
-    publish(plan, store)
+    publish(plan, store, results)

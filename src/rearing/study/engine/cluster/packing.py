@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from math import ceil
 
 from rearing.study.engine.kinds import KINDS
@@ -17,6 +18,11 @@ class Array:
 
     work: str  # "prepare", "fit" (they run networks), "other" or "report".
     jobs: list[list[str]]
+
+    @property
+    def steps(self) -> list[str]:
+        """Those of all its jobs."""
+        return list(chain.from_iterable(self.jobs))
 
 
 def pack(

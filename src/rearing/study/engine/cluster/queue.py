@@ -21,10 +21,13 @@ from rearing.errors import InputError, StudyFailed
 from rearing.files import read_json
 
 _SECONDS_TO_CANCEL = 120
+_NAME = re.compile(r"rearing-\d+-[a-z]+-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
 class ClusterJob:
+    """One of a study's jobs, now or in the past."""
+
     folder: Path  # Its array's.
     index: int
     work: str
@@ -36,15 +39,17 @@ class ClusterJob:
 
     @property
     def active(self) -> bool:
+        """Whether Slurm still has it."""
         return self.state in ("queued", "running")
 
     @property
     def log(self) -> Path:
+        """The file that it prints to."""
         return self.folder / f"{self.index}.log"
 
 
 def study_jobs(folder: Path) -> list[ClusterJob]:
-    """Oldest first. Slurm is asked only if some job has not had its last word."""
+    """A study's jobs, oldest first. Slurm is asked only if some job has not had its last word."""
     arrays = _arrays(folder)
     open_names = [
         path.name
@@ -72,6 +77,7 @@ def study_jobs(folder: Path) -> list[ClusterJob]:
 
 
 def is_running_job(name: str, index: int) -> bool:
+    """Whether Slurm says that this job of the array `name` is running, and so has not been cancelled."""
     return _queue([name]).get((name, index), ("",))[0] == "running"
 
 
@@ -82,6 +88,7 @@ def array_limit() -> int:
 
 
 def refuse_while_active(jobs: list[ClusterJob], folder: Path, why: str = "") -> None:
+    """Refuses to go on while Slurm has any of these jobs. `why` is added to the message."""
     if any(job.active for job in jobs):
         raise InputError(
             f"this study has jobs on the cluster{why}. Wait for them, or stop them with `rearing cancel`.",
@@ -96,7 +103,7 @@ def forget_past(jobs: list[ClusterJob]) -> None:
 
 
 def cancel_jobs(folder: Path) -> int:
-    """Returns how many there were, once they have saved their checkpoints and gone."""
+    """Cancels a study's jobs. Returns how many there were, once they have saved their checkpoints and gone."""
     jobs = [job for job in study_jobs(folder) if job.active]
     cancel_arrays(jobs)
     deadline = time.monotonic() + _SECONDS_TO_CANCEL
@@ -112,6 +119,7 @@ def cancel_jobs(folder: Path) -> int:
 
 
 def cancel_arrays(jobs: list[ClusterJob]) -> None:
+    """Tells Slurm to cancel the whole array of each of these jobs."""
     # The latest first, or the end of one would set off those that wait for it.
     for name in dict.fromkeys(job.folder.name for job in reversed(jobs)):
         _slurm("scancel", f"--name={name}")
@@ -121,7 +129,7 @@ def _arrays(folder: Path) -> dict[Path, dict[str, Any]]:
     """Not those of the folder that this one is a copy of. A folder that was moved keeps its jobs."""
     arrays = {}
     for path in folder.glob("cluster/rearing-*/array.json"):
-        if array := _read(path):
+        if _NAME.fullmatch(path.parent.name) and (array := _read(path)):
             original = Path(array["folder"]) / "cluster" / path.parent.name
             if not os.access(original, os.F_OK) or original.samefile(path.parent):
                 arrays[path.parent] = array
@@ -138,14 +146,12 @@ def _queue(names: list[str]) -> dict[tuple[str, int], tuple[str, str]]:
     """The state and the array's id, by name and index."""
     wanted = f"--name={','.join(sorted(set(names)))}"
     found = {}
-    for line in _slurm(
-        "squeue", "--noheader", "--all", "--array", wanted, "--format=%j %K %T %F"
-    ).splitlines():
-        name, index, state, array_id = line.split()
-        found[name, int(index) if index.isdigit() else 0] = (
-            "running" if state == "RUNNING" else "queued",
-            array_id,
-        )
+    listing = _slurm("squeue", "--noheader", "--all", "--array", wanted, "--format=%j %K %T %F")
+    for line in listing.splitlines():
+        if _NAME.match(line):  # Under SLURM_CLUSTERS, squeue may also print the cluster's name.
+            name, index, state, array_id = line.split()
+            number = int(index) if index.isdigit() else 0
+            found[name, number] = ("running" if state == "RUNNING" else "queued", array_id)
     return found
 
 

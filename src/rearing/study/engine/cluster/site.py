@@ -3,7 +3,7 @@
 import re
 from math import ceil
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -12,20 +12,43 @@ from rearing.inputs.yamlfile import OneOrMore, Strict, read_yaml
 
 MIN_MINUTES = 5  # A job is told to stop two to three minutes before its limit.
 _TIME = re.compile(r"(\d+)|(\d+):([0-5]\d):([0-5]\d)|(\d+)-(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?)?")
-# Options that a key of the site file sets, and those on which status, cancel and requeueing rest.
-_KEYS = {"partition": "partition", "account": "account", "time": "time", "mem": "memory"}
-_KEYS |= {"cpus-per-task": "cpus", "gres": "gpus", "gpus": "gpus", "gpus-per-node": "gpus"}
-_OURS = "array chdir dependency error job-name kill-on-invalid-dep no-requeue nodes ntasks ntasks-per-node "
-_OURS += "open-mode output requeue signal wait"
+# The options of sbatch that a key of the site file sets, each with that key.
+_KEYS = {
+    "partition": "partition",
+    "account": "account",
+    "time": "time",
+    "mem": "memory",
+    "cpus-per-task": "cpus",
+    "gres": "gpus",
+    "gpus": "gpus",
+    "gpus-per-node": "gpus",
+}
+# Those on which status, cancel and requeueing rest.
+REARINGS_OPTIONS = [
+    "array", "chdir", "dependency", "error", "job-name", "kill-on-invalid-dep", "no-requeue", "nodes",
+    "ntasks", "ntasks-per-node", "open-mode", "output", "requeue", "signal", "wait",
+]  # fmt: skip
+# Beside `gpus`, these most often choose the kind of card.
+_NODE_CHOICES = ["constraint", "prefer", "nodelist"]
 
 
 def minutes(time: str) -> int:
-    """Slurm's forms, but for MINUTES:SECONDS, which people read as hours and minutes."""
+    """A time limit in whole minutes.
+
+    It takes Slurm's forms, but for MINUTES:SECONDS, which people read as hours and minutes.
+    """
     found = _TIME.fullmatch(time)
     if not found:
         raise ValueError(f"write it as 4:00:00 for four hours, or 2-00:00:00 for two days, not '{time}'.")
     units = [60, 3600, 60, 1, 86400, 3600, 60, 1]
     return ceil(sum(int(part or 0) * unit for part, unit in zip(found.groups(), units, strict=True)) / 60)
+
+
+def is_for_gpus(option: str, value: str | None) -> bool:
+    """Whether an option of sbatch asks for GPUs, or makes sense only in a job that has some."""
+    if option.startswith(("gres", "tres")):
+        return option == "gres-flags" or "gpu" in (value or "")
+    return "gpu" in option
 
 
 def _time(time: str) -> str:
@@ -53,7 +76,7 @@ def _option(name: str) -> str:
         raise ValueError(f"'{name}' is not the long name of an option of sbatch, such as qos or mail-user.")
     if name in _KEYS:
         raise ValueError(f"use the key '{_KEYS[name]}' in place of this option.")
-    if name in _OURS.split():
+    if name in REARINGS_OPTIONS:
         raise ValueError("Rearing sets this option itself. Remove it.")
     return name
 
@@ -84,9 +107,30 @@ class Site(_Resources):
     setup: OneOrMore[str] = []
 
     def for_cpu_jobs(self) -> "Site":
-        given: dict[str, Any] = self.cpu_jobs.model_dump(exclude_unset=True)
-        return self.model_copy(update=given | {"gpus": 0, "time": self.cpu_jobs.time or self.time})
+        """What the jobs that run no network ask for."""
+        given = self.cpu_jobs.model_dump(exclude_unset=True)
+        given["time"] = self.cpu_jobs.time or self.time
+        inherited = self.without_gpus()
+        if self.gpus:
+            options = {name: value for name, value in inherited.options.items() if name not in _NODE_CHOICES}
+            inherited = inherited.model_copy(update={"options": options})
+        return inherited.model_copy(update=given)
+
+    def without_gpus(self) -> "Site":
+        """The same, with nothing that asks for a GPU."""
+        options = {name: value for name, value in self.options.items() if not is_for_gpus(name, value)}
+        return self.model_copy(update={"gpus": 0, "gpu_type": None, "options": options})
+
+    def options_set(self) -> set[str]:
+        """The options of sbatch that this file gives a value, by a key or under `options`."""
+        return {option for option, key in _KEYS.items() if getattr(self, key)} | set(self.options)
+
+    def gpu_settings(self) -> list[str]:
+        """The keys and options that it gives for GPUs."""
+        keys = [key for key in ("gpus", "gpu_type") if getattr(self, key)]
+        return keys + [name for name, value in self.options.items() if is_for_gpus(name, value)]
 
 
 def load_site(path: str | Path) -> Site:
+    """Reads and checks a site file."""
     return read_yaml(user_path(path)).validate(Site)
