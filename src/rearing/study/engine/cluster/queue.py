@@ -103,7 +103,7 @@ def forget_past(jobs: list[ClusterJob]) -> None:
 
 
 def cancel_jobs(folder: Path) -> int:
-    """Cancels a study's jobs. Returns how many there were, once they have saved their checkpoints and gone."""
+    """Cancels a study's jobs. Gives their number, once they have saved their checkpoints and gone."""
     jobs = [job for job in study_jobs(folder) if job.active]
     cancel_arrays(jobs)
     deadline = time.monotonic() + _SECONDS_TO_CANCEL
