@@ -52,10 +52,11 @@ def test_joined_transcripts_each_have_their_own_roles(tmp_path):
     ("old", "new", "message"),
     [
         ("\tpainted", "painted", "line 7: a line of CHAT starts with"),
+        ("xxx", "]", "line 11: a square bracket has no partner"),
         ("*CHI:\txxx", "*CHI xxx", "line 11: a turn must start with its speaker"),
         ("\tpainted", f"\t{'a' * (MAX_LINE // 2)}\n" * 2 + "\t", "line 6: the turn is over the limit"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_a_fault_is_named_with_its_line(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message):

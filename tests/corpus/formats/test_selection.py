@@ -51,6 +51,11 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
         Reading().utterances([path])
 
 
+def test_a_column_of_speakers_may_be_named_in_words(tmp_path):
+    (tmp_path / "a.csv").write_text("Speaker Role,gloss\nMother,one\nFather,two\n")
+    assert read(tmp_path / "a.csv", speakers="father") == ["two"]
+
+
 def test_a_stray_quote_in_a_corpus_is_refused(tmp_path):
     (tmp_path / "a.tsv").write_text('id\tgloss\n1\t"one\n2\ttwo"\n')
     with pytest.raises(InputError, match="line 2: a quote mark opens a cell"):

@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 def unspaced_words(classes: Iterable[WordClass]) -> list[str]:
     """The words of scripts without spaces that the classes list, in the form that `fold` gives."""
-    words = set()
+    words: set[str] = set()
     for tests in classes:
         for test in all_tests(tests):
             words.update(filter(has_unspaced, dict(test.allowed).get("word", ())))

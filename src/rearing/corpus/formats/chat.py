@@ -15,6 +15,7 @@ from rearing.inputs.text import normalised
 
 _BATCH_TURNS = 500
 _TURN = re.compile(r"\*[^\s:]+:")
+_IN_BRACKETS = re.compile(r"\[[^\[\]]*\]")
 _PARTICIPANTS = ("@Participants:", "@ID:")
 # Lengthening, a pause within a word, stress and pitch.
 _PROSODY = re.compile(r"(?<=\w):+(?!\d)|[\^ˈˌ↑↓⇗↗→↘⇘≠]")
@@ -26,7 +27,6 @@ def chat_records(file: Path) -> Iterator[Record]:
     """The turns that have words, each with its speaker's code and role. Headers and comments are not text."""
     participants: list[str] = []
     turns: list[_Tier] = []
-    has_turns = False
     for line, tier in _tiers(file):
         if len(turns) == _BATCH_TURNS or (turns and tier.startswith(_PARTICIPANTS)):
             yield from _parsed(participants, turns, file)
@@ -36,12 +36,17 @@ def chat_records(file: Path) -> Iterator[Record]:
         elif tier.startswith("@ID:"):
             participants.append(tier)
         elif tier.startswith("*"):
-            if not _TURN.match(tier):
-                raise InputError("a turn must start with its speaker and a colon, as in *MOT:", file, line)
+            _check_turn(tier, file, line)
             turns.append((line, tier))
-            has_turns = True
-    if has_turns:
-        yield from _parsed(participants, turns, file)
+    yield from _parsed(participants, turns, file)
+
+
+def _check_turn(turn: str, file: Path, line: int) -> None:
+    if not _TURN.match(turn):
+        raise InputError("a turn must start with its speaker and a colon, as in *MOT:", file, line)
+    # The library would take the transcriber's remark for speech, or crash.
+    if re.search(r"[\[\]]", _IN_BRACKETS.sub("", turn)):
+        raise InputError("a square bracket has no partner. Add one, or delete it.", file, line)
 
 
 def _tiers(file: Path) -> Iterator[_Tier]:

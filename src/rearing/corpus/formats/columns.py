@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing.corpus.formats.lines import verbatim_lines
-from rearing.corpus.formats.records import SPEAKER_COLUMNS, Record
+from rearing.corpus.formats.records import Record, names_speakers
 from rearing.errors import InputError, choices
 from rearing.inputs.delimited import NoSuchColumn, column_name, read_delimited
 from rearing.inputs.text import normalised
@@ -30,7 +30,7 @@ def table_records(file: Path, column: str, tested: Sequence[str]) -> Iterator[Re
         raise InputError(_no_text_column(column, error.names), file, error.line) from None
     text_at = names.index(column_name(column))
     tested_at = {name: names.index(column_name(name)) for name in tested}
-    speaker_at = [names.index(name) for name in SPEAKER_COLUMNS if name in names]
+    speaker_at = [index for index, name in enumerate(names) if names_speakers(name)]
     for line, cells in rows:
         speaker = [cells[index] for index in speaker_at] if speaker_at else None
         yield Record(line, cells[text_at], speaker, {name: cells[at] for name, at in tested_at.items()})
@@ -63,7 +63,7 @@ def parquet_records(file: Path, column: str, tested: Sequence[str]) -> Iterator[
             names = table.schema_arrow.names
             _check_columns([normalised(name) for name in names], column, tested, file)
             wanted = {column, *tested}
-            read = [name for name in names if normalised(name) in wanted or name.lower() in SPEAKER_COLUMNS]
+            read = [name for name in names if normalised(name) in wanted or names_speakers(name)]
             number = 0
             for batch in table.iter_batches(_BATCH_ROWS, columns=read, use_threads=False):
                 for values in batch.to_pylist():
@@ -81,7 +81,7 @@ def _record(values: dict[str, Any], column: str, tested: Sequence[str], file: Pa
     if not isinstance(text, str):
         message = f"the column '{column}' holds {repr(text)[:80]}, which is not text. Name another column."
         raise InputError(message, file, line)
-    speaker = [_as_typed(value) for name, value in values.items() if name.lower() in SPEAKER_COLUMNS]
+    speaker = [_as_typed(value) for name, value in values.items() if names_speakers(name)]
     cells = {name: _as_typed(values[name]) for name in tested}
     return Record(line, normalised(text.removeprefix("\ufeff")), speaker or None, cells)
 
