@@ -79,12 +79,20 @@ def _parsed(participants: list[str], turns: list[_Tier], file: Path) -> Iterator
     if not turns:
         return
     text = "\n".join(["@UTF8", "@Begin", *participants, *(tier for _, tier in turns), "@End", ""])
-    # Strict reading refuses much that is published, such as a participant with no @ID line.
-    chat = pylangacq.CHAT.from_strs([text], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    invalid = InputError(
+        f"a turn from here to line {turns[-1][0]} is not valid CHAT. Mend it.", file, turns[0][0]
+    )
+    try:
+        # Strict reading refuses a participant with no @ID line, which does the text no harm.
+        chat = pylangacq.CHAT.from_strs([text], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # A crash of its Rust code, whose class has no module.
+            raise
+        raise invalid from None
     roles = {participant.code: participant.role for participant in chat.participants()}
     utterances = chat.utterances()
     if len(utterances) != len(turns):
-        raise InputError("a turn at or after this line is not valid CHAT. Mend it.", file, turns[0][0])
+        raise invalid
     for (line, _), utterance in zip(turns, utterances, strict=True):
         code = utterance.participant or ""
         written = _written([token.word for token in utterance.tokens or []])
