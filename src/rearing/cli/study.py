@@ -1,5 +1,6 @@
 """The commands that work on a study: plan, run, status and report."""
 
+import gc
 import shlex
 import signal
 import sys
@@ -151,6 +152,17 @@ def _stoppable() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python's collector would go through a large plan again and again, and find no garbage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def status(folder: Folder) -> None:
     """Show a study's progress and its failures."""
     planned, store = stored_plan(folder), Store(folder)

@@ -2,7 +2,6 @@
 #
 # After Misra and Mahowald (2024). An AANN is a phrase such as "a beautiful five days".
 # First: rearing data get babylm, and rearing data get aann-stimuli. See docs/aann.md.
-name: aann-ngram
 
 corpus:
   text: data:babylm/babylm_100M    # or --set corpus.text=PATH --set corpus.validation=

@@ -1,7 +1,6 @@
 # The per-item scores that Misra and Mahowald (2024) published, through our analysis. Trains nothing.
 #
 # First: rearing data get aann-scores, and rearing data get aann-stimuli. See docs/aann.md.
-name: aann-published
 description: >-
   These scores keep two slips of the published study. For 95 items the prefix held the answer, and the ANAN and
   NAAN tests subtract the unigram scores of the AANN strings.

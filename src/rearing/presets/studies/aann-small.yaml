@@ -2,7 +2,6 @@
 #
 # After Misra and Mahowald (2024). An AANN is a phrase such as "a beautiful five days".
 # First: rearing data get babylm, then aann-stimuli and aann-sentences. Or give paths of your own with --set.
-name: aann-small
 description: >-
   A demonstration, not a replication: a very small model, trained for one pass over a sample of the text.
 

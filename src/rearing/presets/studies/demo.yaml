@@ -1,5 +1,4 @@
 # Two generated languages, with and without a stack: under two minutes, and no download.
-name: demo
 description: >-
   Does a stack help a small recurrent network, and does word order matter? 00000 is head-final, like
   Japanese, and 11111 is its mirror image. Training sentences have 3 to 8 words; all test sets but `short`

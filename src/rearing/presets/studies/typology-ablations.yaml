@@ -1,7 +1,6 @@
 # The ablations of that paper: no short-circuit, and one stack layer. 32 languages, 2,880 fits.
 #
 # Everything else is as in `typology`. To contrast the two, copy its models into this file.
-name: typology-ablations
 
 corpus:
   grammar: cross-serial

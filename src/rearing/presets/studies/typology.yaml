@@ -2,7 +2,6 @@
 #
 # After "Typological Alignment of Stack-Based Language Models on Mildly Context-Sensitive Artificial
 # Languages". docs/typology.md says where this reconstruction differs. Run `rearing plan` first.
-name: typology
 
 corpus:
   grammar: cross-serial            # a preset; or the path of a grammar file of your own
