@@ -143,6 +143,7 @@ def test_mismatches_are_refused(filled, draw, cli, tmp_path):
     header, *rows = filled()
     assert "line 22: the id" in refusal([header, *rows, rows[0]])
     assert "line 2: the label 'maybe'" in refusal(filled("maybe", "maybe"))
+    assert "NA is R's mark" in refusal(filled("yes", "NA"))
     assert "lost its id" in refusal([header, ["", *rows[0][1:]], *rows[1:]])
     assert "sorted" in refusal([header, *([a[0], *b[1:]] for a, b in zip(rows, rows[::-1], strict=True))])
     draw("other.csv", "--seed", 2)

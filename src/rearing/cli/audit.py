@@ -7,22 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rearing.cli.searching import (
-    DEFAULT_PIPELINE,
-    Cache,
-    Column,
-    ConstructionName,
-    ExceptSpeakers,
-    Pipeline,
-    Speakers,
-    SplitSentences,
-    Text,
-    Where,
-    corpus_files,
-    reading_from,
-    reading_progress,
-    warn_of_idle_tagging,
-)
+from rearing.cli import searching
 
 app = typer.Typer(no_args_is_help=True, help="Measure a detector against a sample that you label.")
 
@@ -38,8 +23,8 @@ class Unlabelled(StrEnum):
 
 @app.command()
 def draw(
-    construction: ConstructionName,
-    text: Text,
+    construction: searching.ConstructionName,
+    text: searching.Text,
     out: Annotated[Path, typer.Option(metavar="SHEET", help="A new .xlsx or .csv file.")],
     net: Annotated[
         str | None,
@@ -49,13 +34,13 @@ def draw(
     from_net: Annotated[int, typer.Option(min=0, max=_MOST, help="Rows from the rest of the net.")] = 400,
     from_rest: Annotated[int, typer.Option(min=0, max=_MOST, help="Rows from outside the net.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="The same seed draws the same sheet.")] = 1,
-    pipeline: Pipeline = DEFAULT_PIPELINE,
-    split_sentences: SplitSentences = False,
-    column: Column = "text",
-    speakers: Speakers = None,
-    except_speakers: ExceptSpeakers = None,
-    where: Where = None,
-    cache: Cache = None,
+    pipeline: searching.Pipeline = searching.DEFAULT_PIPELINE,
+    split_sentences: searching.SplitSentences = False,
+    column: searching.Column = "text",
+    speakers: searching.Speakers = None,
+    except_speakers: searching.ExceptSpeakers = None,
+    where: searching.Where = None,
+    cache: searching.Cache = None,
 ) -> None:
     """Draw a shuffled sheet of utterances to label, and its key."""
     from rearing.corpus.audit.sample import draw_sample, stratify
@@ -65,10 +50,13 @@ def draw(
 
     check_new_sheet(out)
     loaded = [open_construction(name) for name in [construction, *([net] if net else [])]]
-    reading = reading_from(column, split_sentences, speakers, except_speakers, where)
-    files = corpus_files(text, reading)
-    warn_of_idle_tagging(loaded, files, pipeline, cache)
-    with checked_detectors(loaded, files, pipeline, cache) as detectors, reading_progress() as progress:
+    reading = searching.reading_from(column, split_sentences, speakers, except_speakers, where)
+    files = searching.corpus_files(text, reading)
+    searching.warn_of_idle_tagging(loaded, files, pipeline, cache)
+    with (
+        checked_detectors(loaded, files, pipeline, cache) as detectors,
+        searching.reading_progress() as progress,
+    ):
         stratified = stratify(progress.track(reading.utterances(files)), *detectors)
         sample = draw_sample(stratified, {"hits": from_hits, "net": from_net, "rest": from_rest}, seed)
     write_audit(out, sample, loaded[0].name, loaded[1].name if net else None, seed)

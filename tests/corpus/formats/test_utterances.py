@@ -62,6 +62,13 @@ def test_a_folder_of_tables_is_read_but_for_an_audits_sheet(tmp_path):
     assert text_files([tmp_path]) == [tmp_path / "a.csv", tmp_path / "b.tsv"]
 
 
+def test_a_studys_results_inside_a_folder_of_transcripts_change_nothing(tmp_path):
+    (tmp_path / "out/steps").mkdir(parents=True)
+    for name in ("a.cha", "out/plan.json", "out/steps/train.txt", "out/runs.csv"):
+        (tmp_path / name).touch()
+    assert (text_files([tmp_path]), passed_over([tmp_path])) == ([tmp_path / "a.cha"], [])
+
+
 def test_missing_text_is_refused_before_reading_starts(tmp_path):
     for paths, message in [
         ([], "no text"),

@@ -145,6 +145,8 @@ def _check_rows(sheet: Path, table: pd.DataFrame, key: Key) -> None:
             raise InputError(f"the id {id_[:40]!r} is not in the key. {fix}", sheet, line)
         if lines.setdefault(id_, line) != line:
             raise InputError(f"the id '{id_}' is on line {lines[id_]} too. Keep one row.", sheet, line)
+        if mark == "na":
+            raise InputError("the label NA is R's mark of a missing value. Make the cell blank.", sheet, line)
         if mark and mark not in YES | NO | {UNSURE}:
             raise InputError(f"the label {mark[:40]!r} is not yes, no or ?. Change it.", sheet, line)
         if _letters(text) != _letters(key.rows[id_].text):

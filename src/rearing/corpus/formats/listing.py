@@ -53,14 +53,14 @@ def is_treebank(files: Sequence[Path]) -> bool:
 def passed_over(paths: Sequence[Path]) -> list[str]:
     """A sentence for each of these folders in which `text_files` leaves something unread, which it names.
 
-    Hidden files are not named, since they are the system's and not the user's.
+    Hidden files and what a study wrote are not named, since the user did not put them there.
     """
     folders = [path for path in paths if path.is_dir()]
     read = {file.resolve() for file in text_files(paths)} if folders else set()
     sentences = []
     for folder in dict.fromkeys(folders):
         unread = defaultdict(list)
-        for entry in _entries(folder):
+        for entry in _less_studies(_entries(folder)):
             if entry.is_dir() and entry.is_symlink():
                 if not any(file.is_relative_to(entry.resolve()) for file in read):
                     unread["/"].append(f"{entry.relative_to(folder)}/ (a link to a folder)")
@@ -85,6 +85,13 @@ def _entries(folder: Path) -> list[Path]:
         if not any(part.startswith(".") for part in entry.relative_to(folder).parts):
             entries.append(entry)
     return sorted(entries, key=lambda entry: entry.parts)
+
+
+def _less_studies(entries: list[Path]) -> list[Path]:
+    """The entries that are not within the folder of a study's results."""
+    plans = [entry for entry in entries if entry.name == "plan.json"]
+    studies = {plan.parent for plan in plans if plan.with_name("steps").is_dir()}
+    return [entry for entry in entries if not studies or studies.isdisjoint(entry.parents)]
 
 
 def _may_be_text(file: Path) -> bool:
@@ -113,9 +120,13 @@ def _in_folder(folder: Path) -> list[Path]:
             ".parquet. Unpack any other archive.",
             folder,
         )
-    not_notices = [file for file in known if not _NOTICE.fullmatch(file.name)]
+    # Neither a notice nor the copies that a study made may decide what kind of corpus this is.
+    own = [file for file in _less_studies(entries) if _may_be_text(file)]
+    not_notices = [file for file in own if not _NOTICE.fullmatch(file.name)]
     rank = min(map(_rank, not_notices or known))
-    files = _less_notices_and_copies([file for file in known if _rank(file) == rank])
+    files = _less_notices_and_copies(
+        [file for file in (own if rank and own else known) if _rank(file) == rank]
+    )
     # Such as a saved concordance beside its text, or one data set in two formats.
     kinds = list({format_of(file): file.name for file in files if file.parent == folder}.values())
     if len(kinds) > 1:
