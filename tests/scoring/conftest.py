@@ -16,3 +16,13 @@ def suite(tmp_path):
 @pytest.fixture
 def items(suite):
     return lambda text, **settings: suite(text, **settings).items
+
+
+@pytest.fixture
+def read(tmp_path):
+    def given(files, **settings):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        return read_test(Items(items=list(files), **settings), tmp_path.joinpath)
+
+    return given

@@ -3,7 +3,7 @@
 import csv
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ _QUOTE_FIX = 'A cell that holds a quote mark must be in quotes, with the mark do
 _log = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]  # The line at which a row starts, from 1, and its cells.
+Trim = Callable[[str], str]  # How a cell is stripped.
 
 
 class Header(NamedTuple):
@@ -45,7 +46,7 @@ def column_name(typed: str) -> str:
 
 
 def read_delimited(
-    path: Path, lines: Iterable[str], required: Sequence[str], documents: bool = False
+    path: Path, lines: Iterable[str], required: Sequence[str], documents: bool = False, trim: Trim = str.strip
 ) -> tuple[list[str], Iterator[Row]]:
     """The names of the columns, and the rows under the first line that names all the required ones.
 
@@ -64,7 +65,7 @@ def read_delimited(
             candidates.append(Header(number, separator, [column_name(cell) for cell in cells]))
     header = find_header(path, candidates, required)
     padded = f"{header.where} " in top[header.line - 1]
-    rows = _rows(path, chain(top[header.line :], lines), header, padded, documents)
+    rows = _rows(path, chain(top[header.line :], lines), header, padded, documents, trim)
     fix = f"Put quotes around a cell that holds {header.where!r}, or name the extra column."
     return named_columns(path, header, rows, fix)
 
@@ -114,13 +115,15 @@ def named_columns(
                 _log.warning(f"{path}, line {line}: column {index + 1} has no name, so it is not read.")
                 unnamed.remove(index)
             kept = [cells[index] for index in named]
-            if kept[0].lower() != names[0] or [cell.lower() for cell in kept] != names:
+            if len(names) == 1 or kept[0].lower() != names[0] or [cell.lower() for cell in kept] != names:
                 yield line, kept
 
     return names, filled_rows()
 
 
-def _rows(path: Path, lines: Iterable[str], header: Header, padded: bool, documents: bool) -> Iterator[Row]:
+def _rows(
+    path: Path, lines: Iterable[str], header: Header, padded: bool, documents: bool, trim: Trim
+) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=header.where, skipinitialspace=True, strict=True)
     line = header.line + 1
     try:
@@ -130,7 +133,7 @@ def _rows(path: Path, lines: Iterable[str], header: Header, padded: bool, docume
                 message = f"a quote mark opens a cell that closes on line {last}, so these rows would be one."
                 other = "If the cell is meant to hold line breaks, give the table as JSON lines or .xlsx."
                 raise InputError(f"{message} {_QUOTE_FIX} {other}", path, line)
-            yield line, [normalised(cell.strip()) for cell in cells]
+            yield line, [normalised(trim(cell)) for cell in cells]
             line = last + 1
     except csv.Error as error:
         message = f"cannot read the row, since a quote mark is stray or never closed ({error})."

@@ -12,6 +12,7 @@ from rearing.inputs.delimited import (
     MAX_TITLE_LINES,
     Header,
     Row,
+    Trim,
     column_name,
     find_header,
     named_columns,
@@ -30,7 +31,7 @@ def is_table(path: Path) -> bool:
     return file_kind(path) in (".csv", ".tsv", ".xlsx", *_OTHER_SPREADSHEETS)
 
 
-def read_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
+def read_table(path: Path, required: Sequence[str], trim: Trim = str.strip) -> pd.DataFrame:
     """The table under the first line that names all the required columns, indexed by line number.
 
     Column names are lower-cased, cells are stripped and normalised, and empty rows are left out.
@@ -41,7 +42,7 @@ def read_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
         names, rows = _read_excel(path, required)
     else:
         lines = io.StringIO(read_verbatim(path, MAX_BYTES), newline=None)
-        names, rows = read_delimited(path, lines, required)
+        names, rows = read_delimited(path, lines, required, trim=trim)
     by_line = dict(rows)
     if not by_line:
         raise InputError("the table has a header but no rows.", path)

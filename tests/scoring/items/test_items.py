@@ -31,7 +31,7 @@ def test_a_prefix_is_taken_from_the_sentence(items):
 
 def test_a_prefix_that_holds_the_answer_is_pointed_out(items, caplog):
     items("item,prefix,good,bad\n1,A fine five men came,A fine five men,fine five men\n")
-    assert "already holds the good variant (first on line 2)" in caplog.text
+    assert "already holds the good variant in item 1." in caplog.text
 
 
 def test_joining_filtering_and_clustering(items, tmp_path):
@@ -51,7 +51,6 @@ def test_joining_filtering_and_clustering(items, tmp_path):
     [
         ("item,good,bad\n1,a,b\nx7,a, \n", {}, "line 3: item 'x7' has an empty 'bad'"),
         ("item,good,bad\n1,a,b\n1,c,d\n", {}, "line 3: the item '1' is used twice"),
-        ("item,good,bad,bad2\n1,a,b,c\n", {}, "'bad2' would not be scored. Name it bad_2"),
         ("item,good,bad\n1,a,b\n", {"exclude": ["01"]}, "no item '01' to exclude"),
         ("item,good,worse\n1,a,b\n", {}, "no column holds a bad variant"),
         ("item,good,bad\n1,a,b\n", {"cluster": "adj"}, "no column 'adj'"),
@@ -110,3 +109,40 @@ def test_the_3420_rated_items(shared_data):
         ratings="answer",
     )
     assert len(read_test(settings, (shared_data / "aann" / "stimuli").joinpath).stimuli) == 3420
+
+
+@pytest.mark.parametrize("column", ["bad order", "BadOrder", "bad2", "bad.1", "ungrammatical", "good_2"])
+def test_a_column_that_looks_like_a_variant_is_named_and_can_be_scored(suite, caplog, column):
+    text = f"item,good,bad,{column}\n1,a,b,c\n"
+    assert suite(text, bad=["bad", column]).alternatives == 3
+    assert not caplog.text
+    assert suite(text).alternatives == 2
+    assert f"not scored: '{column.lower()}'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "key",
+    [{"articles": False}, {"first": "bad"}, {"separator": "none"}, {"na": "word"}, {"where": {"bad": {}}}],
+)
+def test_a_key_that_does_nothing_is_named(suite, caplog, key):
+    suite("item,good,bad\n1,a,b\n", **key)
+    assert f"`{next(iter(key))}` has no effect" in caplog.text
+
+
+def test_prefixes_may_be_in_a_column_of_another_name(items, caplog):
+    text = "item,context,good,bad\n1,Hens,lay,lays\n"
+    assert set(items(text)["prefix"]) == {""}
+    assert "give `prefix: context`" in caplog.text
+    assert set(items(text, prefix="Context")["prefix"]) == {"Hens"}
+
+
+def test_the_na_of_r_is_never_a_word_in_silence(items, caplog):
+    text = "item,prefix,good,bad\n1,Hens,lay,lays\n2,NA,Hens lay,Hens lays\n"
+    with pytest.raises(InputError, match="line 3: the prefix is NA, which is how R"):
+        items(text)
+    assert list(items(text, na="empty")["prefix"])[2:] == ["", ""]
+    assert list(items(text, na="word")["prefix"])[2:] == ["NA", "NA"]
+    with pytest.raises(InputError, match="line 2: the bad_2 is NA"):
+        items("item,good,bad,bad_2\n1,Hens lay,Hens lays,NA\n")
+    assert list(items("item,good,bad\n1,no,NA\n")["target"]) == ["no", "NA"]
+    assert "line 2: the bad is NA" in caplog.text

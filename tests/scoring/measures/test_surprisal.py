@@ -11,8 +11,7 @@ from rearing.corpus.tokenizer import train_bpe, whole_words
 from rearing.errors import InputError
 from rearing.models.build import build
 from rearing.models.settings import RecurrentSettings
-from rearing.scoring.items.sentences import read_sentences
-from rearing.scoring.measures.surprisal import word_surprisals
+from rearing.scoring.measures.surprisal import row_surprisals, word_surprisals
 from rearing.scoring.measures.variants import score_items
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.neural import network_model
@@ -120,20 +119,45 @@ def test_what_has_no_surprisal_by_word_is_refused():
         word_surprisals(neural(unmarked), ["ab a"], True)
 
 
-def test_the_correction_reads_one_token_more():
-    model = replace(bigram(pieces(), np.full((4, 4), 0.25)), max_length=2)
-    assert chances(model, ["pan pan"], False) == pytest.approx([0.25, 0.25])
-    with pytest.raises(InputError, match="sentence 1 needs 3 tokens read, and the model reads at most 2"):
-        word_surprisals(model, ["pan pan"], True)
+@pytest.mark.parametrize("corrected", [False, True])
+@pytest.mark.parametrize("window", [2, 3, 6])
+def test_a_window_that_slides_changes_nothing_for_a_bigram(corrected, window, caplog):
+    model = bigram(pieces(), np.random.default_rng(0).dirichlet(np.ones(4), 4))
+    text = ["pan pantry pantrytry pan pan pantry pan"]
+    slid = chances(replace(model, max_length=window), text, corrected)
+    assert slid == pytest.approx(chances(model, text, corrected))
+    assert f"windows that overlap by {window // 2} tokens" in caplog.text
 
 
-def test_sentences_come_from_lines_or_from_a_column(tmp_path):
-    text, table = tmp_path / "a.txt", tmp_path / "a.csv"
-    text.write_bytes("\ufeffNA\r\n\r\nb, c\r".encode())
-    table.write_text("My items\nid;Text\n1;NA\n;\n2;b, c\n")
-    assert read_sentences(text) == read_sentences(table, "Text") == ["NA", "b, c"]
-    with pytest.raises(InputError, match="--column"):
-        read_sentences(table)
-    table.write_text("id,text\n1,a\n2,\n")
-    with pytest.raises(InputError, match="line 3: the row has an empty 'text'"):
-        read_sentences(table, "text")
+def test_a_later_window_has_the_start_and_half_a_window_of_context():
+    model, words = neural(whole_words(list("abcdefghij"))), list("abcdefghij")
+    slid = chances(replace(model, max_length=5), [" ".join(words)], False)
+    first, second = chances(model, ["a b c d"], False), chances(model, ["c d e f"], False)
+    assert slid[:6] == pytest.approx(first + second[2:], rel=1e-4)
+
+
+@pytest.mark.parametrize("corrected", [False, True])
+def test_rows_are_scored_in_context_and_may_hold_several_words(corrected):
+    model = neural(train_bpe(["we spent five days"] * 2, 300, True))
+    we, spent, five, days = word_surprisals(model, ["we spent five days."], corrected)["surprisal_bits"]
+    rows = row_surprisals(model, [["we", "spent  five", "days."]], corrected)
+    assert list(rows["surprisal_bits"]) == pytest.approx([we, spent + five, days])
+
+
+def test_rows_without_spaces_gain_none_and_a_shared_token_goes_to_the_later(caplog):
+    model = neural(
+        Tokenizer(models.BPE({"x": 0, "猫": 1, "が": 2, "寝": 3, " ": 4, "猫が": 5}, [("猫", "が")]))
+    )
+    rows = row_surprisals(model, [["猫", "が", "寝"]])
+    assert (list(rows["tokens"]), list(rows["surprisal_bits"].isna())) == ([0, 1, 1], [True, False, False])
+    assert rows["surprisal_bits"].sum() == pytest.approx(
+        word_surprisals(model, ["猫が寝"])["surprisal_bits"][0]
+    )
+    assert "span two words: 1" in caplog.text
+    assert list(row_surprisals(model, [["猫", "が", "寝"]], separator="space")["tokens"]) == [1, 2, 2]
+
+
+def test_a_line_break_is_read_by_a_model_that_has_them():
+    model = neural(train_bpe(["we spent"] * 2, 300, False))
+    assert list(word_surprisals(model, ["we\nspent"])["tokens"]) == [1, 1]
+    assert word_surprisals(replace(model, line_breaks=True), ["we\nspent"])["tokens"][1] > 1

@@ -134,3 +134,20 @@ def test_a_gpu_gives_the_scores_of_the_cpu(small):
     for ask in (logprobs, partial(log_mass, mask=MASK)):
         found, expected = ask(read, model.device, sequences), ask(on_cpu, CPU, sequences)
         assert np.concatenate(found) == pytest.approx(np.concatenate(expected), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "fault", [torch.OutOfMemoryError("out of memory"), KeyError("a bug"), TypeError("no mask")]
+)
+def test_only_a_refusal_of_the_pack_makes_the_reader_plain_and_it_is_named(small, caplog, fault):
+    def fail(module, inputs, options):
+        if options["attention_mask"].dim() == 4:
+            raise fault
+
+    with small.register_forward_pre_hook(fail, with_kwargs=True):
+        if isinstance(fault, TypeError):
+            assert pretrained.reader(small, VOCABULARY).func is read_plainly
+            assert "TypeError: no mask" in caplog.text
+        else:
+            with pytest.raises(type(fault)):
+                pretrained.reader(small, VOCABULARY)

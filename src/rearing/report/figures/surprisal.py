@@ -1,6 +1,8 @@
 """The plot of surprisal by word: a row of bars for each sentence, all on one scale."""
 
 import io
+import re
+import struct
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,11 +14,16 @@ from rearing.report.figures.canvas import COLOURS, Gallery, replace, wrap
 
 MAX_SENTENCES = 12
 MAX_WORDS = 40
+_DPI = 200
+_PNG_RESOLUTION = b"pHYs" + struct.pack(">I", round(_DPI / 0.0254))  # In pixels per metre.
 _LABEL = 16  # Characters.
 
 
 def plot_surprisal(table: pd.DataFrame, path: Path, corrected: bool) -> list[str]:
-    """Writes a PDF or a PNG, as the name says. Gives notes on what the plot leaves out."""
+    """Writes a PDF or a PNG, as the name says. Gives notes on what the plot leaves out.
+
+    `table` has a row for each word, with `sentence`, `position`, `word` and `surprisal_bits`.
+    """
     numbers = table["sentence"].unique()
     first = table[table["sentence"].isin(numbers[:MAX_SENTENCES])]
     notes = []
@@ -29,7 +36,7 @@ def plot_surprisal(table: pd.DataFrame, path: Path, corrected: bool) -> list[str
     def draw() -> Figure:
         figure = _bars(first[first["position"] <= MAX_WORDS], corrected, notes)
         if wants_png:  # Here, where the gallery's style is in force.
-            figure.savefig(png, format="png", dpi=200)
+            figure.savefig(png, format="png", dpi=_DPI)
         return figure
 
     with TemporaryDirectory() as aside:
@@ -43,10 +50,33 @@ def plot_surprisal(table: pd.DataFrame, path: Path, corrected: bool) -> list[str
     return notes
 
 
+def is_surprisal_plot(path: Path) -> bool:
+    """Whether `plot_surprisal` wrote the file: matplotlib saved it with our settings, at one of our sizes."""
+    with path.open("rb") as file:
+        content = file.read(20_000_000)
+    page = re.search(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]", content)
+    if content.startswith(b"\x89PNG") and _PNG_RESOLUTION in content[:200]:
+        width, height = (pixels / _DPI for pixels in struct.unpack(">II", content[16:24]))
+    elif content.startswith(b"%PDF") and page and b"/CreationDate" not in content:
+        width, height = float(page[1]) / 72, float(page[2]) / 72
+    else:
+        return False
+    has_width = any(abs(width - _width(words)) < 0.008 for words in range(1, MAX_WORDS + 1))
+    has_height = any(abs(height - _height(rows)) < 0.008 for rows in range(1, MAX_SENTENCES + 1))
+    return b"Matplotlib" in content and has_width and has_height
+
+
+def _width(words: int) -> float:
+    return max(4.5, 1.2 + 0.3 * words)
+
+
+def _height(sentences: int) -> float:
+    return 0.5 + 1.7 * sentences
+
+
 def _bars(table: pd.DataFrame, corrected: bool, notes: list[str]) -> Figure:
     sentences, longest = table.groupby("sentence", sort=False), table["position"].max()
-    size = (max(4.5, 1.2 + 0.3 * longest), 0.5 + 1.7 * len(sentences))
-    figure = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=(_width(longest), _height(len(sentences))), layout="constrained")
     axes = figure.subplots(len(sentences), sharey=True, squeeze=False)[:, 0]
     for ax, (number, words) in zip(axes, sentences, strict=True):
         ax.bar(words["position"], words["surprisal_bits"], color=COLOURS[0], width=0.7)

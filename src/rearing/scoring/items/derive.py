@@ -1,25 +1,27 @@
 """Variants made by a rule: an item's slots, put in an order."""
 
-import logging
 import re
 from collections.abc import Sequence
 from functools import cache
 
 from rearing.articles import article_before, is_article
+from rearing.scoring.items.sheet import Warn
 
 _article_before = cache(article_before)
 _WORD = re.compile(r"\w+")
 
 
-def arrange(slots: Sequence[str], articles: bool) -> str:
-    """The slots' words in a row. An "a" or "an" that ends a slot is chosen again for the word after it."""
-    parts = [slot.split() for slot in slots]
-    for part, following in zip(parts, parts[1:], strict=False):  # noqa: RUF007
+def with_articles_mended(slots: Sequence[str]) -> list[str]:
+    """The slots, in which an "a" or "an" that ends one is chosen again for the word after it."""
+    mended = list(slots)
+    for index, following in enumerate(slots[1:]):
+        words = slots[index].split()
         # Inside a slot, "A" may be a letter, as in "vitamin A".
-        if articles and is_article(part[-1]) and (len(part) == 1 or part[-1].islower()):
-            chosen = _article_before(following[0])
-            part[-1] = chosen.capitalize() if part[-1][0].isupper() else chosen
-    return " ".join(word for part in parts for word in part)
+        if is_article(words[-1]) and (len(words) == 1 or words[-1].islower()):
+            chosen = _article_before(following.split()[0])
+            article = chosen.capitalize() if words[-1][0].isupper() else chosen
+            mended[index] = slots[index].removesuffix(words[-1]) + article
+    return mended
 
 
 class Capitals:
@@ -40,10 +42,10 @@ class Capitals:
         self.kept.add(word[0])
         return opening
 
-    def warn(self, place: object) -> None:
+    def warn(self, place: object, warn: Warn) -> None:
+        """Names the words that `inside` took for names."""
         if self.kept:
-            logging.getLogger("rearing").warning(
-                "%s: these words open a sentence, and keep their capital when moved, as names do: %s. "
-                "If one is no name, write it small in its own column.",
-                *(place, ", ".join(sorted(self.kept)[:10])),
+            warn(
+                f"{place}: these words open a sentence, and keep their capital when moved, as names do: "
+                f"{', '.join(sorted(self.kept)[:10])}. If one is no name, write it small in its own column."
             )

@@ -1,5 +1,6 @@
 """What a test is: where its items are, and how they are scored."""
 
+from itertools import chain
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -10,6 +11,7 @@ from rearing.inputs.yamlfile import OneOrMore, Strict
 
 Column = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
 Metric = Literal["logprob", "logratio", "mean", "slor"]
+Separator = Literal["auto", "space", "none", "newline"]
 
 
 class Join(Strict):
@@ -20,6 +22,8 @@ class Join(Strict):
 
 
 class Where(Strict):
+    """Which values of a column keep an item."""
+
     above: float | None = None
     below: float | None = None
     among: OneOrMore[str] | None = None
@@ -39,11 +43,14 @@ class Corruption(Strict):
         return self
 
     def of(self, order: list[str]) -> list[str]:
+        """The columns that the bad variant is made of, given those of the good one."""
         swapped = dict(zip(self.swap, reversed(self.swap), strict=True)) if self.swap else {}
         return self.order or [swapped.get(slot, slot) for slot in order if slot not in (self.drop or ())]
 
 
 class Items(Strict):
+    """Where a test's items are, and how they are read. docs/scoring.md gives each key's meaning."""
+
     items: Annotated[OneOrMore[Reference], Field(min_length=1)]
     id: Column = "item"
     good: Column = "good"
@@ -59,6 +66,11 @@ class Items(Strict):
     cluster: Column | None = None
     groups: OneOrMore[Column] = []
     ratings: Column | None = None
+    prefix: Column = "prefix"
+    first: Literal["good", "bad"] | None = None
+    separator: Separator = "auto"
+    white_space: Literal["collapse", "keep"] = "collapse"
+    na: Literal["empty", "word"] | None = None
 
     @property
     def derived(self) -> dict[str, list[str]]:
@@ -67,11 +79,16 @@ class Items(Strict):
         return {self.good: self.order, **bad} if self.order else {}
 
     @property
+    def slots(self) -> list[str]:
+        """The columns that some derived variant is made of."""
+        return list(dict.fromkeys(chain.from_iterable(self.derived.values())))
+
+    @property
     def columns(self) -> set[str]:
         """Those that the test reads by name."""
-        made = [column for columns in self.derived.values() for column in columns] or [self.good, *self.bad]
+        made = self.slots or [self.good, *self.bad]
         named = [self.sentence, self.phrase, self.cluster, self.ratings, *self.groups, *self.where]
-        return {"prefix", *made, *filter(None, named)}
+        return {self.prefix, *made, *filter(None, named)}
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
@@ -87,9 +104,11 @@ class Items(Strict):
                 raise ValueError(f"'{name}' names the good variant. Rename the corruption.")
             if corruption.of(self.order) in ([], self.order):
                 raise ValueError(f"'{name}' must change `order`, and leave some of it.")
-        read = {self.id, self.sentence, self.cluster, self.ratings, "prefix", *self.groups}
+        read = {self.id, self.sentence, self.cluster, self.ratings, self.prefix, *self.groups}
         for name in self.derived.keys() & read.union(*self.derived.values()):
             raise ValueError(f"'{name}' names both a variant and a column that the test reads. Rename one.")
+        if self.prefix in (self.good, *self.bad) and self.prefix != "prefix":
+            raise ValueError(f"'{self.prefix}' is named as both the prefix and a variant. Keep one.")
         for name in {self.id, "item", "test"} & {self.ratings, *self.groups}:
             raise ValueError(f"a column '{name}' cannot hold groups or ratings. Copy it under another name.")
         return self

@@ -1,50 +1,69 @@
 """A test's rows, one an item: joined to other tables, chosen and checked."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from rearing.errors import InputError, choices
-from rearing.inputs.table import file_kind, is_table, read_table
+from rearing.inputs.table import read_table
+from rearing.inputs.text import unpacked_name
 from rearing.scoring.items.settings import Items, Where
 
-MAX_FILES = 500
 MAX_GROUPS = 200
 
-Places = dict[Any, tuple[Path, int | None]]  # A row's label -> its file and line.
+Place = tuple[Path, int | None]  # A file and a line.
+Places = dict[Any, Place]  # By a row's label.
+Warn = Callable[[str], None]  # Takes a message for the user.
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table of text that knows where each cell was written."""
+    """A table of stripped text that knows where each cell was written."""
 
     table: pd.DataFrame
     places: Places
     joined: dict[str, Places] = field(default_factory=dict)  # For the columns that came from other tables.
+    # By place and column, the cells that had white space at an end, as they were typed.
+    padded: dict[tuple[Place, str], str] = field(default_factory=dict)
 
     @staticmethod
     def of(table: pd.DataFrame, path: Path) -> "Sheet":
         """From a table that is indexed by line number."""
-        return Sheet(table, {line: (path, line) for line in table.index})
+        stripped, padded = table.copy(), {}
+        for column in table.select_dtypes(["object", "string"]).columns:
+            stripped[column] = table[column].str.strip()
+            for line, cell in table[column][table[column] != stripped[column]].items():
+                padded[(path, cast(int, line)), column] = cell
+        return Sheet(stripped, {line: (path, line) for line in table.index}, padded=padded)
 
     @property
     def path(self) -> Path:
+        """The first of its files."""
         return next(iter(self.places.values()))[0]
 
+    def unstripped(self, row: Any, column: str, text: str) -> str:
+        """`text`, which comes from this cell, with the white space that the cell had at its ends."""
+        typed = self.padded.get((self.places[row], column)) if text else None
+        if typed is None:
+            return text
+        return typed[: len(typed) - len(typed.lstrip())] + text + typed[len(typed.rstrip()) :]
+
     def error(self, message: str, row: Any, column: str = "") -> InputError:
+        """An error at the line where this cell was written."""
         return InputError(message, *self.joined.get(column, self.places)[row])
 
     def require(self, columns: Iterable[str | None]) -> None:
+        """Refuses a sheet that lacks one of these columns. A None is passed over."""
         for column in filter(None, columns):
             if column not in self.table:
                 raise InputError(f"there is no column '{column}'. {choices(column, self.table)}", self.path)
 
     def require_filled(self, columns: Iterable[str | None], id: str) -> None:
+        """As `require`, and refuses an empty cell in them. `id` is the column that names the items."""
         for column in filter(None, columns):
             self.require([column])
             for row, item in self.table[id][self.table[column].str.strip() == ""].items():
@@ -53,12 +72,14 @@ class Sheet:
                 )
 
     def require_distinct(self, column: str) -> None:
+        """Refuses a value of the column that is empty or repeated."""
         ids = self.table[column]
         for row, item in ids[ids.duplicated() | (ids == "")].items():
             fault = f"'{item}' is used twice" if item else "is empty"
             raise self.error(f"the {column} {fault}. Give each row its own.", row)
 
     def numbers(self, column: str) -> pd.Series:
+        """The column as finite numbers. Any other cell is refused."""
         values = self.table[column]
         numbers = pd.to_numeric(values, errors="coerce").astype(float)
         for row, value in values[~np.isfinite(numbers)].items():
@@ -71,19 +92,12 @@ class Sheet:
         return numbers
 
     def keep(self, rows: pd.Series) -> "Sheet":
+        """The sheet with only the rows that this mask picks."""
         return replace(self, table=self.table[rows])
 
-
-def item_files(path: Path) -> list[Path]:
-    """The file itself, or the files of items in a folder, by name."""
-    if not path.is_dir():
-        return [path]
-    shown = (file for file in path.iterdir() if file.is_file() and not file.name.startswith((".", "~$")))
-    files = sorted(file for file in shown if is_table(file) or file_kind(file) in (".jsonl", ".json"))
-    if not 0 < len(files) <= MAX_FILES:
-        kinds = ".csv, .tsv, .xlsx, .jsonl, .json"
-        raise InputError(f"found {len(files)} files of items ({kinds}). Give from 1 to {MAX_FILES}.", path)
-    return files
+    def with_columns(self, columns: pd.DataFrame) -> "Sheet":
+        """The sheet with these columns in place of its own of the same names."""
+        return replace(self, table=pd.DataFrame({**self.table, **columns}))
 
 
 def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
@@ -92,7 +106,7 @@ def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
     for sheet in sheets:
         sheet.require([id])
         sheet.require_distinct(id)
-        name = Path(re.sub(r"(?i)\.(gz|xz)$", "", sheet.path.name)).stem
+        name = Path(unpacked_name(sheet.path)).stem
         if name in tables:
             raise InputError(f"two of the test's files are named '{name}'. Rename or drop one.", sheet.path)
         tables[name] = sheet.table
@@ -100,10 +114,14 @@ def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
             columns = {id: f"{name}:" + sheet.table[id], "file": sheet.table.get("file", name)}
             tables[name] = sheet.table.assign(**columns)
     places = (sheet.places[row] for sheet in sheets for row in sheet.table.index)
-    return Sheet(pd.concat(tables.values(), ignore_index=True).fillna(""), dict(enumerate(places)))
+    padded = {}
+    for sheet in sheets:
+        padded.update(sheet.padded)
+    table = pd.concat(tables.values(), ignore_index=True).fillna("")
+    return Sheet(table, dict(enumerate(places)), padded=padded)
 
 
-def select(sheet: Sheet, settings: Items, joined: dict[str, Path]) -> Sheet:
+def select(sheet: Sheet, settings: Items, joined: dict[str, Path], warn: Warn) -> Sheet:
     """The rows that the test uses, with the columns that are joined to them."""
     for item in sorted(set(settings.exclude) - set(sheet.table[settings.id])):
         raise InputError(f"there is no item '{item}' to exclude. Write it as the file does.", sheet.path)
@@ -111,6 +129,8 @@ def select(sheet: Sheet, settings: Items, joined: dict[str, Path]) -> Sheet:
         sheet = _join(sheet, joined[key], join.on, settings.columns)
     sheet.require(settings.where)
     for column, rule in settings.where.items():
+        if rule == Where():
+            warn(f"{sheet.path}: `where` has no effect on '{column}'. Give `above`, `below` or `among`.")
         known = list(sheet.table[column].map(_truth).unique())
         for value in (value for value in rule.among or () if _truth(value) not in known):
             raise InputError(f"no item's '{column}' is '{value}'. {choices(value, known)}", sheet.path)
@@ -130,6 +150,7 @@ def select(sheet: Sheet, settings: Items, joined: dict[str, Path]) -> Sheet:
 
 
 def _join(sheet: Sheet, path: Path, key: str, used: set[str]) -> Sheet:
+    """The rows that the other table has too, with its columns. `used` are those that the test reads."""
     sheet.require([key])
     other = read_table(path, [key])
     Sheet.of(other, path).require_distinct(key)
@@ -146,7 +167,7 @@ def _join(sheet: Sheet, path: Path, key: str, used: set[str]) -> Sheet:
             )
             raise InputError(f"{fault} Rename one of the two columns.", path, lines[table[key][row]])
     places: Places = {row: (path, lines[value]) for row, value in table[key].items()}
-    return Sheet(table, sheet.places, sheet.joined | dict.fromkeys(gained.columns, places))
+    return replace(sheet, table=table, joined={**sheet.joined, **dict.fromkeys(gained.columns, places)})
 
 
 def _where(sheet: Sheet, column: str, rule: Where) -> Sheet:

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from rearing.files import read_json, write_json
+from rearing.scoring.items.formats.formula import parse_formula
 from rearing.scoring.items.settings import Metric
 
 COLUMNS = ["item", "cluster", "prefix", "variant", "target", "good"]
@@ -14,18 +16,52 @@ COLUMNS = ["item", "cluster", "prefix", "variant", "target", "good"]
 
 @dataclass(frozen=True)
 class Suite:
-    items: pd.DataFrame  # A row for each item and variant, the good one first.
+    """A test's items.
+
+    `items` has a row for each item and variant, the good one first, with the columns in COLUMNS: `target` is
+    the text that is scored after `prefix`, and `good` marks the good variant. It has `gap` only if something
+    other than one space stands between the two in some row.
+
+    If there are `predictions`, they take the place of a good variant. `items` then has a row for each region,
+    with its whole `sentence`, and the number of its item's formula as `prediction`. If a file makes several
+    predictions, its rows are there once for each, and `outcome` says what each adds to the test's name.
+    """
+
+    items: pd.DataFrame
     stimuli: pd.DataFrame  # A row for each item, with the columns that it carries.
     alternatives: int  # How many variants an item has, the good one included.
     chance: float  # NaN if there is nothing to be right about.
-    # If there are any, they take the place of a good variant. `items` then has a row for each region, whose
-    # `prediction` is the number of its item's formula.
     predictions: tuple[str, ...] = ()
     metric: Metric | None = None  # The one that the file itself asks for.
 
     @property
     def judged(self) -> bool:
+        """Whether an item can be right or wrong."""
         return not math.isnan(self.chance)
+
+
+def outcomes(name: str, suite: Suite) -> dict[str, Suite]:
+    """The parts of a test that are judged each by itself, by name. Their rows keep their labels."""
+    if "outcome" not in suite.items:
+        return {name: suite}
+    parts = {}
+    for ending, rows in suite.items.groupby("outcome", sort=False):
+        stimuli = suite.stimuli[suite.stimuli["item"].isin(rows["item"])]
+        chance = predicted_chance(rows, suite.predictions)
+        items = rows.drop(columns="outcome")
+        parts[f"{name}{ending}"] = replace(suite, items=items, stimuli=stimuli, chance=chance)
+    return parts
+
+
+def predicted_chance(items: pd.DataFrame, predictions: tuple[str, ...]) -> float:
+    """How often an item's prediction holds by chance, on average."""
+    numbers = items.drop_duplicates(["item", "prediction"])["prediction"]
+    return round(sum(_chance(predictions[number]) for number in numbers) / len(numbers), 3)
+
+
+@cache
+def _chance(prediction: str) -> float:
+    return parse_formula(prediction).chance()
 
 
 def suite_of(items: pd.DataFrame) -> Suite:
@@ -38,7 +74,7 @@ def gaps(items: pd.DataFrame) -> list[str]:
     """What stands between each row's prefix and its target: one space, unless the column `gap` says else."""
     if "gap" in items:
         return list(items["gap"])
-    return [" " if prefix else "" for prefix in items["prefix"]]
+    return [" " if prefix else "" for prefix in items["prefix"].tolist()]
 
 
 def with_gaps(items: pd.DataFrame, between: list[str]) -> pd.DataFrame:
@@ -49,7 +85,7 @@ def with_gaps(items: pd.DataFrame, between: list[str]) -> pd.DataFrame:
 
 def whole_texts(items: pd.DataFrame) -> list[str]:
     """Each row's prefix and target, as one text."""
-    rows = zip(items["prefix"], gaps(items), items["target"], strict=True)
+    rows = zip(items["prefix"].tolist(), gaps(items), items["target"].tolist(), strict=True)
     return [prefix + gap + target for prefix, gap, target in rows]
 
 
@@ -58,11 +94,11 @@ def write_suite(folder: Path, suite: Suite) -> None:
     folder.mkdir(exist_ok=True)
     suite.items.to_parquet(folder / "items.parquet", index=False)
     facts = {"alternatives": suite.alternatives, "predictions": suite.predictions, "metric": suite.metric}
-    write_json(folder / "suite.json", facts | {"chance": suite.chance if suite.judged else None})
+    write_json(folder / "suite.json", {**facts, "chance": suite.chance if suite.judged else None})
 
 
 def read_suite(folder: Path) -> Suite:
-    """Its stimuli hold the ids alone."""
+    """What `write_suite` stored. Its stimuli hold the ids alone."""
     facts = read_json(folder / "suite.json")
     facts["predictions"] = tuple(facts["predictions"])
     facts["chance"] = math.nan if facts["chance"] is None else facts["chance"]

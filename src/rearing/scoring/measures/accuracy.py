@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.errors import InputError
-from rearing.scoring.items.formula import parse_formula
+from rearing.scoring.items.formats.formula import parse_formula
 from rearing.scoring.items.settings import Metric
 from rearing.scoring.items.suite import Suite
 
@@ -43,7 +43,8 @@ def possible_metric(scores: pd.DataFrame, metric: Metric) -> Metric:
 def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """A row for each item. It is correct if the good variant beats every bad one, so a tie is no win.
 
-    With predictions, it is correct if they all hold, and it has no score of its own.
+    With a prediction, it is correct if that holds, and it has no score of its own. A suite with several
+    `outcomes` is judged one at a time.
     `scores` has the rows of `suite.items`, in their order. `correct_M` and `score_M` give every metric M.
     """
     _require(scores, metric)

@@ -10,12 +10,12 @@ from tokenizers import Tokenizer
 from rearing.corpus.overlap import find_phrases
 from rearing.errors import InputError
 from rearing.inputs.references import Resolved, Scope
-from rearing.inputs.table import file_kind
+from rearing.inputs.text import file_kind
+from rearing.scoring.items.formats.item_file import item_files
 from rearing.scoring.items.read import read_files
 from rearing.scoring.items.reword import Wording, reword_suite
 from rearing.scoring.items.settings import Items, Metric
-from rearing.scoring.items.sheet import item_files
-from rearing.scoring.items.suite import Suite, whole_texts
+from rearing.scoring.items.suite import Suite, outcomes, whole_texts
 from rearing.scoring.measures.accuracy import judge, possible_metric
 from rearing.scoring.measures.facts import TestFacts
 from rearing.scoring.measures.variants import encode_items, score_items
@@ -35,9 +35,11 @@ class Test(Items):
         """Finds the test's files, records them in the scope, and reads and checks them."""
         paths: list[Path] = []
         for name in self.items:
-            paths += item_files(scope.path(name, "items"))
+            paths += item_files(scope.path(name, "items"), scope.warn)
         joined = {key: scope.path(join.table, "join", key, "table") for key, join in self.join.items()}
-        suite = read_files(self, paths, joined)
+        suite = read_files(self, paths, joined, scope.warn)
+        if self.search == "phrase" and suite.predictions:
+            scope.warn(f"{paths[0]}: `search: phrase` has no effect on a SyntaxGym suite.")
         for path in paths:
             # Among several files, a file's name is part of its items' ids.
             scope.record("items", path, path.name if len(paths) > 1 else file_kind(path))
@@ -48,21 +50,23 @@ class Test(Items):
     def read(self, resolved: Resolved) -> Suite:
         """The suite that `check` gave, from the files that it recorded."""
         joined = {key: resolved.paths(f"join:{key}")[0] for key in self.join}
-        return read_files(self, resolved.paths("items"), joined)
+        return read_files(self, resolved.paths("items"), joined, lambda warned_already: None)
 
     def facts(self, name: str, suite: Suite) -> dict[str, TestFacts]:
         """The facts of each outcome, by the name that its rows get in the `test` column."""
-        facts = TestFacts(
-            metric=self._settled_metric(suite),
-            items=len(suite.stimuli),
-            alternatives=suite.alternatives,
-            chance=suite.chance if suite.judged else None,
-            judged=suite.judged,
-            cluster=self.cluster or "",
-            groups=tuple(self.groups),
-            ratings=self.ratings,
-        )
-        return {name: facts}
+        facts = {}
+        for outcome, part in outcomes(name, suite).items():
+            facts[outcome] = TestFacts(
+                metric=self._settled_metric(suite),
+                items=len(part.stimuli),
+                alternatives=part.alternatives,
+                chance=part.chance if part.judged else None,
+                judged=part.judged,
+                cluster=self.cluster or "",
+                groups=tuple(self.groups),
+                ratings=None if suite.predictions else self.ratings,
+            )
+        return facts
 
     def for_scoring(self, suite: Suite) -> Self:
         """A copy with only what `measure` and `found_in` need, so that no other key scores anything again."""
@@ -124,5 +128,9 @@ def judge_scores(name: str, suite: Suite, scores: pd.DataFrame, metric: Metric) 
     judged by, which loses its unigram term if the scores come with no unigram model.
     """
     possible = possible_metric(scores, metric)
-    verdicts = judge(suite, scores, possible)
-    return {"scores": scores.assign(test=name), "items": verdicts.assign(test=name, metric=possible)}
+    scored, judged = [], []
+    for outcome, part in outcomes(name, suite).items():
+        own = scores[suite.items.index.isin(part.items.index)]
+        scored.append(own.assign(test=outcome))
+        judged.append(judge(part, own, possible).assign(test=outcome, metric=possible))
+    return {"scores": pd.concat(scored), "items": pd.concat(judged, ignore_index=True)}

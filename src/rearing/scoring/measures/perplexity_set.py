@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field
 from tokenizers import Tokenizer
 
-from rearing.corpus.formats.utterances import read_utterances, text_files, text_format
+from rearing.corpus.formats.utterances import Reading, passed_over, text_files
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
 from rearing.inputs.references import Resolved, Scope
@@ -19,7 +19,7 @@ from rearing.scoring.items.suite import COLUMNS, Suite, suite_of
 from rearing.scoring.measures.facts import TestFacts
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.unknown_words import require_known_words, warn_of_unknown_tokens
-from rearing.scoring.scorers.window import sliding_logprobs
+from rearing.scoring.scorers.window import sliding_logprobs, warn_of_long_texts
 
 MAX_LINES = 2_000_000
 MAX_CHARACTERS = 200_000_000
@@ -32,13 +32,22 @@ class PerplexitySet(Strict):
     perplexity: Annotated[OneOrMore[Reference], Field(min_length=1)]
     column: str = "text"
     split_sentences: bool = False
+    speakers: OneOrMore[str] = []
+    except_speakers: OneOrMore[str] = []
+    where: dict[str, OneOrMore[str]] = {}
+
+    def _reading(self) -> Reading:
+        return Reading.model_validate(self.model_dump(exclude={"perplexity"}))
 
     def check(self, scope: Scope) -> Suite:
         """Finds the set's files, records them in the scope, and reads and checks them."""
-        files = text_files([scope.path(name, "perplexity") for name in self.perplexity])
+        paths = [scope.path(name, "perplexity") for name in self.perplexity]
+        files, reading = text_files(paths), self._reading()
         suite = self._suite(files)
+        for note in [*passed_over(paths), *reading.notes(files)]:
+            scope.warn(note)
         for file in files:
-            scope.record("perplexity", file, text_format(file))
+            scope.record("perplexity", file, reading.label(file))
         return suite
 
     def read(self, resolved: Resolved) -> Suite:
@@ -47,8 +56,7 @@ class PerplexitySet(Strict):
 
     def _suite(self, files: list[Path]) -> Suite:
         rows, characters = [], 0
-        utterances = read_utterances(files, split_sentences=self.split_sentences, column=self.column)
-        for number, utterance in enumerate(utterances, 1):
+        for number, utterance in enumerate(self._reading().utterances(files), 1):
             characters += len(utterance.text)
             if number > MAX_LINES or characters > MAX_CHARACTERS:
                 limit = f"{MAX_LINES:,} utterances and {MAX_CHARACTERS:,} characters"
@@ -118,4 +126,5 @@ def sentence_nats(model: Model, lines: Sequence[str]) -> pd.DataFrame:
     if not np.isfinite(nats).all():
         raise FloatingPointError("the model gave a log-probability that is not finite.")
     warn_of_unknown_tokens(model.tokenizer, scored)
+    warn_of_long_texts(model, scored)
     return pd.DataFrame({"tokens": np.array([len(text) for text in scored], np.int64), "nats": nats})

@@ -1,129 +1,126 @@
 """The surprisal of each word, from the log-probabilities of its tokens."""
 
 import logging
+import re
 from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from tokenizers import Encoding, Tokenizer, models
+from tokenizers import Encoding
 
 from rearing.errors import InputError
-from rearing.scoring.scorers.contract import Ids, Model
+from rearing.scoring.items.settings import Separator
+from rearing.scoring.items.spacing import Spacing, is_segmented, on_one_line
+from rearing.scoring.measures.variants import spaced_for
+from rearing.scoring.measures.word_boundary import boundary_corrections
+from rearing.scoring.scorers.contract import Model
+from rearing.scoring.scorers.unknown_words import require_known_words, warn_of_unknown_tokens
+from rearing.scoring.scorers.window import sliding_logprobs, warn_of_long_texts
 
 COLUMNS = ["sentence", "position", "word", "surprisal_bits", "tokens"]
+_WORD = re.compile(r"(\s*)(\S+)")
+
+
+class _Word(NamedTuple):
+    gap: str  # The white space before it.
+    text: str
 
 
 def word_surprisals(
     model: Model, sentences: Sequence[str], boundary_correction: bool = False
 ) -> pd.DataFrame:
-    """A row for each word, which is what white space parts. Sentences and positions count from 1.
+    """A row of COLUMNS for each word, which is what white space parts. Sentences and positions count from 1.
 
     With `boundary_correction`, the probability that a word ends where it does counts towards that word
     instead of the next (Pimentel and Meister 2024).
     """
-    words = [sentence.split() for sentence in sentences]
-    _check_words(model.tokenizer, words)
-    encodings = model.tokenizer.encode_batch([" ".join(some) for some in words], add_special_tokens=False)
-    edges = [_edges(number, *pair) for number, pair in enumerate(zip(words, encodings, strict=True), 1)]
-    sequences = [model.start + tuple(encoding.ids) for encoding in encodings]
-    correct = boundary_correction and not _marks_word_ends(model.tokenizer)
-    for number, sequence in enumerate(sequences, 1):
-        # The correction asks what follows the last token, so that one is read too.
-        if model.max_length and (read := len(sequence) - (not correct)) > model.max_length:
-            limit = f"the model reads at most {model.max_length}"
-            raise InputError(f"sentence {number} needs {read} tokens read, and {limit}. Shorten it.")
-    _warn_of_unknown_tokens(model.tokenizer, encodings)
-    lead = len(model.start) - 1
-    scored = zip(model.logprobs(sequences), edges, strict=True)
-    nats = [np.add.reduceat(logprobs[lead:], cuts[:-1]) for logprobs, cuts in scored]
-    if correct:
-        nats = [
-            plain + shift for plain, shift in zip(nats, _corrections(model, sequences, edges), strict=True)
-        ]
-    rows = [
-        (number, position, *cells)
-        for number, (some, values, cuts) in enumerate(zip(words, nats, edges, strict=True), 1)
-        for position, cells in enumerate(zip(some, 0.0 - values / np.log(2), np.diff(cuts), strict=True), 1)
-    ]
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    if not np.isfinite(table["surprisal_bits"].astype(float)).all():
-        raise FloatingPointError("the model gave a log-probability that is not finite.")
-    return table
-
-
-def _edges(number: int, words: list[str], encoding: Encoding) -> np.ndarray:
-    """The index of each word's first token, then the number of tokens. A space goes with the next word."""
-    ends = np.cumsum([len(word) + 1 for word in words]) - 1
-    starts, stops = np.array(encoding.offsets, np.int64).reshape(-1, 2).T
-    owners = np.minimum(ends.searchsorted(starts, "right"), len(words) - 1)
-    counts = np.bincount(owners, minlength=len(words))
-    for index in [*owners[stops > ends[owners] + 1], *np.flatnonzero(counts == 0)]:
-        raise InputError(
-            f"in sentence {number}, the model's tokenizer drops '{words[index]}' or joins it to the next "
-            "word, so it has no surprisal of its own. Reword the sentence, or choose another model."
-        )
-    return np.concatenate([[0], counts.cumsum()])
-
-
-def _marks_word_ends(tokenizer: Tokenizer) -> bool:
-    """Then a word's last token already says that the word is over, and there is nothing to correct."""
-    suffix = getattr(tokenizer.model, "end_of_word_suffix", None)
-    return isinstance(tokenizer.model, models.WordLevel) or bool(suffix)
-
-
-def _corrections(model: Model, sequences: list[Ids], edges: list[np.ndarray]) -> list[np.ndarray]:
-    """For each word, log P(a word ends after it) - log P(one ended before it)."""
-    if model.log_mass is None:
-        raise InputError("this model cannot give the word-boundary correction. Leave it out.")
-    lead = len(model.start) - 1
-    spaced = _starts_with_space(model.tokenizer)
-    ending = np.arange(len(spaced)) == model.end
-    for number, (sequence, cuts) in enumerate(zip(sequences, edges, strict=True), 1):
-        if not np.array_equal(np.flatnonzero(spaced[list(sequence[lead + 2 :])]) + 1, cuts[1:-1]):
-            raise InputError(
-                f"in sentence {number}, the model's tokens do not show where words begin, so the "
-                "word-boundary correction is not defined. Leave it out, or choose another model."
-            )
-    masses = model.log_mass(sequences, spaced | ending)
-    # Where a tokenizer puts no space before a text, the first word begins with one of the other tokens.
-    bare = model.log_mass([model.start], ~spaced | ending)[0][-1]
-    corrections = []
-    for sequence, mass, cuts in zip(sequences, masses, edges, strict=True):
-        at_edges = mass[lead + cuts]
-        if not spaced[sequence[lead + 1]]:
-            at_edges[0] = bare
-        corrections.append(np.diff(at_edges))
-    return corrections
-
-
-def _starts_with_space(tokenizer: Tokenizer) -> np.ndarray:
-    """A mask of the tokens whose text begins with white space."""
-    # Decoders strip the space from a text's first token, so each token is decoded after a letter.
-    before = tokenizer.encode("a", add_special_tokens=False).ids
-    size = max(tokenizer.get_vocab().values()) + 1
-    skip = len(tokenizer.decode(before, skip_special_tokens=False))
-    texts = tokenizer.decode_batch([[*before, token] for token in range(size)], skip_special_tokens=False)
-    return np.array([text[skip : skip + 1].isspace() for text in texts])
-
-
-def _check_words(tokenizer: Tokenizer, sentences: list[list[str]]) -> None:
-    closed = isinstance(tokenizer.model, models.WordLevel) and _unknown(tokenizer) is None
-    for number, words in enumerate(sentences, 1):
+    texts = [_words(model, Spacing().tidy(sentence)) for sentence in sentences]
+    for number, words in enumerate(texts, 1):
         if not words:
             raise InputError(f"sentence {number} is empty. Fill it or drop it.")
-        for word in words if closed else ():
-            if tokenizer.token_to_id(word) is None:
-                raise InputError(
-                    f"sentence {number} has the word '{word}', which is not in the lexicon. Replace it."
-                )
+    labels = _labels([[word.text for word in words] for words in texts])
+    return labels.join(_score(model, texts, boundary_correction, "sentence"))
 
 
-def _unknown(tokenizer: Tokenizer) -> int | None:
-    return tokenizer.token_to_id(getattr(tokenizer.model, "unk_token", None) or "")
+def row_surprisals(
+    model: Model, texts: list[list[str]], boundary_correction: bool = False, separator: Separator = "auto"
+) -> pd.DataFrame:
+    """As `word_surprisals`, for texts that are cut into rows already. A row may hold several words.
+
+    A row that has no token of its own, in a script without spaces, has NaN for its surprisal.
+    """
+    spacing = Spacing(separator, segmented=is_segmented(chain.from_iterable(texts)))
+    worded, sizes = [], []
+    for rows in texts:
+        words: list[_Word] = []
+        for gap, row in zip(spacing.gaps(rows), rows, strict=True):
+            gap = spaced_for(model.tokenizer, words[-1].text if words else "", gap, row)
+            own = _words(model, gap + spacing.tidy(row))
+            words += own
+            sizes.append(len(own))
+        worded.append(words)
+    by_word = _score(model, worded, boundary_correction, "text")
+    return _labels(texts).join(by_word.groupby(np.repeat(np.arange(len(sizes)), sizes)).sum(min_count=1))
 
 
-def _warn_of_unknown_tokens(tokenizer: Tokenizer, encodings: list[Encoding]) -> None:
-    unknown = _unknown(tokenizer)
-    if count := sum(token == unknown for encoding in encodings for token in encoding.ids):
-        share = 100 * count / sum(map(len, encodings))
-        logging.getLogger("rearing").warning("%.2f%% of the scored tokens are unknown to the model.", share)
+def _words(model: Model, text: str) -> list[_Word]:
+    return [_Word(*found) for found in _WORD.findall(text if model.line_breaks else on_one_line(text))]
+
+
+def _labels(texts: list[list[str]]) -> pd.DataFrame:
+    rows = []
+    for number, words in enumerate(texts, 1):
+        rows += [(number, position, word) for position, word in enumerate(words, 1)]
+    return pd.DataFrame(rows, columns=COLUMNS[:3])
+
+
+def _score(model: Model, texts: list[list[_Word]], corrected: bool, noun: str) -> pd.DataFrame:
+    """`surprisal_bits` and `tokens` for each word of each text. Messages call a text by the `noun`."""
+    places = [f"{noun} {number}" for number in range(1, len(texts) + 1)]
+    joined = ["".join(word.gap + word.text for word in words) for words in texts]
+    require_known_words(model.tokenizer, places, joined)
+    encodings = model.tokenizer.encode_batch(joined, add_special_tokens=False)
+    tokens = [tuple(encoding.ids) for encoding in encodings]
+    owners, spanning = zip(*map(_owners, places, texts, encodings), strict=True)
+    counts = [np.bincount(own, minlength=len(words)) for own, words in zip(owners, texts, strict=True)]
+    warn_of_unknown_tokens(model.tokenizer, tokens)
+    warn_of_long_texts(model, tokens)
+    if sum(spanning):
+        logging.getLogger("rearing").warning(
+            "Tokens that span two words: %d. Each counts towards the later word, and a word that is left "
+            "with no token has no surprisal.",
+            sum(spanning),
+        )
+    by_text = []
+    for own, logprobs, words in zip(owners, sliding_logprobs(model, tokens), texts, strict=True):
+        by_text.append(np.bincount(own, logprobs, len(words)))
+    nats = np.concatenate(by_text)
+    if corrected:
+        nats += boundary_corrections(model, places, tokens, counts)
+    if not np.isfinite(nats).all():
+        raise FloatingPointError("the model gave a log-probability that is not finite.")
+    sizes = np.concatenate(counts)
+    bits = 0.0 - nats / np.log(2)  # Subtracting from zero never gives -0.0.
+    return pd.DataFrame({"surprisal_bits": np.where(sizes > 0, bits, np.nan), "tokens": sizes})
+
+
+def _owners(place: str, words: list[_Word], encoding: Encoding) -> tuple[np.ndarray, int]:
+    """The index of each token's word, and how many tokens span two words. A space goes with the next word."""
+    ends = np.cumsum([len(word.gap) + len(word.text) for word in words])
+    starts = ends - [len(word.text) for word in words]
+    token_starts, token_ends = np.array(encoding.offsets, np.int64).reshape(-1, 2).T
+    first = np.minimum(ends.searchsorted(token_starts, "right"), len(words) - 1)
+    last = np.maximum(first, starts.searchsorted(token_ends) - 1)
+    gaps_so_far = np.cumsum([bool(word.gap) for word in words])
+    covered = np.zeros(len(words), bool)
+    covered[last] = True
+    for one, other in zip(first[first < last], last[first < last], strict=True):
+        covered[one:other] = True
+    for index in [*first[gaps_so_far[first] != gaps_so_far[last]], *np.flatnonzero(~covered)]:
+        raise InputError(
+            f"in {place}, the model's tokenizer drops '{words[index].text}' or joins it to the next word, "
+            "so it has no surprisal of its own. Reword the sentence, or choose another model."
+        )
+    return last, int((first < last).sum())

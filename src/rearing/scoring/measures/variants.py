@@ -1,48 +1,90 @@
 """From a model and items to the log-probability of each variant."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from tokenizers import Tokenizer, models
+from tokenizers import Encoding, Tokenizer, models
 
 from rearing.errors import InputError
+from rearing.scoring.items.spacing import is_unspaced, on_one_line
+from rearing.scoring.items.suite import gaps
 from rearing.scoring.scorers.contract import Ids, Model
+from rearing.scoring.scorers.unknown_words import require_known_words, warn_of_unknown_tokens
 
 
 @dataclass(frozen=True)
 class Encoded:
+    """One variant's tokens: those that are only read, and those that are scored."""
+
     prefix: Ids
     target: Ids
     final: bool = True  # False for a region that its sentence goes on after.
 
 
-def encode_items(tokenizer: Tokenizer, items: pd.DataFrame) -> list[Encoded]:
-    """A prefix and its target are joined by one space and tokenized together, then parted by offsets.
+def encode_items(tokenizer: Tokenizer, items: pd.DataFrame, line_breaks: bool = False) -> list[Encoded]:
+    """The tokens of each row of `Suite.items`. Without `line_breaks`, each is read as a space.
 
-    A token that spans both belongs to the target. Regions are parted likewise, from their `sentence`.
+    A prefix and its target are tokenized together, and then parted by offsets. A token that spans both
+    belongs to the target. Regions are parted likewise, from their `sentence`.
     """
-    regions = "prediction" in items
-    prefixes = [prefix.strip() for prefix in items["prefix"]]
-    texts = [f"{p} {target.strip()}".lstrip() for p, target in zip(prefixes, items["target"], strict=True)]
-    texts = list(items["sentence"]) if regions else texts
-    if isinstance(tokenizer.model, models.WordLevel):
-        _require_known_words(tokenizer, items["item"], texts)
+
+    def read(texts: list[str]) -> list[str]:
+        return texts if line_breaks else [on_one_line(text) for text in texts]
+
+    ids = items["item"].tolist()
+    prefixes = read([prefix.strip() for prefix in items["prefix"].tolist()])
+    targets = read([target.strip() for target in items["target"].tolist()])
+    between = read(gaps(items))
+    if "prediction" in items:
+        texts = read(items["sentence"].tolist())
+    else:
+        rows = zip(prefixes, between, targets, strict=True)
+        texts = [prefix + spaced_for(tokenizer, prefix, gap, target) + target for prefix, gap, target in rows]
+    require_known_words(tokenizer, (f"item '{item}'" for item in ids), texts)
     encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
-    encoded = []
-    for item, prefix, target, text, encoding in zip(
-        items["item"], prefixes, items["target"], texts, encodings, strict=True
-    ):
-        ids, ends = tuple(encoding.ids), [end for _, end in encoding.offsets]
-        cut = sum(end <= len(prefix) for end in ends) if prefix else 0
-        if regions and (stop := text.index(target, len(prefix)) + len(target)) < len(text):
-            encoded.append(Encoded(ids[:cut], ids[cut : sum(end <= stop for end in ends)], final=False))
-            continue
-        if not target.strip() or cut == len(ids):
+    encoded = list(map(_parted, prefixes, targets, texts, encodings))
+    for item, one in zip(ids, encoded, strict=True):
+        if not one.target and "prediction" not in items:
             raise InputError(f"item '{item}' has an empty variant. Fill it or drop the item.")
-        encoded.append(Encoded(ids[:cut], ids[cut:]))
-    return encoded
+    return _from_shared_tokens(ids, between, encoded) if "gap" in items else encoded
+
+
+def spaced_for(tokenizer: Tokenizer, before: str, gap: str, after: str) -> str:
+    """The gap, or a space for a model of whole words, whose text has spaces in whatever script it is."""
+    if gap or not before or not isinstance(tokenizer.model, models.WordLevel):
+        return gap
+    return " " if is_unspaced(before[-1]) or is_unspaced(after[:1]) else ""
+
+
+def _parted(prefix: str, target: str, text: str, encoding: Encoding) -> Encoded:
+    tokens, ends = tuple(encoding.ids), [end for _, end in encoding.offsets]
+    cut = sum(end <= len(prefix) for end in ends) if prefix else 0
+    stop = text.index(target, len(prefix)) + len(target)
+    if target and stop < len(text):
+        return Encoded(tokens[:cut], tokens[cut : sum(end <= stop for end in ends)], final=False)
+    return Encoded(tokens[:cut], tokens[cut:] if target else ())
+
+
+def _from_shared_tokens(ids: list[str], between: list[str], encoded: list[Encoded]) -> list[Encoded]:
+    """Where no space follows a prefix, its last letters may share a token with one variant and not another.
+
+    All the item's variants are then scored from the first token in which they may differ. Otherwise one
+    would pay for letters of the prefix that the other gets for nothing.
+    """
+    joined = {item for item, gap in zip(ids, between, strict=True) if gap != " "}
+    shared: dict[str, Ids] = {}
+    for item, one in zip(ids, encoded, strict=True):
+        if item in joined:
+            common = shared.get(item, one.prefix)
+            while one.prefix[: len(common)] != common:
+                common = common[:-1]
+            shared[item] = common
+    recut = []
+    for item, one in zip(ids, encoded, strict=True):
+        cut = len(shared.get(item, one.prefix))
+        recut.append(Encoded(one.prefix[:cut], one.prefix[cut:] + one.target))
+    return recut
 
 
 def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool = False) -> pd.DataFrame:
@@ -56,7 +98,7 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
     if not bos and model.needs_start:
         raise InputError("this model always begins from its own start state. Leave out --no-bos.")
     ending = (model.end,) if end and model.end is not None else ()
-    encoded = encode_items(model.tokenizer, items)
+    encoded = encode_items(model.tokenizer, items, model.line_breaks)
     targets = [one.target + (ending if one.final else ()) for one in encoded]
     contexts = [(model.start if bos or not one.prefix else ()) + one.prefix for one in encoded]
     sequences = [context + target for context, target in zip(contexts, targets, strict=True)]
@@ -64,7 +106,7 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
         if model.max_length and len(sequence) - 1 > model.max_length:
             limit = f"the model reads at most {model.max_length}"
             raise InputError(f"item '{item}' has {len(sequence) - 1} tokens, and {limit}. Shorten it.")
-    _warn_of_unknown_tokens(model.tokenizer, targets)
+    warn_of_unknown_tokens(model.tokenizer, targets)
     scored = zip(model.logprobs(sequences), targets, strict=True)
     scores = items[["item", "variant"]].assign(
         logprob=[logprobs[len(logprobs) - len(target) :].sum() for logprobs, target in scored],
@@ -74,24 +116,3 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
     if not np.isfinite(scores["logprob"]).all():
         raise FloatingPointError("the model gave a log-probability that is not finite.")
     return scores
-
-
-def _require_known_words(tokenizer: Tokenizer, ids: pd.Series, texts: list[str]) -> None:
-    known = tokenizer.get_vocab()
-    if tokenizer.model.unk_token in known:
-        return
-    for item, text in zip(ids, texts, strict=True):
-        for word in text.split():
-            if word not in known:
-                raise InputError(
-                    f"item '{item}' has the word '{word}', which is not in the lexicon. Replace it. "
-                    "For an ARPA file that was exported from a run, score the run itself."
-                )
-
-
-def _warn_of_unknown_tokens(tokenizer: Tokenizer, targets: list[Ids]) -> None:
-    unknown = tokenizer.token_to_id(getattr(tokenizer.model, "unk_token", None) or "")
-    count = sum(target.count(unknown) for target in targets)
-    if count:
-        share = 100 * count / sum(map(len, targets))
-        logging.getLogger("rearing").warning("%.2f%% of the scored tokens are unknown to the model.", share)

@@ -11,6 +11,8 @@ Ids = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Model:
+    """Any model, as scoring sees it: a network of ours, an n-gram model, or a Hugging Face model."""
+
     tokenizer: Tokenizer
     # For each sequence, the log-probabilities of all its tokens but the first. They depend on no other
     # sequence, on no padding and on no later token.
@@ -23,3 +25,4 @@ class Model:
     # For each sequence, after each of its tokens, the last included: the log of the summed probability of the
     # tokens that a mask over the vocabulary picks.
     log_mass: Callable[[Sequence[Ids], np.ndarray], list[np.ndarray]] | None = None
+    line_breaks: bool = False  # Whether it has read texts of several lines. Our own runs never have.

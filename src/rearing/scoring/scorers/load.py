@@ -1,9 +1,11 @@
 """Any model that a user can name. Torch is imported only for those that need it."""
 
+import logging
 from pathlib import Path
 from typing import Literal
 
 from rearing.errors import InputError
+from rearing.files import read_json
 from rearing.inputs.text import user_path
 from rearing.scoring.scorers.contract import Model
 
@@ -17,9 +19,15 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
     A run whose network is the user's own Python is refused without `run_code`.
     """
     path = user_path(name)
+    if run_code and not _is_own_code(path):
+        logging.getLogger("rearing").warning(
+            "--run-code has no effect, since this is no run of a user's Python."
+        )
     if (path / "ngram.json").is_file() or _is_arpa(path):
         from rearing.scoring.scorers.ngram import load_arpa, load_ngram_run
 
+        if device == "cuda":
+            logging.getLogger("rearing").warning("--device has no effect, since n-gram models use no GPU.")
         return load_ngram_run(path) if path.is_dir() else load_arpa(path)
     if path.exists() and not any((path / file).is_file() for file in ("model.json", "config.json")):
         fix = f"Give a run, {A_RUN}, an ARPA file, or a Hugging Face folder or name."
@@ -32,8 +40,13 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
 
     chosen = choose_device(device)
     if (path / "model.json").is_file():
-        return load_run(path, load_network(path), chosen)
+        return load_run(path, load_network(path, run_code), chosen)
     return load_pretrained(str(path if path.exists() else name), chosen)
+
+
+def _is_own_code(path: Path) -> bool:
+    saved = path / "model.json"
+    return saved.is_file() and "code" in read_json(saved)["settings"]
 
 
 def _is_arpa(path: Path) -> bool:

@@ -14,6 +14,7 @@ from rearing.models.saved import load_network
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.logits import log_mass, logprobs, read_plainly
 from rearing.scoring.scorers.unigram import unigram_logprobs
+from rearing.scoring.scorers.unknown_words import within_rows
 from rearing.tokens import BOUNDARY
 
 
@@ -41,4 +42,5 @@ def network_model(
     limit = network.max_length and min(network.max_length, block_length or network.max_length)
     read = partial(read_plainly, forward, network.vocabulary)
     scores, masses = partial(logprobs, read, network.device), partial(log_mass, read, network.device)
-    return Model(tokenizer, scores, start, BOUNDARY, limit, network.own_start, unigram, masses)
+    model = Model(tokenizer, scores, start, BOUNDARY, limit, network.own_start, unigram, masses)
+    return within_rows(model, network.vocabulary)

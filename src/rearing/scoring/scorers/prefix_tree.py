@@ -5,6 +5,7 @@ ancestors of its first node. A transformer reads a pack as one sequence, in whic
 depth and it attends to its ancestors alone.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -22,6 +23,10 @@ TOLERANCE = 5e-4  # Nats. Rounding in float32 stays below this.
 
 # [nodes] ids, [nodes] positions and a [nodes, nodes] mask of what each sees -> [nodes, vocabulary] logits.
 Packed = Callable[[Tensor, Tensor, Tensor], Tensor]
+
+
+class PackRefused(Exception):
+    """A `Packed` function raises this if its network takes no such mask or positions."""
 
 
 def read_as_tree(forward: Packed, pack: int, plainly: Reader, sequences: set[Ids]) -> Reading:
@@ -91,6 +96,11 @@ def fastest_reader(
     expected = np.concatenate(logprobs(plainly, device, trial))
     try:
         found = np.concatenate(logprobs(tree, device, trial))
-    except Exception:  # A model that takes no such mask or positions may say so in any way.
+    except PackRefused as refusal:
+        logging.getLogger("rearing").warning(
+            "This model cannot read shared prefixes once (%s), so it reads each text whole. "
+            "That is slower, and gives the same scores.",
+            str(refusal).splitlines()[0][:200],
+        )
         return plainly
     return tree if np.abs(found - expected).max() < TOLERANCE else plainly

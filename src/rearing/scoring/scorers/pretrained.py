@@ -7,15 +7,17 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 from torch import Tensor
 
 from rearing.errors import InputError
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.logits import Reader, log_mass, logprobs, read_plainly
 from rearing.scoring.scorers.precision import float32
-from rearing.scoring.scorers.prefix_tree import PACK, fastest_reader
+from rearing.scoring.scorers.prefix_tree import PACK, PackRefused, fastest_reader
 from rearing.scoring.scorers.revision import pretrained_revision
+from rearing.scoring.scorers.start_token import start_tokens
+from rearing.scoring.scorers.unknown_words import unknown_token, within_rows
 
 # What configurations call the distance beyond which a model attends or counts positions differently.
 _WINDOWS = [
@@ -32,28 +34,47 @@ _WINDOWS = [
 def load_pretrained(name: str, device: str = "cpu") -> Model:
     """A causal model with safetensors weights, by its name on the hub or its folder."""
     wrapper, network = _fetch(name)
-    first = wrapper.eos_token_id if wrapper.bos_token_id is None else wrapper.bos_token_id
-    if first is None or not hasattr(wrapper, "backend_tokenizer"):
+    tokenizer = _plain_tokenizer(name, wrapper)
+    network.eval().to(device)
+    rows = network.get_input_embeddings().weight.shape[0]
+    start = start_tokens(name, wrapper, network.config.get_text_config(), rows)
+    with float32(network.device):
+        one, other = _plain(network, torch.tensor([[start[0], 1], [start[0], 2]]), 2)[:, 0]
+    if not torch.allclose(one, other, atol=1e-3):
         raise InputError(
-            f"'{name}' needs a tokenizer.json with a token that starts a text. Choose another model."
+            f"'{name}' looks at later words, so it gives no probabilities. Choose a causal model."
         )
+    read = reader(network, len(one))
+    model = Model(
+        tokenizer,
+        partial(logprobs, read, network.device),
+        start,
+        wrapper.eos_token_id,
+        _max_length(network.config.get_text_config()),
+        log_mass=partial(log_mass, read, network.device),
+        line_breaks=_has_line_breaks(tokenizer),
+    )
+    return within_rows(model, min(rows, len(one)))
+
+
+def _plain_tokenizer(name: str, wrapper: Any) -> Tokenizer:
+    """A copy that pads nothing, cuts nothing, and takes a special token's name in a text for plain text."""
+    if not hasattr(wrapper, "backend_tokenizer"):
+        raise InputError(f"'{name}' needs a tokenizer.json. Choose another model.")
     tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True
     if tokenizer.get_vocab_size(with_added_tokens=False) <= len(wrapper.all_special_ids):
         raise InputError(f"'{name}' has no tokenizer. Save the model's tokenizer beside its weights.")
-    network.eval().to(device)
-    with float32(network.device):
-        one, other = _plain(network, torch.tensor([[first, 1], [first, 2]]), 2)[:, 0]
-    if not torch.allclose(one, other, atol=1e-3):
-        raise InputError(
-            f"'{name}' looks at later words, so it gives no probabilities. Choose a causal model."
-        )
-    read = reader(network, len(one))
-    scores, masses = partial(logprobs, read, network.device), partial(log_mass, read, network.device)
-    limit = _max_length(network.config.get_text_config())
-    return Model(tokenizer, scores, (first,), wrapper.eos_token_id, limit, log_mass=masses)
+    return tokenizer
+
+
+def _has_line_breaks(tokenizer: Tokenizer) -> bool:
+    """Whether a line break survives the tokenizer, and is not dropped, unknown or turned into a space."""
+    if isinstance(tokenizer.model, models.Unigram) and unknown_token(tokenizer) is None:
+        return tokenizer.token_to_id("\n") is not None  # It fails on a character that it lacks.
+    return "\n" in tokenizer.decode(tokenizer.encode("\n", add_special_tokens=False).ids)
 
 
 def reader(network: Any, vocabulary: int) -> Reader:
@@ -72,17 +93,22 @@ def _max_length(config: Any) -> int | None:
 
 
 def _fetch(name: str) -> tuple[Any, Any]:
-    from transformers import AutoModelForCausalLM, AutoTokenizer
+    """The tokenizer and the network, as `transformers` loads them."""
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     revision = "main" if Path(name).exists() else pretrained_revision(name)
     try:
         wrapper = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+        config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+        # Torch's fused attention has no soft cap, and transformers 5.0 chooses it for Gemma 2 all the same.
+        capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
         loaded: Any = AutoModelForCausalLM.from_pretrained(
             name,
             revision=revision,
             dtype=torch.float32,
+            attn_implementation="eager" if capped else None,
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,
@@ -98,6 +124,7 @@ def _fetch(name: str) -> tuple[Any, Any]:
 
 
 def _plain(network: Any, inputs: Tensor, columns: int) -> Tensor:
+    """[batch, time] ids -> [batch, columns, vocabulary] logits, of the last columns."""
     inputs = inputs.to(network.device)
     spares = "logits_to_keep" in inspect.signature(network.forward).parameters
     options = {"logits_to_keep": columns} if spares else {}
@@ -106,8 +133,13 @@ def _plain(network: Any, inputs: Tensor, columns: int) -> Tensor:
 
 
 def _packed(network: Any, tokens: Tensor, positions: Tensor, sees: Tensor) -> Tensor:
-    added = torch.where(sees, 0.0, torch.finfo(torch.float32).min)[None, None]
-    inputs = {"input_ids": tokens[None], "position_ids": positions[None], "attention_mask": added}
-    return network(
-        **{key: value.to(network.device) for key, value in inputs.items()}, use_cache=False
-    ).logits[0]
+    """As `prefix_tree.Packed`."""
+    mask = torch.where(sees, 0.0, torch.finfo(torch.float32).min)[None, None].to(network.device)
+    ids, places = tokens[None].to(network.device), positions[None].to(network.device)
+    try:
+        return network(input_ids=ids, position_ids=places, attention_mask=mask, use_cache=False).logits[0]
+    except (AssertionError, IndexError, RuntimeError, TypeError, ValueError) as error:
+        # These are the ways in which a network turns down a mask's shape or an argument.
+        if isinstance(error, torch.OutOfMemoryError | torch.AcceleratorError) or "allocate" in str(error):
+            raise
+        raise PackRefused(f"{type(error).__name__}: {error}") from error

@@ -4,6 +4,7 @@ The first window holds the model's start and as much of the text as fits. Each l
 second half of the window before it as context, and then new tokens. Each token is scored once.
 """
 
+import logging
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -22,7 +23,21 @@ def window_length(model: Model) -> int:
 
 def overlap(model: Model) -> int:
     """How many of a text's tokens a later window reads before the first one that it scores."""
-    return (window_length(model) - len(model.start) + 1) // 2
+    return _room(model) // 2
+
+
+def _room(model: Model) -> int:
+    """How many of a text's tokens fit in a window. The last one is scored, but not read."""
+    return window_length(model) - len(model.start) + 1
+
+
+def warn_of_long_texts(model: Model, texts: Sequence[Ids]) -> None:
+    """Logs how the texts that do not fit in one window are read, if there are any."""
+    if count := sum(len(text) > _room(model) for text in texts):
+        logging.getLogger("rearing").warning(
+            f"Texts longer than the model's window of {window_length(model):,} tokens: {count:,}. "
+            f"They are read in windows that overlap by {overlap(model):,} tokens."
+        )
 
 
 def sliding_logprobs(model: Model, texts: Sequence[Ids]) -> list[np.ndarray]:
@@ -48,7 +63,7 @@ def _slide(
     model: Model, texts: Sequence[Ids], read: Callable[[Sequence[Ids]], list[np.ndarray]]
 ) -> list[np.ndarray]:
     """`read` gives a value for each token of a sequence but the first."""
-    room = window_length(model) - len(model.start) + 1  # A last token is scored, but not read.
+    room = _room(model)
     if room < 2:
         raise InputError(f"a window of {window_length(model)} tokens has no room for a text. Widen it.")
     sequences, owners = [], []

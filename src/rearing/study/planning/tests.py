@@ -1,17 +1,20 @@
 """The steps that prepare the study's tests."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import Any
 
 from rearing.models.settings import OptSettings
+from rearing.scoring.items.formats.item_file import item_files
 from rearing.scoring.items.read import read_test
 from rearing.scoring.items.settings import Items
-from rearing.scoring.items.sheet import item_files
 from rearing.scoring.items.suite import Suite
 from rearing.scoring.measures.item_test import Test
 from rearing.study.engine.plan import Plan, Step
 from rearing.study.file.load import Study
 from rearing.study.planning.source import Source, record_files
+
+_NEW_KEYS = {"prefix", "first", "separator", "white_space", "na"}
 
 
 @dataclass
@@ -56,11 +59,12 @@ def _corpora(source: Source) -> dict[str, list[str]]:
 
 
 def _plan_items(study: Study, name: str, test: Test, plan: Plan) -> tuple[Step, Suite]:
-    found = [file for given in test.items for file in item_files(study.path(given, "tests", name, "items"))]
+    given = [study.path(typed, "tests", name, "items") for typed in test.items]
+    found = [file for path in given for file in item_files(path, logging.getLogger("rearing").warning)]
     # Among several files, a file's name is part of its items' ids, and so of the key.
     paths = {f"items:{n}:{file.name}" if found[1:] else "items": file for n, file in enumerate(found)}
     # Roles stand for the paths, so that moving a file changes no key.
-    settings = test.model_dump(include=set(Items.model_fields))
+    settings = test.model_dump(include=set(Items.model_fields) - (_NEW_KEYS - test.model_fields_set))
     settings["items"] = list(paths)
     for key, join in test.join.items():
         paths[f"join:{key}"] = study.path(join.table, "tests", name, "join", key, "table")

@@ -1,4 +1,4 @@
-"""Items as JSON lines, with BLiMP's names for the id and the two sentences."""
+"""A table as JSON lines, as BLiMP is published."""
 
 import io
 import json
@@ -10,16 +10,18 @@ import pandas as pd
 from rearing.errors import InputError
 from rearing.inputs.jsonfile import parse_json
 from rearing.inputs.table import MAX_BYTES
-from rearing.inputs.text import read_text
-from rearing.scoring.items.settings import Items
-from rearing.scoring.items.sheet import Sheet
+from rearing.inputs.text import file_kind, normalised, read_text
 
 MAX_FIELDS = 200
-_NAMES = {"pairid": "item", "pair_id": "item", "sentence_good": "good", "sentence_bad": "bad"}
 
 
-def read_blimp(path: Path, settings: Items) -> Sheet:
-    """A row for each line, and a column for each field."""
+def is_json_lines(path: Path) -> bool:
+    """Whether the file's name says that each line is a JSON object."""
+    return file_kind(path) in (".jsonl", ".ndjson")
+
+
+def read_json_lines(path: Path) -> pd.DataFrame:
+    """A row for each line, indexed by its number, and a column of text for each field. None is stripped."""
     rows: dict[int, dict[str, str]] = {}
     fields: set[str] = set()
     for line, text in enumerate(io.StringIO(read_text(path, MAX_BYTES), newline=None), 1):
@@ -34,14 +36,10 @@ def read_blimp(path: Path, settings: Items) -> Sheet:
         rows[line] = {field: _cell(value) for field, value in record.items()}
     if not rows:
         raise InputError("the file is empty. It needs an item on each line.", path)
-    table = pd.DataFrame(list(rows.values()), list(rows), dtype=str).fillna("")
-    for field, column in _NAMES.items():
-        if column not in table and field not in (settings.id, settings.good, *settings.bad):
-            table = table.rename(columns={field: column})
-    return Sheet.of(table, path)
+    return pd.DataFrame(list(rows.values()), list(rows), dtype=str).fillna("")
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return normalised(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False)

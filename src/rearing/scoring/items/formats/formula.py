@@ -34,10 +34,13 @@ _OPERATIONS = {
 
 @dataclass(frozen=True)
 class Formula:
+    """One prediction, parsed."""
+
     steps: tuple[Step, ...]  # Each operator comes after its two operands.
 
     @property
     def regions(self) -> list[Region]:
+        """Those that it names."""
         return sorted({step for step in self.steps if isinstance(step, tuple)})
 
     def margin(self, bits: Mapping[Region, np.ndarray]) -> np.ndarray:

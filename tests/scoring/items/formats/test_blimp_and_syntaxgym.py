@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,11 +8,12 @@ from tokenizers import Tokenizer, models
 
 from rearing.corpus.tokenizer import train_bpe
 from rearing.errors import InputError
-from rearing.scoring.items.formula import parse_formula
+from rearing.scoring.items.formats.formula import parse_formula
 from rearing.scoring.items.read import read_test
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.suite import read_suite, write_suite
 from rearing.scoring.measures.accuracy import judge
+from rearing.scoring.measures.item_test import Test, judge_scores
 from rearing.scoring.measures.variants import score_items
 from rearing.scoring.scorers.contract import Model
 
@@ -30,16 +32,6 @@ def gym(formulas="(4;%a%) < (4;%b%)", conditions=CONDITIONS, metric="sum"):
     predictions = [{"type": "formula", "formula": formula} for formula in formulas.split("\n")]
     items = [{"item_number": 1, "conditions": written}]
     return json.dumps({"meta": {"name": "s", "metric": metric}, "predictions": predictions, "items": items})
-
-
-@pytest.fixture
-def read(tmp_path):
-    def given(files, **settings):
-        for name, text in files.items():
-            (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_test(Items(items=list(files), **settings), tmp_path.joinpath)
-
-    return given
 
 
 def bigram(tokenizer):
@@ -107,7 +99,6 @@ def test_regions_share_out_the_sentences_tokens(read, spanning, end):
         ("(1;%a%) = (1;%b%)", "logprob", 0.00101),
         ("(2;%a%) > 0 | (2;%a%) > 9 & (2;%a%) > 5", "logprob", -3),
         ("(2;%a%) > 0 | ((2;%a%) > 9 & (2;%a%) > 5)", "logprob", 2),
-        ("(2;%a%) > 5\n(2;%a%) > 9 | (2;%a%) > 0", "logprob", -3),
     ],
 )
 def test_formulas_are_about_bits(read, formula, metric, bits):
@@ -167,3 +158,40 @@ def test_each_file_keeps_its_own_prediction(read):
 def test_faults_are_named(read, files, message):
     with pytest.raises(InputError, match=message):
         read(files)
+
+
+def test_each_of_a_files_predictions_is_judged_by_itself(read):
+    files = {"x.json": gym("(4;%a%) < (4;%b%)\n(4;%a%) = (4;%b%)")}
+
+    def judged(test):
+        scores = test.items.assign(logprob=-1.0 - (test.items["variant"] == "b:4"), tokens=1)
+        facts = Test(items="x").facts("t", test)
+        verdicts = judge_scores("t", test, scores, "logprob")["items"]
+        return [(row.test, row.item, row.correct, facts[row.test].chance) for row in verdicts.itertuples()]
+
+    assert judged(read(files)) == [("t:1", "1", 1, 0.5), ("t:2", "1", 0, 0.001)]
+    assert [row[:3] for row in judged(read(files | {"y.json": gym()}))] == [
+        ("t:x:1", "x:1", 1),
+        ("t:x:2", "x:1", 0),
+        ("t", "y:1", 1),
+    ]
+
+
+def test_regions_keep_their_line_breaks_and_gain_no_space_in_japanese(read):
+    conditions = {"a": ["猫が", "", "魚を", "食べた。"], "b": ["Who?\n", "The", "cat", "did ."]}
+    test = read({"t.json": gym(conditions=conditions)})
+    assert list(test.items["sentence"].unique()) == ["猫が魚を食べた。", "Who?\nThe cat did."]
+    model = bigram(train_bpe(["Who?"], 260, False))
+    for model_of_lines in (model, replace(model, line_breaks=True)):
+        tokens = score_items(model_of_lines, test.items)["tokens"].tolist()
+        assert tokens == [1 + 6, 6, 12, 1 + 4, 4, 4, 5]
+
+
+def test_a_key_that_a_suite_has_no_use_for_is_named_and_not_refused(read, caplog):
+    assert read({"t.json": gym()}, id="number", ratings="r", articles=False).chance == 0.5
+    assert all(f"`{key}` has no effect" in caplog.text for key in ("id", "ratings", "articles"))
+
+
+def test_an_edit_cannot_reach_regions(read):
+    with pytest.raises(InputError, match="cannot reach a SyntaxGym suite"):
+        Test(items="x").check_rewordable(read({"t.json": gym()}))

@@ -1,0 +1,1 @@
+"""The files that items and sentences come in."""

@@ -1,0 +1,42 @@
+"""What `rearing score` says of its scores: the accuracy, in all and by group, and how they follow ratings."""
+
+import pandas as pd
+
+from rearing.scoring.measures.facts import TestFacts
+
+_JUDGED_BY = {
+    "logprob": "summed log-probability",
+    "mean": "mean log-probability",
+    "logratio": "log-probability less the unigram model's",
+    "slor": "SLOR",
+}
+
+
+def summary(facts: dict[str, TestFacts], verdicts: pd.DataFrame, stimuli: pd.DataFrame) -> list[str]:
+    """Lines for the user. `facts` and `verdicts` are those of a test whose name is empty."""
+    lines = []
+    for outcome, test in facts.items():
+        own = verdicts[verdicts["test"] == outcome].set_index("item")
+        carried = stimuli.set_index("item").loc[own.index]
+        judged_by = _JUDGED_BY[own["metric"].iloc[0]]
+        if test.judged:
+            lead = f"Prediction {outcome.removeprefix(':')}. " if outcome else ""
+            lines.append(
+                f"{lead}Accuracy by {judged_by}: {_share(own['correct'])} (chance {test.chance:.1%}). "
+                f"Ties, which are no wins: {own['tie'].sum()}. "
+                f"Items with a bad variant identical to the good one: {own['identical'].sum()}."
+            )
+        for column in test.groups:
+            for value, rows in own.groupby(carried[column], sort=False):
+                result = (
+                    _share(rows["correct"]) if test.judged else f"a mean score of {rows['score'].mean():.3f}"
+                )
+                lines.append(f"  Where {column} is {value}: {result}.")
+        if test.ratings:
+            correlation = own["score"].rank().corr(carried[test.ratings].astype(float).rank())
+            lines.append(f"Spearman's correlation of {judged_by} with {test.ratings}: {correlation:.3f}.")
+    return lines
+
+
+def _share(correct: pd.Series) -> str:
+    return f"{correct.mean():.1%} of {len(correct):,} items"
