@@ -33,7 +33,8 @@ class Sheet:
     @staticmethod
     def of(table: pd.DataFrame, path: Path) -> "Sheet":
         """From a table that is indexed by line number."""
-        stripped, padded = table.copy(), {}
+        stripped = table.copy()
+        padded: dict[tuple[Place, str], str] = {}
         for column in table.select_dtypes(["object", "string"]).columns:
             stripped[column] = table[column].str.strip()
             for line, cell in table[column][table[column] != stripped[column]].items():
