@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -72,3 +73,100 @@ def test_sample_writes_every_set(tmp_path):
 def test_bad_input(arguments, message):
     with pytest.raises(InputError, match=message):
         run(*arguments)
+
+
+SMALL = r"""atoms: [S, NP]
+classes:
+  N: {words: 30, category: NP}
+  V: {words: 30, category: S\NP}
+sets:
+  train: {sentences: 40, lengths: 2}
+  test: {sentences: 9, lengths: 2}
+pairs:
+  order: {items: 5, from: test, exchange: [N, V]}
+"""
+
+
+@pytest.fixture
+def small(tmp_path):
+    (tmp_path / "small.yaml").write_text(SMALL)
+    return tmp_path / "small.yaml"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_glosses_can_be_left_out(small):
+    glossed = run("sample", small, "--count", 2, "--glosses").splitlines()
+    plain = run("sample", small, "--count", 2, "--no-glosses").splitlines()
+    assert [line.split() for line in plain] == [glossed[0].split(), glossed[3].split()]
+    assert glossed[1].split() == ["N", "V"]
+
+
+@pytest.mark.parametrize("name", ["train.txt", "test.txt", "order.csv", ".rearing-sample.json"])
+def test_out_never_replaces_someones_own_file(cli, small, tmp_path, name):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    (folder / name).write_text("mine")
+    status, _, err = cli("grammar", "sample", small, "--out", folder)
+    assert status == 2 and name in err and "--out" in err
+    assert contents(folder) == {name: b"mine"}
+
+
+def test_out_replaces_an_earlier_sample_until_it_is_edited(cli, small, tmp_path):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    (folder / "notes.txt").write_text("mine")
+
+    def sample(seed):
+        return cli("grammar", "sample", small, "--out", folder, "--seed", seed)
+
+    assert sample(1)[0] == 0
+    first = contents(folder)
+    (folder / ".rearing-sample.json").unlink()  # As release 1 left its folders.
+    assert sample(1)[0] == sample(1)[0] == sample(2)[0] == 0
+    assert contents(folder)["train.txt"] != first["train.txt"] and contents(folder)["notes.txt"] == b"mine"
+    small.write_text(SMALL.replace("test", "dev"))
+    assert "still holds test.txt" in sample(2)[2]
+    with (folder / "order.csv").open("a") as file:
+        file.write("mine,a b,b a,N V\n")
+    edited = contents(folder)
+    assert sample(3)[0] == 2 and contents(folder) == edited
+
+
+@pytest.mark.parametrize(
+    "arguments, unused",
+    [
+        (
+            ["sample", "--out", "out", "--set", "test", "-n", 2, "--glosses"],
+            ["--set", "--count", "--glosses"],
+        ),
+        (["sample", "--set", "order", "--glosses"], ["--glosses"]),
+        (["sample", "--set", "order"], []),
+        (
+            ["parse", "N V", "--classes", "--file", "lines.txt", "--derivations", 2],
+            ["'N V'", "--derivations"],
+        ),
+        (["parse", "--classes", "--file", "lines.txt"], []),
+    ],
+)
+def test_an_option_that_does_not_apply_is_named(cli, small, monkeypatch, arguments, unused):
+    monkeypatch.chdir(small.parent)
+    small.with_name("lines.txt").write_text("N V\n")
+    status, out, err = cli("grammar", arguments[0], small, *arguments[1:])
+    assert status == 0 and out
+    assert re.findall("warning: (.*) is not used", err) == unused
+
+
+def test_an_unused_part_of_the_grammar_is_named(cli, small):
+    small.write_text(SMALL + "variables: {K: [N, V]}\n")
+    for arguments in (["sample"], ["templates", "--length", 2], ["parse", "--classes", "N V"]):
+        status, _, err = cli("grammar", arguments[0], small, *arguments[1:])
+        assert status == 0 and err.count("line 10: variables.K: no template uses $K") == 1
+
+
+def test_a_table_is_not_judged_as_sentences(cli, small):
+    small.with_name("items.csv").write_text("item,good,bad\n")
+    status, _, err = cli("grammar", "parse", small, "--file", small.with_name("items.csv"))
+    assert status == 2 and "a .csv file is not read here" in err

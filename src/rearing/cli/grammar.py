@@ -1,16 +1,20 @@
 """`rearing grammar`: look at a grammar's languages before training on them."""
 
+import logging
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rearing.errors import InputError, choices
+from rearing.inputs.text import user_path
 
 if TYPE_CHECKING:
     from rearing.languages.categorial.language import Grammar, Language
 
+log = logging.getLogger(__name__)
 app = typer.Typer(help="List, parse and sample the languages of a grammar.", no_args_is_help=True)
 
 GrammarName = Annotated[str, typer.Argument(metavar="GRAMMAR", help="A grammar file, or a preset's name.")]
@@ -24,11 +28,12 @@ SAMPLE_SIZE = 10
 @app.command()
 def templates(
     grammar: GrammarName,
-    length: Annotated[int, typer.Option(help="The number of words.")],
+    length: Annotated[int, typer.Option(metavar="N", help="The number of words.")],
     code: Code = None,
 ) -> None:
     """Print every grammatical sequence of word classes of one length, one a line."""
     language = _language(_load(grammar), code)
+    _name_unused_parts(language.grammar)
     found = language.templates(length)
     sys.stdout.writelines(language.grammar.show(template) + "\n" for template in found)
     if not found:
@@ -38,24 +43,34 @@ def templates(
 @app.command()
 def parse(
     grammar: GrammarName,
-    sentence: Annotated[list[str] | None, typer.Argument(help="Words with spaces between them.")] = None,
+    sentence: Annotated[
+        list[str] | None, typer.Argument(metavar="SENTENCE", help="Words with spaces between them.")
+    ] = None,
     code: Code = None,
     classes: Annotated[bool, typer.Option("--classes", help="Read word classes in place of words.")] = False,
-    file: Annotated[Path | None, typer.Option(help="Judge each line: yes or no, a tab, the line.")] = None,
-    derivations: Annotated[int, typer.Option(min=1, max=1000, help="Draw up to this many.")] = 1,
+    file: Annotated[
+        Path | None,
+        typer.Option("--file", metavar="FILE", help="Judge each line: yes or no, a tab, the line."),
+    ] = None,
+    derivations: Annotated[
+        int | None, typer.Option(min=1, max=1000, metavar="N", help="Draw up to this many; by default 1.")
+    ] = None,
 ) -> None:
     """Draw a sentence's derivation, or show why it has none."""
     from rearing.languages.categorial.drawing import explain
     from rearing.languages.sentence_files import judge_file
 
     words = " ".join(sentence or []).split()
-    if bool(words) == (file is not None):
+    if not words and file is None:
         raise InputError("give either a sentence or --file.")
     language = _language(_load(grammar), code)
+    _name_unused_parts(language.grammar)
     if file is None:
-        print(explain(language, words, classes, derivations))
+        print(explain(language, words, classes, derivations or 1))
         return
-    for accepted, line in judge_file(language, file, classes):
+    unused = {f"'{' '.join(words)}'": words or None, "--derivations": derivations}
+    _name_unused_options(unused, "--file only judges the lines of the file")
+    for accepted, line in judge_file(language, user_path(file), classes):
         print("yes" if accepted else "no", line, sep="\t")
 
 
@@ -64,55 +79,74 @@ def sample(
     grammar: GrammarName,
     code: Code = None,
     name: Annotated[
-        str | None, typer.Option("--set", help="A set or pair set; by default the first.")
+        str | None, typer.Option("--set", metavar="NAME", help="A set or pair set; by default the first.")
     ] = None,
     count: Annotated[
-        int | None, typer.Option("--count", "-n", min=1, help=f"How many; by default {SAMPLE_SIZE}.")
+        int | None,
+        typer.Option("--count", "-n", min=1, metavar="N", help=f"How many; by default {SAMPLE_SIZE}."),
     ] = None,
-    seed: int = 0,
-    glosses: Annotated[bool, typer.Option(help="Print each word's class under it.")] = True,
-    out: Annotated[Path | None, typer.Option(help="Write every set, whole, into this folder.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives another sample.")] = 0,
+    glosses: Annotated[
+        bool | None,
+        typer.Option(show_default=False, help="Print each word's class under it, as by default."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write every set, whole, into this folder.")
+    ] = None,
 ) -> None:
     """Print sentences with their glosses, or minimal pairs as an items file."""
-    from rearing.languages.categorial.drawing import gloss
-    from rearing.languages.categorial.sampling.generate import generate
-
     whole = _load(grammar)
     sizes = whole.sets | whole.pairs
     if not sizes:
         fix = "Add one, such as `sets: {train: {sentences: 100, lengths: 3-8}}`."
         raise InputError(f"the grammar has no sets to sample. {fix}", whole.document.source)
     if out is not None:
-        if name is not None or count is not None:
-            raise InputError("--out writes every set whole. Leave out --set and --count.")
-        _write(_language(whole, code), seed, out)
+        unused = {"--set": name, "--count": count, "--glosses": glosses or None}
+        _name_unused_options(unused, "--out writes every set whole, without glosses")
+        _write(_language(whole, code), seed, user_path(out))
         return
-    name = next(iter(sizes)) if name is None else name
+    if name is None:
+        name = next(iter(sizes))
     if name not in sizes:
         raise InputError(f"'{name}' is not a set or a pair set. {choices(name, sizes)}")
-    alone = _load(grammar, dict.fromkeys(sizes, 0) | {name: count or min(SAMPLE_SIZE, sizes[name])})
-    data = generate(_language(alone, code), seed)
+    wanted = dict.fromkeys(sizes, 0)
+    wanted[name] = count or min(SAMPLE_SIZE, sizes[name])
+    _print(_language(_load(grammar, wanted), code), name, seed, glosses)
+    _name_unused_parts(whole)
+
+
+def _print(language: "Language", name: str, seed: int, glosses: bool | None) -> None:
+    from rearing.languages.categorial.drawing import gloss
+    from rearing.languages.categorial.sampling.generate import generate
+
+    data = generate(language, seed)
     if name in data.pairs:
+        _name_unused_options(
+            {"--glosses": glosses or None}, "an items file has a column of templates instead"
+        )
         print(data.pairs[name].to_csv(index=False, lineterminator="\n"), end="")
         return
-    sentences = data.sets[name].sentences(alone.vocabulary)
-    shown = (gloss(alone, words) if glosses else " ".join(words) for words in sentences)
-    print(("\n\n" if glosses else "\n").join(shown))
+    sentences = data.sets[name].sentences(language.grammar.vocabulary)
+    if glosses is False:
+        print("\n".join(" ".join(words) for words in sentences))
+    else:
+        print("\n\n".join(gloss(language.grammar, words) for words in sentences))
 
 
 def _write(language: "Language", seed: int, folder: Path) -> None:
     from rearing.languages.categorial.sampling.generate import generate
-    from rearing.languages.sentence_files import write_files
+    from rearing.languages.sample_folder import write_sample
 
     data = generate(language, seed)
-    texts = {
-        f"{name}.txt": "".join(" ".join(words) + "\n" for words in own.sentences(language.grammar.vocabulary))
-        for name, own in data.sets.items()
-    }
-    texts |= {
-        f"{name}.csv": items.to_csv(index=False, lineterminator="\n") for name, items in data.pairs.items()
-    }
-    write_files(folder, texts)
+    _name_unused_parts(language.grammar, [language.code])
+    texts = {}
+    for name, own in data.sets.items():
+        sentences = own.sentences(language.grammar.vocabulary)
+        texts[f"{name}.txt"] = "".join(" ".join(words) + "\n" for words in sentences)
+    for name, items in data.pairs.items():
+        texts[f"{name}.csv"] = items.to_csv(index=False, lineterminator="\n")
+    if left := write_sample(folder, texts):
+        log.warning(f"{folder} still holds {', '.join(left)} from an earlier sample, with other sets.")
     for name, own in data.sets.items():
         bound = "" if own.exact else "at most "
         print(f"{name}.txt: {len(own.lengths):,} sentences, floor {bound}{own.floor:.2f}")
@@ -134,3 +168,17 @@ def _language(grammar: "Grammar", code: str | None) -> "Language":
             f"Its digits set these switches: {', '.join(grammar.switches)}."
         )
     return grammar.language(grammar.codes[0] if code is None else code)
+
+
+def _name_unused_parts(grammar: "Grammar", codes: Sequence[str] = ()) -> None:
+    from rearing.languages.categorial.unused import unused_parts
+
+    for message in unused_parts(grammar, codes):
+        log.warning(message)
+
+
+def _name_unused_options(options: Mapping[str, object], reason: str) -> None:
+    """`options` has the value of each, which is None if it was not given."""
+    for option, value in options.items():
+        if value is not None:
+            log.warning(f"{option} is not used, since {reason}.")

@@ -1,6 +1,5 @@
-"""Sentences to and from text files, one a line."""
+"""Judges a file of sentences, one a line."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from rearing.errors import InputError
@@ -8,28 +7,24 @@ from rearing.inputs.text import read_text
 from rearing.languages.categorial.language import Language
 
 MAX_BYTES = 200_000_000
+_STRUCTURED = {".csv", ".tsv", ".json", ".jsonl", ".conllu", ".cha", ".xml", ".yaml", ".yml"}
 
 
 def judge_file(language: Language, path: Path, classes: bool = False) -> list[tuple[bool, str]]:
-    """The verdict on each line that is not blank. An unknown word is an error, and never a `no`."""
+    """Whether each line that is not blank is grammatical, and the line.
+
+    With `classes`, the lines are templates. An unknown word is an error, and never a `no`.
+    """
+    text = read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     verdicts = []
-    for number, line in _lines(path):
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
         try:
             verdicts.append((language.accepts(line.split(), classes), line))
         except InputError as error:
+            if kinds := _STRUCTURED.intersection(suffix.lower() for suffix in path.suffixes):
+                message = f"a {min(kinds)} file is not read here. Give a text file with one sentence a line."
+                raise InputError(message, path) from None
             raise InputError(str(error), path, number) from None
     return verdicts
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    text = read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
-
-
-def write_files(folder: Path, texts: dict[str, str]) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise InputError(f"cannot write here ({error.strerror}). Choose another folder.", folder) from None

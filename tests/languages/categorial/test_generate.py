@@ -1,4 +1,5 @@
 from collections import Counter
+from hashlib import sha256
 from math import exp, log, prod
 from random import Random
 
@@ -191,3 +192,115 @@ def test_six_orders_generates():
     grammar = load_grammar(locate("grammar", "six-orders"))
     for code in grammar.codes:
         check(grammar.language(code))
+
+
+def test_a_seed_gives_the_sentences_that_release_1_gave(small):
+    language, data = small
+    digest = sha256()
+    for own in data.sets.values():
+        digest.update(str(own.sentences(language.grammar.vocabulary)).encode())
+    for items in data.pairs.values():
+        digest.update(str(items.to_numpy().tolist()).encode())
+    assert digest.hexdigest()[:16] == "b328b70eb2a5f4d9"
+
+
+BRACKETS = r"""
+atoms: [S, R, Q]
+classes:
+  OR: {words: ["<"], category: [S/R, (S/R)/S, (S/S)/R, ((S/S)/R)/S]}
+  CR: {words: [">"], category: R}
+  OQ: {words: ["{"], category: [S/Q, (S/Q)/S, (S/S)/Q, ((S/S)/Q)/S]}
+  CQ: {words: ["}"], category: Q}
+"""
+
+
+def spelled(language, data, *names):
+    return [
+        " ".join(words) for name in names for words in data.sets[name].sentences(language.grammar.vocabulary)
+    ]
+
+
+def test_few_words_and_many_templates(load):
+    # There are 224 sentences of 8 words, each with a template of its own.
+    sets = "sets: {train: {sentences: 100, lengths: 8}, test: {sentences: 124, lengths: 8}}\n"
+    pairs = "pairs: {closing: {items: 30, from: test, replace: [CR, CQ]}}"
+    language = load(BRACKETS + sets + pairs).language("0")
+    check(language, 0)
+    data = generate(language, 0)
+    assert len(set(spelled(language, data, "train", "test"))) == 224 == len(language.templates(8))
+    assert data.sets["test"].logprob == pytest.approx([-log(224)] * 124)
+    items = data.pairs["closing"]
+    assert len(set(items["good"]) & set(spelled(language, data, "test"))) == 30
+    assert not any(language.accepts(bad.split()) for bad in items["bad"])
+    with pytest.raises(InputError, match="224 templates .* have 224 sentences, .* about 225 would"):
+        check(load(BRACKETS + sets, sentences={"test": 125}).language("0"))
+
+
+@pytest.mark.parametrize("recipe", ["", ", grow: 2-4, phrases: 6"])
+def test_a_template_that_is_used_up_gives_way_to_one_of_its_length(load, recipe):
+    text = f"{BRACKETS}sets: {{train: {{sentences: 90, lengths: [8, 10]{recipe}}}}}"
+    language = load(text).language("0")
+    data = generate(language, 0)
+    sentences = spelled(language, data, "train")
+    assert len(set(sentences)) == 90 and all(language.accepts(line.split()) for line in sentences)
+    # With words enough no template gives way, and the same seed draws the same lengths.
+    roomy = load(text.replace('["<"]', "900").replace('["{"]', "900")).language("0")
+    assert generate(roomy, 0).sets["train"].lengths.tolist() == data.sets["train"].lengths.tolist()
+    assert not data.sets["train"].exact
+
+
+def test_a_template_is_not_asked_for_more_than_it_has_even_beside_a_rich_one(load):
+    text = BRACKETS.replace('["<"]', "900") + "sets: {train: {sentences: 20, lengths: 2}}"
+    with pytest.raises(InputError, match="'OQ CQ' .* has 1 sentence, .* about 10 would"):
+        check(load(text).language("0"))
+
+
+@pytest.mark.parametrize("nouns", [3, 50_000])
+def test_twins_that_are_always_grammatical_are_refused_with_the_cause(load, nouns):
+    text = rf"""
+    atoms: [S, NP]
+    classes:
+      N: {{words: {nouns}, category: NP}}
+      V_last: {{words: [ran, sat], category: S\NP}}
+      V_first: {{words: [ran, sat], category: S/NP}}
+    pairs: {{order: {{items: 2, templates: N V_last, exchange: [N, V_last]}}}}
+    """
+    language = load(text).language("0")
+    for attempt in (check, generate):
+        with pytest.raises(
+            InputError, match="every twin .* is grammatical .* is in V_last and V_first"
+        ) as refusal:
+            attempt(language, 0)
+        assert "more words" not in str(refusal.value)
+
+
+def test_keys_that_name_one_thing_also_take_several(load):
+    text = r"""
+    atoms: [S, NP, AND, OR]
+    switches: {one: '', other: ''}
+    classes:
+      N: {words: 20, category: NP}
+      V: {words: 20, category: S\NP, flipped_by: [one, other]}
+      AND: {words: and, category: AND}
+      OR: {words: or, category: OR}
+    rules: {coordination: {conjunction: [AND, OR]}}
+    sets:
+      joined: {sentences: 20, lengths: 5, join: [AND, OR], parts: 2}
+      expanded: {sentences: 40, lengths: 4, expand: [N, V], templates: N V}
+      short: {sentences: 1, lengths: 2}
+      listed: {sentences: 1, templates: N OR N V}
+    pairs: {order: {items: 2, from: [short, listed], exchange: [N, V]}}
+    """
+    grammar = load(text)
+    verb_last = [grammar.language(code).accepts(["N", "V"], classes=True) for code in grammar.codes]
+    assert verb_last == [True, False, False, True]
+    data = generate(grammar.language("00"), 0)
+
+    def templates(name):
+        sentences = data.sets[name].sentences(grammar.vocabulary)
+        return {grammar.show(b"".join(grammar.classes_in(words))) for words in sentences}
+
+    assert templates("joined") == {"N V AND N V", "N V OR N V"}
+    assert data.sets["joined"].logprob == pytest.approx([-log(2 * 20**4)] * 20)
+    assert templates("expanded") == {"N AND N V", "N OR N V", "N V AND V", "N V OR V"}
+    assert set(data.pairs["order"]["template"]) == {"N V", "N OR N V"}

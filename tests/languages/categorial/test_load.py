@@ -1,3 +1,4 @@
+import re
 from copy import deepcopy
 
 import pytest
@@ -57,7 +58,7 @@ def test_words_and_names_stay_text(load):
         ("lengths: 2", "lengths: 5, join: CONJ", 11, "needs `parts`"),
         ("lengths: 2", "lengths: 5, join: N, parts: 2", 11, "not a sentence"),
         ("lengths: 2", "lengths: 5, expand: N, templates: N V", 11, "reaches no template of 5 words"),
-        ("sentences: 10", "sentences: 500", 11, "has 200 sentences"),
+        ("sentences: 10", "sentences: 500", 11, "2 templates .* have 400 sentences"),
         ("templates: N V", "templates: V N", 13, "not a sentence of language 0"),
         ("templates: N V", "templates: N $K", 13, "'K' is not in `variables`"),
         ("templates: N V", "templates: N VT", 13, "'VT' is not a word class"),
@@ -128,3 +129,75 @@ def test_counting_a_table(load, tmp_path):
         table.write_text(text)
         with pytest.raises(InputError, match=message):
             frequencies(grammar, table)
+
+
+@pytest.mark.parametrize(
+    "text, kind",
+    [
+        (
+            "# Weights first.\n1\tROOT\tS\n\n0.5\tS\tNP VP\t1\n",
+            "weighted rules, which Rearing does not read yet",
+        ),
+        ("1 ROOT S\r\n2 S NP VP\r\n", "weighted rules"),
+        ("S -> NP VP [1.0]\nNP -> 'cats' [0.5]\n  | 'dogs' [0.5]\n", "phrase-structure rules"),
+        (":- S, NP\ncats => NP\n", "NLTK's format"),
+        ("atoms: [S]\nclasses:\n\tA: {words: 1, category: S}\n", "tabs"),
+    ],
+)
+def test_another_kind_of_grammar_is_called_what_it_is(load, text, kind):
+    with pytest.raises(InputError, match=kind):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    "recipe, key",
+    [
+        ("lengths: 2-{}", "lengths"),
+        ("lengths: 5, join: CONJ, parts: 2-{}", "parts"),
+        ("lengths: 5, grow: 2-{}, phrases: 3", "grow"),
+        ("lengths: {}, expand: V, templates: N V", "lengths"),
+    ],
+)
+def test_too_many_templates_names_a_length_that_fits(load, monkeypatch, recipe, key):
+    monkeypatch.setattr("rearing.languages.categorial.limits.TEMPLATES", 50)
+
+    def check_up_to(length):
+        check(load(TEXT.replace("lengths: 2", recipe.format(length))).language("0"))
+
+    with pytest.raises(InputError, match=rf"sets.train.{key}: .*at most (\d+) words") as refusal:
+        check_up_to(40)
+    fits = int(re.search(r"at most (\d+) words", str(refusal.value))[1])
+    check_up_to(fits)
+    with pytest.raises(InputError, match="over the limit"):
+        check_up_to(fits + 2)
+
+
+def test_one_value_and_a_list_of_one_are_the_same(load):
+    single = r"""
+    atoms: S
+    switches: {order: ''}
+    languages: 1
+    classes:
+      A: {words: a, category: S}
+      B: {words: b, category: S/S, flipped_by: order, swapped_by: order}
+    rules: {coordination: {conjunction: S}}
+    variables: {K: A}
+    sets:
+      one: {sentences: 1, mix: {lengths: 3, join: A, parts: 1}}
+      two: {sentences: 1, lengths: 3, expand: A, templates: $K B}
+    pairs: {p: {items: 1, from: one, exchange: [A, B]}}
+    """
+    keys = "atoms|languages|words|flipped_by|swapped_by|conjunction|K|join|expand|from"
+    listed = re.sub(rf"\b({keys}): (\w+)", r"\1: [\2]", single)
+    assert listed.count("[") == 12
+    assert load(single).spec == load(listed).spec
+
+
+def test_words_are_the_same_in_either_unicode_form(load):
+    composed, decomposed = "mang\u00e9", "mange\u0301"
+    grammar = load(TEXT.replace("null", decomposed))
+    verb = grammar.classes["V"][0]
+    assert composed in grammar.vocabulary
+    assert grammar.language("0").accepts([composed, verb]) and grammar.language("0").accepts(
+        [decomposed, verb]
+    )

@@ -21,6 +21,8 @@ _OPPOSITE = {FORWARD: BACKWARD, BACKWARD: FORWARD, GAP: GAP}
 
 @dataclass(frozen=True, eq=False)
 class Atom:
+    """A basic category, such as NP. Make one with `atom`."""
+
     name: str
     arity: int = 0
     depth: int = 0
@@ -34,6 +36,8 @@ class Atom:
 
 @dataclass(frozen=True, eq=False)
 class Functor:
+    """A category that takes an `argument` and gives a `result`. Make one with `functor`."""
+
     result: "Category"
     slash: str
     mark: str
@@ -42,7 +46,8 @@ class Functor:
     depth: int
 
     def __str__(self) -> str:
-        result, argument = (f"({part})" if part.arity else part for part in (self.result, self.argument))
+        result = f"({self.result})" if self.result.arity else self.result
+        argument = f"({self.argument})" if self.argument.arity else self.argument
         return f"{result}{self.slash}{self.mark}{argument}"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -55,11 +60,13 @@ Slot = tuple[str, str, Category]  # slash, mark, argument
 
 @cache
 def atom(name: str, /) -> Atom:
+    """The one atom of this name."""
     return Atom(name)
 
 
 @cache
 def functor(result: Category, slash: str, mark: str, argument: Category, /) -> Functor:
+    """The one functor of these parts."""
     return Functor(result, slash, mark, argument, result.arity + 1, max(result.depth, argument.depth) + 1)
 
 
@@ -73,6 +80,7 @@ def spine(category: Category) -> tuple[Atom, list[Slot]]:
 
 
 def build(result: Category, slots: Iterable[Slot]) -> Category:
+    """The inverse of `spine`."""
     for slot in slots:
         result = functor(result, *slot)
     return result
@@ -95,7 +103,10 @@ def swapped(category: Category) -> Category:
 def read_category(
     text: str, names: Mapping[str, Category], switches: Collection[str] = (), on: Collection[str] = ()
 ) -> Category:
-    """Raises ValueError. Slashes group to the left; one labelled `{switch}` is flipped if that is `on`."""
+    """The category that `text` spells with the atoms and abbreviations in `names`. Raises ValueError.
+
+    Slashes group to the left. One that is labelled `{switch}` is flipped if that switch is `on`.
+    """
     if len(text) > limits.CATEGORY_CHARACTERS:
         raise ValueError(f"the category is over the limit of {limits.CATEGORY_CHARACTERS} characters.")
     tokens = list(_TOKEN.finditer(text))[::-1]

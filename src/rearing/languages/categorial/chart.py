@@ -34,6 +34,8 @@ class Way(NamedTuple):
 
 @dataclass(frozen=True)
 class Derivation:
+    """A tree: `rule` made `item` of `parts`. A word has neither rule nor parts."""
+
     item: Item
     rule: str = ""
     parts: tuple["Derivation", ...] = ()
@@ -76,13 +78,15 @@ class Chart:
             self.cells.append(column)
 
     def categories(self, start: int, end: int) -> list[Category]:
+        """The categories of the words from `start` up to `end`."""
         return [found for found in self.cells[end].get(start, ()) if not is_half_coordination(found)]
 
     def spans_all(self, category: Category) -> bool:
+        """Whether the whole sentence has this category."""
         return category in self.cells[-1].get(0, ())
 
     def ways(self, item: Item) -> Iterator[Way]:
-        """The chart keeps no back-pointers: few items are ever asked about, so they are found again."""
+        """Every way to an item. Few are ever asked about, so the chart finds them again and keeps none."""
         start, end, category = item
         turns = self.table.turns
         if end - start == 1:
@@ -139,10 +143,9 @@ class Chart:
         """The fewest constituents that cover the sentence."""
         covers: list[list[Item]] = [[]]
         for end in range(1, len(self.cells)):
-            options = [
-                [*covers[start], Item(start, end, found[0])]
-                for start in range(end)
-                if (found := self.categories(start, end))
-            ]
+            options = []
+            for start in range(end):
+                if found := self.categories(start, end):
+                    options.append([*covers[start], Item(start, end, found[0])])
             covers.append(min(options, key=len))
         return covers[-1]

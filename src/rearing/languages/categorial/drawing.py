@@ -30,7 +30,9 @@ def explain(language: Language, words: Sequence[str], classes: bool = False, mos
 
 def draw(words: Sequence[str], derivations: Sequence[Derivation]) -> str:
     """The words, their categories, and under each step a line that ends in the rule's name."""
-    nodes = [pair for derivation in derivations for pair in _with_heights(derivation)]
+    nodes: list[tuple[Derivation, int]] = []
+    for derivation in derivations:
+        nodes += _with_heights(derivation)
     widths = [cell_len(word) for word in words]
     for node, _ in nodes:
         start, end, category = node.item
@@ -55,7 +57,9 @@ def draw(words: Sequence[str], derivations: Sequence[Derivation]) -> str:
 
 def _with_heights(node: Derivation) -> Iterator[tuple[Derivation, int]]:
     """Every node after its parts, with the number of steps from the words to it."""
-    below = [pair for part in node.parts for pair in _with_heights(part)]
+    below: list[tuple[Derivation, int]] = []
+    for part in node.parts:
+        below += _with_heights(part)
     yield from below
     yield node, max((height + 1 for _, height in below), default=0)
 
@@ -64,9 +68,8 @@ def gloss(grammar: Grammar, words: Sequence[str]) -> str:
     """The words above their classes."""
     classes = [grammar.show(grammar.classes_of[word]).replace(" ", "|") for word in words]
     widths = [max(cell_len(word), cell_len(name)) for word, name in zip(words, classes, strict=True)]
-    return "\n".join(
-        " ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in (words, classes)
-    )
+    rows = []
+    for row in (words, classes):
+        cells = [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        rows.append(" ".join(cells).rstrip())
+    return "\n".join(rows)

@@ -40,7 +40,8 @@ def _count(grammar: Grammar, wals: Path, count: str) -> dict[str, float]:
 
     columns = []
     for feature in features:
-        digits = {_plain(value): "0" for value in feature.off} | {_plain(value): "1" for value in feature.on}
+        digits = dict.fromkeys(map(_plain, feature.off), "0")
+        digits.update(dict.fromkeys(map(_plain, feature.on), "1"))
         columns.append([digits.get(_plain(value)) for value in table[feature.feature.lower()]])
         if not any(columns[-1]):
             raise InputError(
@@ -52,10 +53,15 @@ def _count(grammar: Grammar, wals: Path, count: str) -> dict[str, float]:
     counts = dict.fromkeys(grammar.codes, 0.0)
     for row in zip(*columns, strict=True):
         if all(digit or not need for digit, need in zip(row, needed, strict=True)):
-            codes = [code for code in counts if all(d in (None, c) for d, c in zip(row, code, strict=True))]
+            codes = [code for code in counts if _could_be(row, code)]
             for code in codes:
                 counts[code] += 1 / len(codes)
     return counts
+
+
+def _could_be(digits: tuple[str | None, ...], code: str) -> bool:
+    """Whether a language with these digits, of which some are unknown, could have this code."""
+    return all(digit in (None, own) for digit, own in zip(digits, code, strict=True))
 
 
 def _plain(value: str) -> str:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 
 from rearing.errors import InputError, choices
+from rearing.inputs.text import normalised
 from rearing.inputs.yamlfile import Document, Place
 from rearing.languages.categorial import limits
 from rearing.languages.categorial.categories import Category, atom, mirrored, read_category, swapped
@@ -33,10 +35,12 @@ class Grammar:
 
     @property
     def switches(self) -> list[str]:
+        """Their names, in the order of a code's digits."""
         return list(self.spec.switches)
 
     @cached_property
     def class_names(self) -> list[str]:
+        """In the file's order, by which templates number them."""
         return list(self.classes)
 
     @cached_property
@@ -50,6 +54,7 @@ class Grammar:
 
     @cached_property
     def vocabulary(self) -> list[str]:
+        """Every word, once."""
         return list(self.classes_of)
 
     @cached_property
@@ -58,10 +63,33 @@ class Grammar:
         blocks: dict[Template, int] = {}
         return [blocks.setdefault(classes, len(blocks)) for classes in self.classes_of.values()]
 
+    @cached_property
+    def shares_words(self) -> bool:
+        """Whether some word is in more than one class."""
+        return len(self.vocabulary) < sum(self._sizes)
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [len(words) for words in self.classes.values()]
+
+    def capacity(self, template: Template) -> int:
+        """How many sentences a template has."""
+        return prod([self._sizes[index] for index in template])
+
+    def indices(self, names: Sequence[str]) -> list[int]:
+        """The numbers by which templates know these classes, each once."""
+        return [self.class_names.index(name) for name in dict.fromkeys(names)]
+
+    def classes_in(self, words: Sequence[str]) -> tuple[Template, ...]:
+        """For each word of a sentence, the indices of its classes."""
+        return tuple([self.classes_of[word] for word in words])
+
     def show(self, template: Template) -> str:
+        """The names of a template's classes, with spaces between them."""
         return " ".join([self.class_names[index] for index in template])
 
     def language(self, code: str) -> "Language":
+        """The language of this code. A code that the grammar lacks is an InputError."""
         if code not in self.codes:
             raise InputError(bad_code(code, self.switches, self.codes), self.document.source)
         return Language(self, code)
@@ -73,6 +101,7 @@ class Grammar:
 
 
 def bad_code(code: str, switches: Sequence[str], codes: Sequence[str]) -> str:
+    """The message for a `code` that is not among a grammar's `codes`."""
     if not switches:
         return f"'{code}' is not a language: a grammar without switches has just one, '0'."
     if not isinstance(code, str) or len(code) != len(switches) or set(code) - {"0", "1"}:
@@ -84,7 +113,7 @@ def bad_code(code: str, switches: Sequence[str], codes: Sequence[str]) -> str:
 
 
 class Language:
-    """Parses and lists the strings of one word order."""
+    """Parses and lists the strings of one word order. `lexicon` has the categories of each class."""
 
     def __init__(self, grammar: Grammar, code: str):
         self.grammar, self.code = grammar, code
@@ -105,16 +134,18 @@ class Language:
         return self.phrases.of(self.start, length)
 
     def chart(self, template: Template) -> Chart:
+        """All the constituents of a template."""
         return Chart(self.table, [self.lexicon[index] for index in template])
 
     def derives(self, template: Template) -> bool:
+        """Whether a template is grammatical."""
         return self.chart(template).spans_all(self.start)
 
     def parse(self, words: Sequence[str], classes: bool = False) -> Chart:
         """The chart of a sentence, or of a template if `classes`. An unknown word is an InputError."""
         known = self._by_class if classes else self._by_word
         try:
-            leaves = [known[word] for word in words]
+            leaves = [known[word] if word in known else known[normalised(word)] for word in words]
         except KeyError as error:
             raise InputError(self._unknown(error.args[0], classes)) from None
         return Chart(self.table, leaves)
@@ -125,10 +156,15 @@ class Language:
 
     @cached_property
     def _by_word(self) -> dict[str, Leaf]:
-        classes_of = self.grammar.classes_of
-        return {word: tuple(c for i in own for c in self.lexicon[i]) for word, own in classes_of.items()}
+        leaves: dict[str, Leaf] = {}
+        for words, categories in zip(self.grammar.classes.values(), self.lexicon, strict=True):
+            for word in words:
+                leaves[word] = leaves.get(word, ()) + categories
+        return leaves
 
     def accepts(self, words: Sequence[str], classes: bool = False) -> bool:
+        """Whether a sentence, or a template if `classes`, is grammatical."""
+
         return self.parse(words, classes).spans_all(self.start)
 
     def _unknown(self, word: str, classes: bool) -> str:
@@ -147,26 +183,36 @@ class Language:
     def _categories(self, name: str) -> Leaf:
         entry = self.grammar.spec.classes[name]
         found = [self._read(text, "classes", name, "category", i) for i, text in enumerate(entry.category)]
-        if entry.flipped_by in self.on:
+        if self._is_switched(entry.flipped_by):
             found = [mirrored(category) for category in found]
-        if entry.swapped_by in self.on:
+        if self.swaps(name):
             found = [swapped(category) for category in found]
         return tuple(found)
+
+    def _is_switched(self, switches: list[str]) -> bool:
+        """A second switch that is on undoes the first."""
+        return len(self.on.intersection(switches)) % 2 == 1
+
+    def swaps(self, name: str) -> bool:
+        """Whether the class takes its two outermost arguments in the other order than the file writes."""
+        return self._is_switched(self.grammar.spec.classes[name].swapped_by)
 
     def _rules(self) -> Rules:
         rules = self.grammar.spec.rules
         extraction, coordination = rules.extraction, rules.coordination
         extracted, sources = (extraction.of, extraction.source) if extraction else ([], [])
-        conjunction, excepted = None, []
-        if coordination:
-            conjunction = self._read(coordination.conjunction, "rules", "coordination", "conjunction")
-            excepted = [self.lexicon[self.grammar.class_names.index(name)] for name in coordination.excepted]
+        conjunctions, excepted = (
+            (coordination.conjunction, coordination.excepted) if coordination else ([], [])
+        )
+        uncoordinated: set[Category] = set()
+        for index in self.grammar.indices(excepted):
+            uncoordinated.update(self.lexicon[index])
         return Rules(
             harmonic=rules.composition.harmonic,
             crossed=rules.composition.crossed,
             free_permutation=rules.permutation == "free",
             extracted=frozenset(self._read(text, "rules", "extraction", "of") for text in extracted),
             extracted_from=frozenset(self._read(text, "rules", "extraction", "from") for text in sources),
-            conjunction=conjunction,
-            uncoordinated=frozenset(category for categories in excepted for category in categories),
+            conjunctions=frozenset(map(atom, conjunctions)),
+            uncoordinated=frozenset(uncoordinated),
         )

@@ -14,9 +14,14 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvz" for vowel in 
 
 
 def class_words(spec: GrammarFile, document: Document, sizes: Mapping[str, int]) -> dict[str, list[str]]:
-    """`sizes` overrides the file's. A class that is cut keeps its first words, and the others keep theirs."""
+    """The words of each class, by its name.
+
+    `sizes` overrides the file's. A class that is cut keeps its first words, and the others keep theirs.
+    """
     listed = {name: entry.words for name, entry in spec.classes.items() if isinstance(entry.words, list)}
-    written = {n: e.words if isinstance(e.words, int) else len(e.words) for n, e in spec.classes.items()}
+    written = {}
+    for name, entry in spec.classes.items():
+        written[name] = entry.words if isinstance(entry.words, int) else len(entry.words)
     for name, own in listed.items():
         word, times = Counter(own).most_common(1)[0]
         if times > 1:
@@ -34,7 +39,7 @@ def class_words(spec: GrammarFile, document: Document, sizes: Mapping[str, int])
     if total > limits.WORDS:
         raise document.error(("classes",), f"{total:,} words is over the limit of {limits.WORDS:,}.")
 
-    supply = _made_up(spec.seed, {word for own in listed.values() for word in own} | set(written))
+    supply = _made_up(spec.seed, taken=set(written).union(*listed.values()))
     words = {name: list(listed.get(name) or islice(supply, size)) for name, size in written.items()}
     for name, own in words.items():
         size = sizes.get(name, len(own))
@@ -44,7 +49,7 @@ def class_words(spec: GrammarFile, document: Document, sizes: Mapping[str, int])
 
 def _made_up(seed: int, taken: set[str]) -> Iterator[str]:
     random = Random(seed).random  # the one method whose stream Python promises to keep
-    while True:
+    while True:  # There are seven times as many such words as a grammar may have.
         syllables = 2 if random() < 0.5 else 3
         word = "".join(_SYLLABLES[int(random() * len(_SYLLABLES))] for _ in range(syllables))
         if word not in taken:

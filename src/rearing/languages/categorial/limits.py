@@ -13,3 +13,4 @@ STORED_PHRASES = 2_000_000
 JOINED_PHRASES = 20_000_000  # tried while listing; ambiguity makes this more than are stored
 COMBINATIONS = 200_000  # of two categories, while listing templates
 CHART_WORK = 2_000_000  # pairs of categories tried for one sentence
+GRAMMATICAL_TWINS = 20_000  # drawn in a row for one minimal pair

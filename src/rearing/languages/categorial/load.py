@@ -1,41 +1,47 @@
 """Reads and checks a grammar file."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 from pathlib import Path
 
 from rearing.errors import InputError, choices
-from rearing.inputs.yamlfile import Document, Place, read_yaml
+from rearing.inputs.text import read_text
+from rearing.inputs.yamlfile import MAX_BYTES, Document, Place, read_yaml
 from rearing.languages.categorial import limits
 from rearing.languages.categorial.language import Grammar, Language, bad_code
 from rearing.languages.categorial.lexicon import class_words
-from rearing.languages.categorial.patterns import read_patterns
+from rearing.languages.categorial.patterns import Pattern, read_patterns
 from rearing.languages.categorial.schema import GrammarFile, Listed, Recipe
+
+# A line of each kind of grammar that is not read, as its own tools write it.
+_OTHER_KINDS = {
+    "weighted rules, which Rearing does not read yet": r"[\d.]+(e-?\d+)?[ \t]+[^\s:]+[ \t]+[^\s:].*",
+    "phrase-structure rules, which Rearing does not read yet, with or without weights": (
+        r"([\d.]+[ \t]+)?[^\s:]+[ \t]*(-+>|→|::=).*"
+    ),
+    "a lexicon in NLTK's format, which Rearing does not read": r":-.*|\S+[ \t]*=>.*",
+}
 
 
 def load_grammar(path: Path, words: Mapping[str, int] = {}, sentences: Mapping[str, int] = {}) -> Grammar:
-    """`words` overrides the sizes of classes, and `sentences` those of sets and pair sets (0 drops one)."""
-    document = read_yaml(path)
-    spec = document.validate(GrammarFile)
+    """The grammar in a file, checked.
+
+    `words` overrides the sizes of classes, and `sentences` those of sets and pair sets (0 drops one).
+    """
+    try:
+        document = read_yaml(path)
+        spec = document.validate(GrammarFile)
+    except InputError:
+        _refuse_other_kinds(path)
+        raise
     codes = _codes(spec, document)
     _check_names(spec, document, codes)
     sizes = _sizes(spec, document, sentences)
-    patterns = {
-        place: read_patterns(listed, place, spec, document, codes[0])
-        for place, listed in _listings(spec)
-        if listed.templates
-    }
-
-    def longest(name: str) -> int:
-        pair = spec.pairs.get(name)
-        if pair and pair.source:
-            return longest(pair.source)
-        recipes = {} if pair else recipes_of(spec, name)
-        lengths = [length for recipe in recipes.values() for length in recipe.lengths]
-        for place in [("pairs", name)] if pair else [p for p, r in recipes.items() if r.kind == "templates"]:
-            lengths += [len(pattern.template) for own in patterns[place].values() for pattern in own]
-        return max(lengths)
-
+    patterns = {}
+    for place, listed in listings(spec):
+        if listed.templates:
+            patterns[place] = read_patterns(listed, place, spec, document, codes[0])
     grammar = Grammar(
         spec=spec,
         document=document,
@@ -44,10 +50,39 @@ def load_grammar(path: Path, words: Mapping[str, int] = {}, sentences: Mapping[s
         sets={name: sizes[name] for name in spec.sets if sizes[name]},
         pairs={name: sizes[name] for name in spec.pairs if sizes[name]},
         patterns=patterns,
-        max_length=max((longest(name) for name, size in sizes.items() if size), default=0),
+        max_length=max((_longest(spec, patterns, name) for name, size in sizes.items() if size), default=0),
     )
     _check_categories(grammar)
     return grammar
+
+
+def _refuse_other_kinds(path: Path) -> None:
+    """For a file that is no grammar of ours: says what it is, if most of its lines are of another kind."""
+    lines = [line.strip()[:200] for line in read_text(path, MAX_BYTES).splitlines()]
+    lines = [line for line in lines if line and not line.startswith(("#", "%", "|"))]
+    for kind, pattern in reversed(_OTHER_KINDS.items()):
+        if sum(bool(re.fullmatch(pattern, line)) for line in lines) > len(lines) / 2:
+            fix = "Write a categorial grammar in YAML: `rearing init six-orders` gives one to start from."
+            raise InputError(f"this file holds {kind}. {fix}", path) from None
+
+
+def _longest(spec: GrammarFile, patterns: dict[Place, dict[str, list[Pattern]]], name: str) -> int:
+    """The most words that a sentence of a set or pair set can have."""
+    lengths: list[int] = []
+    places: list[Place] = []
+    if name in spec.pairs and spec.pairs[name].source:
+        lengths = [_longest(spec, patterns, source) for source in spec.pairs[name].source]
+    elif name in spec.pairs:
+        places = [("pairs", name)]
+    else:
+        for place, recipe in recipes_of(spec, name).items():
+            lengths += recipe.lengths
+            if recipe.kind == "templates":
+                places.append(place)
+    for place in places:
+        for own in patterns[place].values():
+            lengths += [len(pattern.template) for pattern in own]
+    return max(lengths)
 
 
 def recipes_of(spec: GrammarFile, name: str) -> dict[Place, Recipe]:
@@ -57,7 +92,8 @@ def recipes_of(spec: GrammarFile, name: str) -> dict[Place, Recipe]:
     return mix or {("sets", name): entry}
 
 
-def _listings(spec: GrammarFile) -> Iterator[tuple[Place, Listed]]:
+def listings(spec: GrammarFile) -> Iterator[tuple[Place, Listed]]:
+    """Each recipe and pair set, with its place in the file."""
     for name in spec.sets:
         yield from recipes_of(spec, name).items()
     for name, pair in spec.pairs.items():
@@ -65,9 +101,9 @@ def _listings(spec: GrammarFile) -> Iterator[tuple[Place, Listed]]:
 
 
 def _codes(spec: GrammarFile, document: Document) -> list[str]:
-    every = (
-        ["".join(digits) for digits in product("01", repeat=len(spec.switches))] if spec.switches else ["0"]
-    )
+    every = ["0"]
+    if spec.switches:
+        every = ["".join(digits) for digits in product("01", repeat=len(spec.switches))]
     for index, code in enumerate(spec.languages):
         if code not in every:
             raise document.error(("languages", index), bad_code(code, list(spec.switches), every))
@@ -94,9 +130,10 @@ def _sizes(spec: GrammarFile, document: Document, overrides: Mapping[str, int]) 
 
 
 def _check_names(spec: GrammarFile, document: Document, codes: list[str]) -> None:
-    def known(name: str | None, names: Collection[str], what: str, *place: str | int) -> None:
-        if name and name not in names:
-            raise document.error(place, f"'{name}' is not {what}. {choices(name, names)}")
+    def known(given: Collection[str], names: Collection[str], what: str, *place: str | int) -> None:
+        for name in given:
+            if name not in names:
+                raise document.error(place, f"'{name}' is not {what}. {choices(name, names)}")
 
     def known_codes(given: Collection[str], *place: str | int) -> None:
         for code in given:
@@ -111,24 +148,23 @@ def _check_names(spec: GrammarFile, document: Document, codes: list[str]) -> Non
             known(getattr(entry, key), spec.switches, "a switch", "classes", name, key)
     if coordination := spec.rules.coordination:
         known(coordination.conjunction, spec.atoms, "an atom", "rules", "coordination", "conjunction")
-        for name in coordination.excepted:
-            known(name, spec.classes, "a word class", "rules", "coordination", "except")
-    for name in spec.rules.extraction.source if spec.rules.extraction else ():
-        known(name, spec.atoms, "an atom", "rules", "extraction", "from")
-    for place, listed in _listings(spec):
+        known(coordination.excepted, spec.classes, "a word class", "rules", "coordination", "except")
+    if extraction := spec.rules.extraction:
+        known(extraction.source, spec.atoms, "an atom", "rules", "extraction", "from")
+    for place, listed in listings(spec):
         known_codes(listed.templates_in, *place, "templates_in")
         for key in ("join", "expand"):
-            known(getattr(listed, key, None), spec.classes, "a word class", *place, key)
+            known(getattr(listed, key, []), spec.classes, "a word class", *place, key)
     for name, pair in spec.pairs.items():
         known(pair.source, spec.sets, "a set", "pairs", name, "from")
         for key in ("exchange", "replace"):
-            for word_class in getattr(pair, key):
-                known(word_class, spec.classes, "a word class", "pairs", name, key)
+            known(getattr(pair, key), spec.classes, "a word class", "pairs", name, key)
 
     frequencies = spec.frequencies
     for name in frequencies.features:
-        known(name, spec.switches, "a switch", "frequencies", "features", name)
-    if frequencies.features and (missing := [s for s in spec.switches if s not in frequencies.features]):
+        known([name], spec.switches, "a switch", "frequencies", "features", name)
+    missing = [switch for switch in spec.switches if switch not in frequencies.features]
+    if frequencies.features and missing:
         raise document.error(("frequencies", "features"), f"the switch {missing[0]} has no feature. Add one.")
     for key in ("spread", "complete"):
         counts = getattr(frequencies, key)

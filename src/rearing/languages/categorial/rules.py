@@ -52,17 +52,18 @@ class Rules:
     free_permutation: bool = False
     extracted: frozenset[Category] = field(default_factory=frozenset)
     extracted_from: frozenset[Category] = field(default_factory=frozenset)
-    conjunction: Category | None = None
+    conjunctions: frozenset[Category] = field(default_factory=frozenset)
     uncoordinated: frozenset[Category] = field(default_factory=frozenset)
 
     def combine(self, left: Category, right: Category) -> Iterator[tuple[Category, Rule]]:
+        """Each category that `left` and `right` give side by side, with the rule that gives it."""
         if is_half_coordination(left):
             return
         if isinstance(right, Functor) and right.slash == AWAITS_CONJUNCT:
             if left is right.argument:
                 yield left, COORDINATION
             return
-        if left is self.conjunction and right is not left and right not in self.uncoordinated:
+        if left in self.conjunctions and right not in self.conjunctions and right not in self.uncoordinated:
             yield functor(right, AWAITS_CONJUNCT, "", right), COORDINATION
         if isinstance(left, Functor) and left.slash == FORWARD:
             yield from self._feed(left, right)
@@ -103,6 +104,7 @@ class Rules:
 
 
 def is_half_coordination(category: Category) -> bool:
+    """Whether this is a conjunction and its right conjunct, which is no constituent."""
     return isinstance(category, Functor) and category.slash == AWAITS_CONJUNCT
 
 
@@ -129,9 +131,7 @@ class RuleTable:
     def __init__(self, rules: Rules):
         self.rules = rules
         self.turns: dict[Category, tuple[Category, ...]] = _Lazy(self._turns)
-        self.cells: dict[Leaf, dict[Category, None]] = _Lazy(
-            lambda leaf: {turned: None for category in leaf for turned in self.turns[category]}
-        )
+        self.cells: dict[Leaf, dict[Category, None]] = _Lazy(self._cell)
         self.results: dict[Category, dict[Category, tuple[Category, ...]]] = _Lazy(
             lambda left: _Lazy(lambda right: self._results(left, right))
         )
@@ -143,4 +143,13 @@ class RuleTable:
         return tuple(found)
 
     def _results(self, left: Category, right: Category) -> tuple[Category, ...]:
-        return tuple(turned for result, _ in self.rules.combine(left, right) for turned in self.turns[result])
+        found: list[Category] = []
+        for result, _ in self.rules.combine(left, right):
+            found += self.turns[result]
+        return tuple(found)
+
+    def _cell(self, leaf: Leaf) -> dict[Category, None]:
+        found: list[Category] = []
+        for category in leaf:
+            found += self.turns[category]
+        return dict.fromkeys(found)

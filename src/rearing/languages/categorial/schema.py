@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from rearing.inputs.text import normalised
 from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.languages.categorial import limits
 from rearing.languages.categorial.categories import NAME
@@ -35,23 +36,36 @@ def _lengths(value: Any) -> list[int]:
 def _words(value: Any) -> Any:
     """A bare number is a count of words to make up; anything in a list is a word."""
     if isinstance(value, str):
-        if not re.fullmatch(r"[0-9]{1,9}", value):
+        if re.fullmatch(r"[0-9]{1,9}", value):
+            value = int(value)
+        elif re.fullmatch(r"[^\d\s,;]+", value):
+            value = [value]
+        else:
             raise ValueError(f"expected a number or a list such as [cat, dog], but found '{value[:80]}'.")
-        value = int(value)
     if not value:
         raise ValueError("a class needs at least one word.")
-    for word in value if isinstance(value, list) else ():
+    if not isinstance(value, list):
+        return value
+    for word in value:
         if not isinstance(word, str) or word.split() != [word]:
             raise ValueError(
                 f"{str(word)[:80]!r} is not one word. Put commas between words, or join them by _."
             )
-    return value
+    return [normalised(word) for word in value]
+
+
+def _names(value: Any) -> Any:
+    """One name or a list of them. An empty value is no name."""
+    if value in (None, ""):
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 AtomName = Annotated[str, _matching(NAME, "use letters, digits and _, and start with a letter other than x")]
 ClassName = Annotated[str, _matching(r"[\w.-]+", "use letters, digits, _, . and -")]
 Identifier = Annotated[str, _matching(r"[A-Za-z]\w*", "use letters, digits and _, and start with a letter")]
 SetName = Annotated[str, _matching(r"\w[\w-]*", "use letters, digits, _ and -")]
+Names = Annotated[list[str], BeforeValidator(_names)]
 Lengths = Annotated[list[int], BeforeValidator(_lengths)]
 Size = Annotated[int, Field(ge=0, le=limits.SENTENCES)]
 Degree = Annotated[int, Field(ge=0, le=2)]
@@ -59,28 +73,38 @@ Count = Annotated[float, Field(ge=0)]
 
 
 class WordClass(Strict):
+    """Words that share their categories, and the switches that change those."""
+
     category: Annotated[OneOrMore[str], Field(min_length=1)]
     words: Annotated[int | list[str], BeforeValidator(_words)]
-    flipped_by: str | None = None
-    swapped_by: str | None = None
+    flipped_by: Names = []
+    swapped_by: Names = []
 
 
 class Composition(Strict):
+    """The highest degrees of composition through slashes that have no mark."""
+
     harmonic: Degree = 0
     crossed: Degree = 0
 
 
 class Extraction(Strict):
+    """The arguments that can be left as a gap, and the atoms out of which."""
+
     of: OneOrMore[str]
     source: OneOrMore[str] = Field(alias="from")
 
 
 class Coordination(Strict):
-    conjunction: str
+    """The atoms that are conjunctions, and the classes whose categories they cannot join."""
+
+    conjunction: Annotated[OneOrMore[str], Field(min_length=1)]
     excepted: OneOrMore[str] = Field([], alias="except")
 
 
 class RulesInForce(Strict):
+    """The rules beside application."""
+
     composition: Composition = Composition()
     permutation: Literal["none", "free"] = "none"
     extraction: Extraction | None = None
@@ -115,14 +139,15 @@ class Recipe(Listed):
     """A way to draw templates."""
 
     lengths: Lengths = []
-    join: str = ""
+    join: Names = []
     parts: Lengths = []
     grow: Lengths = []
     phrases: Annotated[int, Field(ge=0, le=limits.SENTENCE_LENGTH)] = 0
-    expand: str = ""
+    expand: Names = []
 
     @property
     def kind(self) -> str:
+        """The key that says how templates are drawn: join, grow, expand, templates or lengths."""
         return next((kind for kind in _RECIPES if getattr(self, kind)), "")
 
     @model_validator(mode="after")
@@ -145,15 +170,19 @@ class Recipe(Listed):
 
 
 class DataSet(Recipe):
+    """A set of sentences, drawn by one recipe or by a mix of them."""
+
     sentences: Size
-    mix: list[Recipe] = []
+    mix: OneOrMore[Recipe] = []
 
 
 class PairSet(Listed):
+    """A set of minimal pairs: its templates, and the edit that makes the bad sentence."""
+
     items: Size
-    source: str = Field("", alias="from")
-    exchange: list[str] = []
-    replace: list[str] = []
+    source: Names = Field([], alias="from")
+    exchange: OneOrMore[str] = []
+    replace: OneOrMore[str] = []
 
     @model_validator(mode="after")
     def _one_source_and_edit(self) -> Self:
@@ -180,6 +209,8 @@ class Feature(Strict):
 
 
 class Frequencies(Strict):
+    """How many of the world's languages have each word order, or how to count them in WALS."""
+
     credit: str = ""
     features: dict[str, Feature] = {}
     spread: dict[str, Count] = {}
@@ -187,16 +218,18 @@ class Frequencies(Strict):
 
 
 class GrammarFile(Strict):
+    """A categorial grammar with switches of word order, and the sets to draw from it."""
+
     description: str = ""
-    atoms: list[AtomName]
+    atoms: OneOrMore[AtomName]
     start: str = "S"
     abbreviations: dict[AtomName, str] = {}
     switches: Annotated[dict[Identifier, str], Field(max_length=limits.SWITCHES)] = {}
-    languages: list[str] = []
+    languages: OneOrMore[str] = []
     seed: int = 0
     classes: Annotated[dict[ClassName, WordClass], Field(min_length=1, max_length=limits.CLASSES)]
     rules: RulesInForce = RulesInForce()
-    variables: dict[Identifier, Annotated[list[str], Field(min_length=1)]] = {}
+    variables: dict[Identifier, Annotated[OneOrMore[str], Field(min_length=1)]] = {}
     sets: dict[SetName, DataSet] = {}
     pairs: dict[SetName, PairSet] = {}
     frequencies: Frequencies = Frequencies()

@@ -32,6 +32,7 @@ def listed_templates(language: Language, place: Place) -> dict[Template, frozens
 
 
 def _reorder(pattern: Pattern, source: Language, target: Language) -> Words:
+    """The pattern's words, which are in the order of `source`, in that of `target`."""
     grammar = source.grammar
     shown = f"'{grammar.show(pattern.template)}'"
     chart = source.chart(pattern.template)
@@ -41,15 +42,14 @@ def _reorder(pattern: Pattern, source: Language, target: Language) -> Words:
             f"{shown} is not a sentence of language {source.code}, in which it must be written. "
             "`rearing grammar parse --classes` shows why.",
         )
-    switched = source.on ^ target.on
-    swaps = [entry.swapped_by in switched for entry in grammar.spec.classes.values()]
+    swaps = [source.swaps(name) != target.swaps(name) for name in grammar.classes]
+
+    def show(words: Words) -> str:
+        return " ".join(grammar.class_names[index] + "!" * mark for index, mark in words)
 
     def ambiguous(phrases: set[Phrase]) -> Exception:
         first, second, *_ = sorted({words for _, words in phrases}) * 2
-        one, other = (
-            " ".join(grammar.class_names[index] + "!" * mark for index, mark in words)
-            for words in (first, second)
-        )
+        one, other = show(first), show(second)
         return grammar.document.error(
             pattern.place,
             f"{shown} is ambiguous: language {target.code} has '{one}' for one reading and '{other}' for "
@@ -58,7 +58,8 @@ def _reorder(pattern: Pattern, source: Language, target: Language) -> Words:
 
     def crosses_a_bracket(item: Item) -> bool:
         return any(
-            a < item.start < b < item.end or item.start < a < item.end < b for a, b in pattern.brackets
+            opens < item.start < closes < item.end or item.start < opens < item.end < closes
+            for opens, closes in pattern.brackets
         )
 
     def joined(rule: Rule, heads: set[Phrase], others: set[Phrase]) -> set[Phrase]:
