@@ -21,8 +21,14 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is 
 DEVICE = "cuda"
 OWN = """from torch import nn
 
+class Gru(nn.GRU):
+    def forward(self, x):
+        self.flatten_parameters()
+        return super().forward(x)[0]
+
 def build(vocabulary, width, dropout):
-    return nn.Sequential(nn.Embedding(vocabulary, width), nn.Dropout(dropout), nn.Linear(width, vocabulary))
+    layers = nn.Embedding(vocabulary, width), nn.Dropout(dropout), Gru(width, width, batch_first=True)
+    return nn.Sequential(*layers, nn.Linear(width, vocabulary))
 """
 NETWORKS = [
     {"type": kind, "stack": stack}
@@ -108,6 +114,8 @@ def test_a_run_can_change_its_device(model, devices, tmp_path):
 
 
 def test_an_update_never_waits_for_the_card(model):
+    if model().stack_name == "nondeterministic":
+        pytest.skip("its guard against underflow reads one truth value a step")
     run = Run(model(0.1).build(23), Training(), Progress(1), DEVICE)
     run.update(*padded_batch(), 1e-3)
     torch.cuda.set_sync_debug_mode("error")

@@ -1,11 +1,16 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
 from pydantic import ValidationError
 
 from rearing.errors import InputError
+from rearing.inputs.keyed import keyed_settings
+from rearing.inputs.references import Scope
+from rearing.inputs.yamlfile import parse_yaml
+from rearing.models.architectures import architecture
 
 # DuSell and Cotterell's widths, for 200,000 parameters and 1,400 token types.
 WIDTHS = {"rnn": (100, 66, 66), "lstm": (66, 44, 45), "transformer": (56, 56, 56)}
@@ -111,6 +116,70 @@ def test_a_sequence_too_long_is_refused_with_the_true_limit(network_settings, ki
         settings.check_length(length, batch_tokens, 31)
     with pytest.raises(InputError):
         settings.check_length(limit + 1, batch_tokens, 31)
+
+
+@pytest.mark.parametrize("kind", WIDTHS)
+def test_a_sized_network_keeps_its_body_under_another_vocabulary(network_settings, kind):
+    settings = network_settings(type=kind, parameters=20_000)
+    sized = network_settings(**settings.sized_for(50).model_dump())
+    assert sized.width_for(900) == settings.width_for(50) != settings.width_for(900)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        (
+            {"type": "lstm", "layers": 2, "stack": "superposition"},
+            "an LSTM with 2 layers and a superposition stack",
+        ),
+        ({"type": "rnn", "layers": 1}, "an RNN with 1 layer"),
+        ({"type": "transformer"}, "a Transformer with 5 layers"),
+        ({"type": "opt"}, "an OPT with 2 layers"),
+    ],
+)
+def test_the_wording(network_settings, keys, words):
+    assert network_settings(**keys).describe() == words
+    assert network_settings(**keys).stack_name == keys.get("stack", "none")
+
+
+def test_only_learned_positions_limit_what_is_scored(network_settings):
+    opt = network_settings(type="opt", positions=64)
+    assert [opt.longest_scored(32), opt.longest_scored(None)] == [32, 64]
+    assert network_settings(type="lstm").longest_scored(32) is None
+
+
+def resolved(text, folder=Path()):
+    document = parse_yaml(f"name: study\nmine: {text}", "study.yaml")
+    scope = Scope(document, folder).within("mine")
+    return architecture(document.data["mine"]).resolve(scope), scope
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{type: rnn, stack_width: 9}",
+        "{type: lstm, short_circuit: false}",
+        "{type: transformer, stack_layers: 3}",
+        "{type: rnn, stack: superposition, states: 2}",
+    ],
+)
+def test_a_key_for_a_stack_that_the_model_lacks_is_refused(text):
+    with pytest.raises(InputError, match=r"line 2: mine: .* means nothing"):
+        resolved(text)
+
+
+def test_a_budget_that_a_width_overrides_is_named():
+    assert resolved("{type: rnn, stack: nondeterministic, width: 9}")[1].warnings == []
+    assert "`parameters` is not used" in resolved("{type: rnn, width: 9, parameters: 999}")[1].warnings[0]
+
+
+def test_code_is_read_and_stored_with_the_settings(tmp_path):
+    (tmp_path / "mine.py").write_text("def build(vocabulary): ...\n")
+    settings, _ = resolved("{type: python, code: 'mine.py:build'}", tmp_path)
+    assert settings.code.source.startswith("def build")
+    assert architecture(settings.model_dump(mode="json")) == settings
+    assert "mine.py" not in str(keyed_settings(settings))
+    assert settings.model_json_schema()["properties"]["code"]["type"] == "string"
 
 
 def test_planning_needs_no_torch():

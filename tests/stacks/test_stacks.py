@@ -12,6 +12,7 @@ from torch.testing import assert_close
 from rearing import stacks
 from rearing.stacks import plain
 from rearing.stacks.memory import move_count
+from rearing.stacks.underflow import Underflow
 
 both_forms = pytest.mark.parametrize("form", [stacks, plain], ids=["kernel", "plain"])
 
@@ -154,6 +155,38 @@ def test_a_long_sequence_with_large_logits_loses_nothing_to_underflow(deviation)
     for form in (stacks, plain):
         readings = form.nondeterministic(logits, pushed, bottom, states=2, symbols=2)
         assert_close(readings[0, 1:].flatten(1, 2), expected, atol=1e-10, rtol=0)
+
+
+@both_forms
+def test_a_run_that_is_lost_and_later_favoured_is_an_error_and_not_a_wrong_reading(form):
+    # Two states that never mix. The second falls 800 nats behind, and then gains 1,000.
+    logits = torch.full((1, 10, 2, 6), -math.inf).double()
+    logits[0, 0, 0, 2:4] = 0
+    logits[0, 1:, 0, 2] = torch.tensor([0.0] * 4 + [-200] * 5)
+    logits[0, 1:, 1, 3] = torch.tensor([-200.0] * 4 + [0] * 5)
+    ones = torch.ones(11, 1).double()
+    exact = list(readings_in_log_space(logits[0].flatten(1), ones, 2, 1))[-1]
+    assert exact.flatten().tolist() == pytest.approx([0, 1])
+    with pytest.raises(Underflow, match="lower learning rate"):
+        form.nondeterministic(logits.flatten(2), ones[None, 1:], ones[0], states=2, symbols=1)
+
+
+@both_forms
+def test_with_wild_logits_a_reading_is_right_or_refused(form):
+    outcomes = set()
+    for seed in range(60):
+        torch.manual_seed(seed)
+        logits = torch.randn(1, 12, move_count(2, 2)).double() * (100, 300, 600)[seed % 3]
+        vectors = torch.randn(13, 2).double()
+        try:
+            readings = form.nondeterministic(logits, vectors[None, 1:], vectors[0], states=2, symbols=2)
+        except Underflow:
+            outcomes.add("refused")
+            continue
+        expected = torch.stack(list(readings_in_log_space(logits[0], vectors, 2, 2)))
+        assert_close(readings[0, 1:].flatten(1, 2), expected, atol=1e-7, rtol=0)
+        outcomes.add("right")
+    assert outcomes == {"right", "refused"}
 
 
 @both_forms

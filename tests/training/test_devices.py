@@ -8,7 +8,13 @@ from torch.utils._pytree import tree_leaves
 
 from rearing.errors import InputError
 from rearing.models.architectures import architecture
-from rearing.models.device import choose_device, choose_precision
+from rearing.models.device import (
+    choose_device,
+    choose_precision,
+    in_precision,
+    usable_card_numbers,
+    usable_cards,
+)
 from rearing.models.loss import summed_loss
 from rearing.tokens import NO_TARGET
 from rearing.training import run as run_module
@@ -71,6 +77,31 @@ def test_the_plain_paths_in_bfloat16_come_near_the_kernels(keys, monkeypatch):
     assert low.progress.recent_nats == pytest.approx(exact.progress.recent_nats, rel=2e-3)
 
 
+def test_the_gradients_of_a_weight_that_is_used_many_times_are_summed_in_float32():
+    weight, ones = torch.ones(1, 1, requires_grad=True), torch.ones(1, 1)
+    with in_precision("bfloat16", "cpu"):
+        products = [ones @ weight for _ in range(300)]
+    assert products[0].dtype == torch.bfloat16
+    torch.stack(products).sum().backward()
+    assert weight.grad.item() == 300  # In bfloat16, 256 + 1 is 256.
+
+
+def test_a_long_recurrence_keeps_its_gradient_in_bfloat16(monkeypatch):
+    monkeypatch.setattr("rearing.models.networks.recurrent.network.kernels_take", lambda *_: False)
+    monkeypatch.setattr("rearing.models.kernels.suitability.MAX_THREADS", 0)
+    torch.manual_seed(0)
+    network = architecture({"type": "lstm", "width": 16, "layers": 1, "dropout": 0}).build(23)
+    inputs = torch.randint(23, (2, 128))
+
+    def gradient(precision):
+        with in_precision(precision, "cpu"):
+            loss = summed_loss(network, inputs, inputs)
+        return torch.autograd.grad(loss, network.layers[0].weight)[0]
+
+    exact = gradient("float32")
+    assert (gradient("bfloat16") - exact).norm() / exact.norm() < 0.003
+
+
 def test_validation_is_in_float32_and_the_same_in_parts(fit, counting):
     trained = fit(RNN, BLOCKS.model_copy(update={"precision": "bfloat16", "accumulate": 3}))
     assert (trained.progress.devices, trained.progress.precisions) == (["cpu"], ["bfloat16"])
@@ -120,11 +151,47 @@ def test_resuming_on_another_device_is_noted(fit, killed, tmp_path, monkeypatch,
     assert "was A Card and is now cpu" in caplog.text
 
 
+def pretend_cards(monkeypatch, capabilities, built_for="sm_75 sm_80 sm_86 sm_90a sm_100 compute_120"):
+    """Gives the list of the cards that are made current."""
+    chosen = []
+    monkeypatch.setattr("torch.version.cuda", "13.0")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: bool(capabilities))
+    monkeypatch.setattr("torch.cuda.device_count", lambda: len(capabilities))
+    monkeypatch.setattr("torch.cuda.get_arch_list", built_for.split)
+    monkeypatch.setattr("torch.cuda.get_device_capability", capabilities.__getitem__)
+    monkeypatch.setattr("torch.cuda.get_device_name", lambda number=0: "A Card")
+    monkeypatch.setattr("torch.cuda.current_device", lambda: 0)
+    monkeypatch.setattr("torch.cuda.set_device", chosen.append)
+    return chosen
+
+
+def test_only_cards_that_torch_has_code_for_are_used(monkeypatch):
+    cards = [(6, 1), (7, 0), (7, 5), (8, 9), (9, 0), (9, 1), (10, 3), (11, 0), (13, 0)]
+    chosen = pretend_cards(monkeypatch, cards)
+    assert (usable_card_numbers(), usable_cards()) == ([2, 3, 4, 6, 8], 5)
+    assert (choose_device("auto"), chosen) == ("cuda", [2])
+
+
+def test_a_card_that_torch_has_no_code_for_is_passed_over_or_refused_with_the_cause(monkeypatch, caplog):
+    pretend_cards(monkeypatch, [(7, 0)])
+    assert choose_device("auto") == "cpu"
+    assert "no code for the A Card, whose compute capability is 7.0" in caplog.text
+    with pytest.raises(InputError, match=r"no code for the A Card.*sm_75"):
+        choose_device("cuda")
+
+
+def test_a_mac_is_told_that_its_gpu_is_not_used(monkeypatch):
+    pretend_cards(monkeypatch, [])
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
+    assert choose_device("auto") == "cpu"
+    with pytest.raises(InputError, match="does not use Apple's GPUs"):
+        choose_device("cuda")
+
+
 @pytest.mark.parametrize("present", [True, False])
 def test_the_choice_of_device_and_precision(present, monkeypatch):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: present)
+    pretend_cards(monkeypatch, [(8, 0)] * present)
     monkeypatch.setattr("torch.cuda.is_bf16_supported", lambda including_emulation: present)
-    monkeypatch.setattr("torch.cuda.get_device_name", lambda: "A Card")
     assert [choose_device("cpu"), choose_precision("auto", "cpu")] == ["cpu", "float32"]
     assert choose_precision("float32", "cuda") == "float32"
     found = [choose_device("auto"), choose_precision("auto", "cuda")]

@@ -6,6 +6,7 @@ from rearing.models.architectures import OptSettings, RecurrentSettings, Transfo
 from rearing.models.saved import load_network, save_network
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
+from rearing.training.checkpoint import load_checkpoint, save_checkpoint
 from rearing.training.run import Diverged, validation_loss
 from rearing.training.settings import UNTIL_CONVERGED, Training
 
@@ -31,6 +32,17 @@ def test_a_run_killed_in_its_second_epoch_ends_as_an_unbroken_one(
     assert resumed.progress.log == unbroken.progress.log
     assert unbroken.validation_loss < 0.9 * np.log(10)
     assert not same(fit(network, settings, seed=2), unbroken)
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path, fit, same, killed):
+    path = tmp_path / "checkpoint"
+    killed(RNN, SENTENCES, 25, path)
+    saved = load_checkpoint(path)
+    # It had one count of updates, and no optimizer beside the best weights.
+    saved.tensors["optimizer"]["step"] = saved.tensors["optimizer"]["step"].reshape(())
+    del saved.tensors["best_optimizer"]
+    save_checkpoint(path, saved)
+    assert same(fit(RNN, SENTENCES, checkpoint=path), fit(RNN, SENTENCES))
 
 
 def test_a_resumed_run_keeps_its_thread_count(tmp_path, fit, killed):
@@ -75,6 +87,12 @@ def test_every_token_is_trained_on(fit, counting):
 def test_a_loss_that_is_not_finite_fails_the_run(fit):
     with pytest.raises(Diverged, match="not finite at update"):
         fit(OPT, BLOCKS.model_copy(update={"learning_rate": 1e30}))
+
+
+def test_a_stack_that_underflows_fails_the_run_as_one_that_diverged(fit):
+    network = RecurrentSettings(type="rnn", width=8, layers=1, stack="nondeterministic")
+    with pytest.raises(Diverged, match=r"after update .* underflow"):
+        fit(network, BLOCKS.model_copy(update={"learning_rate": 1e3}))
 
 
 @pytest.mark.parametrize("network", [OPT, RNN])

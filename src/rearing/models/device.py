@@ -1,8 +1,9 @@
 """Where a network runs, and in what precision."""
 
+import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Literal
 
 import numpy as np
@@ -19,15 +20,68 @@ MEMORY_ADVICE = (
 _NO_MEMORY = re.compile(r"DefaultCPUAllocator|bad_alloc|out of memory|STATUS_ALLOC_FAILED")
 
 
+def usable_cards() -> int:
+    """How many of the visible GPUs this PyTorch has code for."""
+    return len(usable_card_numbers())
+
+
+def usable_card_numbers() -> list[int]:
+    """The visible GPUs that this PyTorch has code for, as it numbers them."""
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    return [number for number in range(count) if _has_code_for(number)]
+
+
+def why_no_card() -> str:
+    """Why `usable_cards()` is 0, to follow "but"."""
+    if torch.cuda.is_available():
+        return _no_code(0)
+    if torch.backends.mps.is_available():
+        return "Rearing does not use Apple's GPUs (mps), and runs on a Mac's processor cores"
+    return "PyTorch finds no GPU" if torch.version.cuda else "this PyTorch was built without CUDA"
+
+
+def _has_code_for(number: int) -> bool:
+    """By NVIDIA's rules: sm_XY runs on X.Y and later X.Z, compute_XY on all later cards, and XYa on X.Y."""
+    built_for = torch.cuda.get_arch_list()
+    if torch.version.cuda is None or not built_for:  # AMD's builds name their code otherwise.
+        return True
+    card = torch.cuda.get_device_capability(number)
+    for name in built_for:
+        kind, _, version = name.partition("_")
+        code = divmod(int(version.rstrip("af")), 10)
+        if version.endswith("a"):
+            fits = card == code
+        elif kind == "sm" or version.endswith("f"):
+            fits = card[0] == code[0] and card >= code
+        else:
+            fits = card >= code
+        if fits:
+            return True
+    return False
+
+
+def _no_code(number: int) -> str:
+    major, minor = torch.cuda.get_device_capability(number)
+    return (
+        f"this PyTorch has no code for the {torch.cuda.get_device_name(number)}, whose compute capability is "
+        f"{major}.{minor}. It was built for {', '.join(torch.cuda.get_arch_list())}; to use the card, "
+        "install a build of PyTorch that includes it"
+    )
+
+
 def choose_device(name: Literal["auto", "cpu", "cuda"]) -> str:
-    """As torch names it. `auto` takes a GPU if there is one."""
+    """Gives "cpu" or "cuda". `auto` takes a GPU if one is usable, and names any that it passes over."""
     if name == "cpu":
         return "cpu"
-    if torch.cuda.is_available():
+    usable = usable_card_numbers()
+    if usable:
+        if torch.cuda.current_device() not in usable:
+            torch.cuda.set_device(usable[0])
         return "cuda"
     if name == "cuda":
-        cause = "PyTorch finds no GPU" if torch.version.cuda else "this PyTorch was built without CUDA"
-        raise InputError(f"the device is cuda, but {cause}. Set the device to auto or cpu.")
+        raise InputError(f"the device is cuda, but {why_no_card()}. Set the device to auto or cpu.")
+    if torch.cuda.is_available():
+        logging.getLogger("rearing").warning("The GPU is not used, since %s.", why_no_card())
     return "cpu"
 
 
@@ -37,10 +91,28 @@ def device_name(device: str) -> str:
 
 
 def choose_precision(name: Literal["auto", "float32", "bfloat16"], device: str) -> str:
+    """Gives "float32" or "bfloat16". `auto` takes bfloat16 only on a GPU that has it."""
     native = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if name == "auto":
+        return "bfloat16" if native else "float32"
     if name == "bfloat16" and device == "cuda" and not native:
         raise InputError(f"this GPU ({device_name(device)}) has no bfloat16. Set training.precision to auto.")
-    return name if name != "auto" else "bfloat16" if native else "float32"
+    return name
+
+
+def in_precision(precision: str, device: str) -> AbstractContextManager[object]:
+    """For a forward pass of training, in which matrix products may be in bfloat16."""
+    if precision != "bfloat16":
+        return nullcontext()
+    # With the cache, a weight that is used many times would have its gradients summed in bfloat16.
+    return torch.autocast(device, torch.bfloat16, cache_enabled=False)
+
+
+def without_autocast(device: torch.device) -> AbstractContextManager[object]:
+    """For what must stay in float32 within `in_precision`."""
+    if not torch.amp.is_autocast_available(device.type):
+        return nullcontext()
+    return torch.autocast(device.type, enabled=False)
 
 
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:

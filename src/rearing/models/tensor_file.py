@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -27,8 +26,6 @@ def write_tensors(path: Path, tensors: Mapping[str, Tensor], **notes: Any) -> No
     # Written from here, so that a full disk is the usual OSError.
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.write(save(dict(tensors), metadata))
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

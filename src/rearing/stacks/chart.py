@@ -1,6 +1,6 @@
 """The nondeterministic stack's dynamic programme and its derivative, compiled.
 
-The notation is that of `plain.NondeterministicStack`. Steps count from 1, and `d_x` is the gradient of x.
+The notation is that of `plain._Chart`. Steps count from 1, and `d_x` is the gradient of x.
 """
 
 from typing import Any, NamedTuple
@@ -23,10 +23,11 @@ class Tables(NamedTuple):
 
 
 @kernel
-def advance(first: int, last: int, sizes: Any, values: Tables, scratch: Any) -> None:
+def advance(first: int, last: int, sizes: Any, values: Tables, scratch: Any, floor: float) -> None:
     """Take the steps from first to last. `sizes` is (states, symbols), or None for the usual three of each.
 
     Numba compiles the two cases apart, and constant sizes let it unroll the small loops.
+    `floor` is 0, except in the second pass that `underflow` describes, whose weights are logits no longer.
     """
     states, symbols = (3, 3) if sizes is None else sizes
     size = states * symbols
@@ -34,9 +35,15 @@ def advance(first: int, last: int, sizes: Any, values: Tables, scratch: Any) -> 
         chart, alpha, vectors, weights, readings, scales = _block(values, block, states, size)
         for t in range(first, last + 1):
             popped, on_top = shaped(scratch[0], (t, size, states)), shaped(scratch[1], (t + 1, size))
-            _exponentiate(weights[t - 1])
+            if floor:
+                _add(weights[t - 1], floor)
+            else:
+                _exponentiate(weights[t - 1])
             _pop(t, chart, weights[t - 1], popped)
             _move(t, chart, weights[t - 1], popped)
+            if floor:
+                for k in range(t + 1):
+                    _add(_gamma(chart, k, t), floor)
             _weigh_cells(t, chart, alpha, on_top)
             total = constant(0.0)
             for element in on_top.flat:
@@ -51,6 +58,8 @@ def advance(first: int, last: int, sizes: Any, values: Tables, scratch: Any) -> 
                 for k in range(t + 1):
                     total += get(on_top[k, d])
                 put(alpha[t + 1, d], total)
+            if floor:
+                _add(alpha[t + 1], floor)
             _clear(readings[t - 1])
             add_product(readings[t - 1], on_top.T, vectors[: t + 1])
 
@@ -200,6 +209,12 @@ def _gamma(chart: Any, k: int, t: int) -> Any:
 def _clear(matrix: Any) -> None:
     for element in matrix.flat:
         put(element, constant(0.0))
+
+
+@subroutine
+def _add(matrix: Any, amount: float) -> None:
+    for element in matrix.flat:
+        put(element, get(element) + constant(amount))
 
 
 @subroutine

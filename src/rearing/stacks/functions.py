@@ -29,6 +29,7 @@ def nondeterministic(
         to state r pushing y (column rS + y), replacing x by y (QS + rS + y), or popping (2QS + r).
     pushed: [batch, steps, width]. bottom: [width], the vector of the first cell.
     Returns the readings [batch, steps + 1, Q, S, width]. Index 0 is the reading before any step.
+    Raises `underflow.Underflow` if the logits are so far apart that a reading could be wrong.
     """
     if states < 1 or symbols < 1:
         raise ValueError(f"states and symbols must be at least 1, not {states} and {symbols}")

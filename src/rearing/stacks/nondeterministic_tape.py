@@ -9,6 +9,7 @@ from rearing.stacks.chart import Tables, advance, retreat
 from rearing.stacks.compiling import kernel
 from rearing.stacks.lanes import NUMBER
 from rearing.stacks.memory import LANES
+from rearing.stacks.underflow import FLOOR, SAFE_GAIN, TOLERANCE, Underflow
 
 
 class NondeterministicTape:
@@ -36,12 +37,30 @@ class NondeterministicTape:
         values.vectors["lanes"][:, 0] = bottom[:, None]
 
     def forward(self, done: int, logits: np.ndarray, pushed: np.ndarray, readings: np.ndarray) -> None:
-        """Fills `readings`, which are flattened."""
+        """Fills `readings`, which are flattened. The last step raises Underflow if any could be wrong."""
         values = self._values
         _interleave(logits, _floats(values.weights), done)
         _interleave(pushed, _floats(values.vectors), done + 1)
-        advance(done + 1, done + logits.shape[1], self._sizes, values, self._scratch)
+        last = done + logits.shape[1]
+        advance(done + 1, last, self._sizes, values, self._scratch, 0.0)
         _separate(_floats(values.readings), done, readings)
+        if last == self._steps:
+            with np.errstate(all="ignore"):
+                self._check_range()
+
+    def _check_range(self) -> None:
+        """The check that `underflow` describes. It uses no more memory than one block of sequences."""
+        values = self._values
+        scales = values.scales["lanes"]  # [blocks, steps, LANES]
+        # No weight is over 1, so a step multiplies a run by at most the number of its moves.
+        cleared = np.log(scales * values.weights.shape[3]).sum(1) <= SAFE_GAIN
+        for block in np.flatnonzero(~cleared.all(1)):
+            again = Tables(*(_copy(table[block : block + 1]) for table in values))
+            advance(1, self._steps, self._sizes, again, self._scratch, FLOOR)
+            agree = np.abs(again.scales["lanes"][0] / scales[block] - 1).max(0) <= TOLERANCE
+            given_nan = np.isnan(values.weights["lanes"][block]).any((0, 1, 2))  # That shows by itself.
+            if not (cleared[block] | agree | given_nan).all():
+                raise Underflow
 
     def backward(self, done: int, d_readings: np.ndarray, d_logits: np.ndarray, d_pushed: np.ndarray) -> None:
         """Fills `d_logits` and `d_pushed`. The call with `done` = 0 also sets `d_bottom`."""
@@ -75,6 +94,12 @@ def _empty(*shape: int, allocate: Any = np.empty) -> np.ndarray:
 
 def _zeros(*shape: int) -> np.ndarray:
     return _empty(*shape, allocate=np.zeros)
+
+
+def _copy(table: np.ndarray) -> np.ndarray:
+    copy = _empty(*table.shape)
+    copy[:] = table
+    return copy
 
 
 def _floats(table: np.ndarray) -> np.ndarray:

@@ -14,13 +14,14 @@ from rearing.models.device import advice_on_memory
 from rearing.models.network import Network
 from rearing.models.saved import set_weights, snapshot_path, weights
 from rearing.models.tensor_file import write_tensors
+from rearing.stacks.underflow import Underflow
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 from rearing.training.checkpoint import load_checkpoint, save_checkpoint, seconds_to_next
 from rearing.training.handover import names_in, take_moments, take_weights
 from rearing.training.optimizer import Optimizer
 from rearing.training.phases import Handover, Part, check_freeze, phase_seed
-from rearing.training.run import Run
+from rearing.training.run import Diverged, Run
 from rearing.training.schedule import (
     Progress,
     ending_at,
@@ -111,6 +112,8 @@ def train(
                 if should_stop():
                     raise Interrupted
                 run.update(*batches.arrays(next(stream)), progress.learning_rate(settings, total))
+        except Underflow as error:
+            raise Diverged(f"after update {progress.updates:,}, {error}") from None
         except Interrupted:
             if checkpoint:
                 save_checkpoint(checkpoint, run.state())

@@ -111,6 +111,10 @@ class Optimizer:
             self._gradient.mul_(self._clip / (float(norm) + 1e-6))
         return norm
 
+    def updates(self, parameter: Tensor) -> bool:
+        """Whether this is one of the parameters that it was made for."""
+        return any(slot.parameter is parameter for slot in self._slots)
+
     def state(self) -> dict[str, Tensor]:
         """A copy, on the CPU, of the flat moments and the counts of updates, for a checkpoint."""
         return {name: value.to("cpu", copy=True) for name, value in self._state.items()}

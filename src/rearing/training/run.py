@@ -3,14 +3,13 @@
 import logging
 import math
 from collections.abc import Callable, Collection, Iterator
-from contextlib import nullcontext
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from rearing.errors import InputError, Interrupted
-from rearing.models.device import choose_precision, device_name, to_device
+from rearing.models.device import choose_precision, device_name, in_precision, to_device
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
 from rearing.models.saved import set_weights, weights
@@ -64,9 +63,9 @@ class Run:
     def update(self, inputs: np.ndarray, targets: np.ndarray, learning_rate: float) -> None:
         tokens = int((targets >= 0).sum())
         whole = tokens if self.settings.loss_per == "token" else len(targets)
-        low, losses = self.precision == "bfloat16", []
+        losses = []
         for x, y in batch_parts(inputs, targets, self.settings.accumulate, self.network.device):
-            with torch.autocast(self.device, torch.bfloat16) if low else nullcontext():
+            with in_precision(self.precision, self.device):
                 loss = summed_loss(self.network, x, y)
             (loss / whole).backward()
             losses.append(loss.detach())
@@ -74,6 +73,8 @@ class Run:
         for name, value in self._frozen_buffers.items():
             self.network.get_buffer(name).copy_(value)
         self.progress.count_update(len(targets), tokens, learning_rate)
+        if self.progress.updates == 1:
+            self._check_all_learn()
         if len(self._unread) >= UNREAD_UPDATES.get(self.device, 1):
             self.read_losses()
 
@@ -87,6 +88,7 @@ class Run:
     def validate(self, held_out: Batches, should_stop: Callable[[], bool]) -> None:
         """If it is interrupted, nothing has changed."""
         self.read_losses()
+        self._check_all_learn()
         try:
             loss = validation_loss(self.network, held_out, self.settings.accumulate, should_stop)
         finally:
@@ -94,6 +96,14 @@ class Run:
         _require_finite(loss, self.progress.updates)
         if self.progress.count_validation(self.settings, loss) and self.settings.keep == "best":
             self.best, self.best_optimizer = weights(self.network), self.optimizer.state()
+
+    def _check_all_learn(self) -> None:
+        for name, parameter in self.network.named_parameters():
+            if parameter.requires_grad and not self.optimizer.updates(parameter):
+                raise InputError(
+                    f"the network made, replaced or unfroze its parameter {name} during training, so it "
+                    "would never be updated. Make each parameter once, in __init__, and change it in place."
+                )
 
     def state(self) -> Checkpoint:
         self.read_losses()

@@ -5,6 +5,7 @@ import torch
 from rearing.errors import InputError
 from rearing.inputs.usercode import UserCode
 from rearing.models.architectures import PythonSettings
+from rearing.models.device import in_precision
 from rearing.models.saved import load_network, save_network, weights
 from rearing.tokens import Tokens
 from rearing.training.loop import train
@@ -53,6 +54,7 @@ def own(init="pass", result="self.out(x)", built="Model(vocabulary, width)", **o
         ({"result": "self.out(x + 0.01 * x.roll(-1, 1))"}, "sees later tokens"),
         ({"init": "nn.init.zeros_(self.out.weight)", "result": "self.out(x.flip(1))"}, "sees later tokens"),
         ({"result": "self.out(x / x.shape[1])"}, "how many columns follow"),
+        ({"init": "self.more = [nn.Linear(8, 8)]", "result": "self.out(self.more[0](x))"}, "nn.ModuleList"),
     ],
 )
 def test_a_faulty_model_is_refused_by_its_fault(keys, message):
@@ -152,3 +154,99 @@ def test_saved_code_runs_only_when_allowed(tmp_path):
     with pytest.raises(InputError, match="--run-code"):
         load_network(tmp_path)
     assert not mark.exists()
+
+
+COUNTING = Tokens.from_lists([range(first, first + 5) for first in [1, 2, 3, 4, 5] * 6])
+
+
+def fit(settings, **more):
+    training = Training(block_length=7, batch_tokens=42, learning_rate=0.03, weight_decay=0.1)
+    return train(lambda: settings.build(10), COUNTING, COUNTING, training, 1, **more).network
+
+
+@pytest.mark.parametrize("times", [1, 99])
+def test_a_layer_that_moves_its_weights_learns_as_one_that_does_not(times):
+    # What flatten_parameters() does on a GPU: each weight gets new memory.
+    move = "[setattr(p, 'data', p.data.clone()) for p in m.parameters()]"
+    hook = f"lambda m, _: ({move}, None)[1] if m.training and next(left, 0) else None"
+    moving = own(init=f"left = iter([1] * {times}); self.gru.register_forward_pre_hook({hook})")
+    torch.testing.assert_close(weights(fit(moving)), weights(fit(own())), atol=0, rtol=0)
+
+
+def test_a_parameter_that_is_replaced_in_training_is_an_error_and_not_one_that_never_learns():
+    replace = "setattr(m, 'bias', nn.Parameter(m.bias.detach().clamp(-1, 1))) if m.training else None"
+    with pytest.raises(InputError, match=r"replaced .* module\.out\.bias"):
+        fit(own(init=f"self.out.register_forward_pre_hook(lambda m, _: {replace})"))
+
+
+def test_recurrent_layers_stay_in_float32_under_autocast():
+    init = "self.before, self.lstm = nn.Linear(8, 8), nn.LSTM(8, 8, batch_first=True)"
+    network = own(init, "self.out(self.lstm(self.before(x))[0])").build(11)
+    found = []
+    for layer in (network.module.before, network.module.lstm):
+        layer.register_forward_hook(lambda layer, inputs, outputs: found.append(outputs[0].dtype))
+    with in_precision("bfloat16", "cpu"):
+        network.logits(torch.ones(2, 5).long())
+    assert found == [torch.bfloat16, torch.float32]
+
+
+def test_it_is_only_ever_built_for_the_studys_vocabulary():
+    settings = own(init="assert vocabulary == 11").sized_for(11)
+    settings.check_length(9, 100, 11)
+    settings.check_parts(11)
+    assert settings.parameter_count(11) > 0
+
+
+USUAL = {"embed.weight", "out.weight", "out.bias"}
+
+
+@pytest.mark.parametrize("vocabulary", [3, 8, 24])  # Also the width, and the size of the GRU's gates.
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({}, USUAL),
+        ({"result": "self.out(x).log_softmax(-1)"}, USUAL),
+        ({"init": "self.out.weight = self.embed.weight"}, {"embed.weight", "out.bias"}),
+        ({"init": "del self.out", "result": "x @ self.embed.weight.T"}, {"embed.weight"}),
+        ({"init": "nn.init.zeros_(self.out.weight); self.embed.requires_grad_(False)"}, USUAL),
+        (
+            {
+                "init": "self.out = nn.Linear(width, 64)",
+                "result": "self.out(x)[..., : len(self.embed.weight)]",
+            },
+            USUAL,
+        ),
+        (
+            {"init": "self.at = nn.Embedding(24, 8)", "result": "self.out(x + self.at.weight[: x.shape[1]])"},
+            USUAL,
+        ),
+        ({"init": "self.embedding_names = ['embed.weight']"}, {"embed.weight"}),
+    ],
+)
+def test_its_embeddings_are_found_by_what_they_do(keys, expected, vocabulary):
+    network = own(**keys).build(vocabulary)
+    before = weights(network)
+    assert network.embedding_names() == {f"module.{name}" for name in expected}
+    torch.testing.assert_close(weights(network), before, atol=0, rtol=0)
+    assert network.training
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"result": "self.out(x).cumsum(-1)"}, "List them in its __init__"),
+        ({"init": "self.register_buffer('prior', torch.zeros(vocabulary))"}, "List them in its __init__"),
+        ({"init": "self.embedding_names = ['embed.wieght']"}, "Did you mean 'embed.weight'"),
+    ],
+)
+def test_embeddings_that_are_in_doubt_are_refused_with_the_fix(keys, message):
+    with pytest.raises(InputError, match=message):
+        own(**keys).check_parts(11)
+
+
+def test_a_frozen_body_keeps_its_buffers_too():
+    settings = own(init="self.norm = nn.BatchNorm1d(width)", result="self.out(self.norm(x.mT).mT)")
+    torch.manual_seed(1)
+    before, after = weights(settings.build(10)), weights(fit(settings, freeze=["body"]))
+    moved = {name for name in before if not torch.equal(before[name], after[name])}
+    assert moved == {f"module.{name}" for name in USUAL}

@@ -2,14 +2,16 @@
 
 import inspect
 import re
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
 
 from rearing.errors import InputError, choices
 from rearing.inputs.usercode import UserCode
-from rearing.models.device import advice_on_memory
+from rearing.models.device import advice_on_memory, without_autocast
 from rearing.models.network import Network
 from rearing.models.networks.own_checks import check_contract
 from rearing.models.networks.own_embeddings import find_embeddings
@@ -47,6 +49,9 @@ class OwnNetwork(Network):
             raise self._error(f"returned a model whose max_length is {self.max_length!r}. Make it 2 or more.")
         # Otherwise a GPU would run convolutions and recurrent layers with 10 bits of float32's 23.
         torch.backends.cudnn.allow_tf32 = False
+        for layer in self.module.modules():
+            if isinstance(layer, nn.RNNBase | nn.RNNCellBase):
+                layer.forward = partial(_in_float32, layer)
         if fault := check_contract(self):
             raise self._error(f"returned a model {fault}")
         self.train()
@@ -115,6 +120,22 @@ class OwnNetwork(Network):
 
     def _error(self, message: str) -> InputError:
         return self._code.fault(f"{self._code.name} {message}")
+
+
+def _in_float32(layer: nn.Module, *arguments: Any, **keywords: Any) -> Any:
+    """Runs a recurrent layer outside autocast, under which cuDNN would take float16, with no loss scaling."""
+    keywords = {key: _widened(value) for key, value in keywords.items()}
+    with without_autocast(next(layer.parameters()).device):
+        return type(layer).forward(layer, *_widened(arguments), **keywords)
+
+
+def _widened(value: Any) -> Any:
+    """A recurrent layer's input or state, with whatever autocast narrowed back in float32."""
+    if isinstance(value, PackedSequence):
+        return value._replace(data=_widened(value.data))
+    if isinstance(value, tuple | list):
+        return tuple(_widened(each) for each in value)
+    return value.float() if isinstance(value, Tensor) and value.dtype == torch.bfloat16 else value
 
 
 def _typed(value: Any) -> Any:

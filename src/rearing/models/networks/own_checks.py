@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rearing.models.network import Network
 
@@ -22,7 +22,28 @@ def check_contract(network: Network) -> str | None:
     batch = torch.randint(network.vocabulary, (_ROWS, time), generator=generator)
     network.logits(batch)  # Lazy layers make their parameters now.
     with as_if_trained(network):
-        return _fault(network, batch)
+        return _fault(network, batch) or _unregistered(network, batch)
+
+
+@torch.enable_grad()
+def _unregistered(network: Network, batch: Tensor) -> str | None:
+    """Follows the gradient back from the logits, to find weights that the module does not know of."""
+    known = {id(parameter) for parameter in network.parameters()}
+    waiting, seen = [network.logits(batch).grad_fn], set()
+    while waiting:
+        node = waiting.pop()
+        if node is None or node in seen:
+            continue
+        seen.add(node)
+        weights = getattr(node, "variable", None)
+        if isinstance(weights, nn.Parameter) and id(weights) not in known:
+            return (
+                f"that uses weights of shape {list(weights.shape)} that are not among its parameters(), so "
+                "they would be neither trained nor saved. Make each layer once, in __init__, and keep layers "
+                "in an nn.ModuleList or nn.ModuleDict, not in a list or a dict."
+            )
+        waiting += [earlier for earlier, _ in node.next_functions]
+    return None
 
 
 def _fault(network: Network, batch: Tensor) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rearing.errors import InputError
+from rearing.files import is_empty_folder
 from rearing.scoring.scorers.load import A_RUN
 
 _NGRAM_README = """\
@@ -34,7 +35,7 @@ def export_run(run: Path, folder: Path) -> list[str]:
     `folder` must be new or empty.
     """
     write = _write_ngram if (run / "ngram.json").is_file() else _network_writer(run)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if (folder.exists() or folder.is_symlink()) and not is_empty_folder(folder):
         raise InputError("this exists and is not an empty folder. Give a new one.", folder)
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
     # Written aside first, so that a failure leaves nothing that looks like a model.

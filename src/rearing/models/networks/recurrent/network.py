@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from rearing.models.architectures.recurrent import RecurrentSettings
+from rearing.models.device import without_autocast
 from rearing.models.dropout import dropout_mask
 from rearing.models.network import Network
 from rearing.models.networks.recurrent.rows import masked_rows
@@ -53,7 +54,8 @@ class Recurrent(Network):
         (batch, time), (layers, width), size = inputs.shape, self.start.shape, self.embedding.shape[1]
         words = masked_rows(self.embedding, inputs[:, 1:].T, self._mask(time - 1, batch, size))
         recur = self._compiled if kernels_take(words) else self._plain
-        outputs = recur(words, self._mask(layers - 1, time - 1, batch, width))[:, :, :size]
+        with without_autocast(words.device):  # Errors of rounding would be carried through time.
+            outputs = recur(words, self._mask(layers - 1, time - 1, batch, width))[:, :, :size]
         by_sequence = torch.arange(time * batch, device=inputs.device).view(time, batch).T
         return masked_rows(outputs.flatten(0, 1), by_sequence, self._mask(batch, time, size))
 
@@ -84,8 +86,7 @@ class Recurrent(Network):
             for i, layer in enumerate(self.layers):
                 if i:
                     below = hidden[i - 1] if masks is None else hidden[i - 1] * masks[i - 1, t]
-                # Under autocast only the products are in bfloat16, and not what is carried through time.
-                gates = layer(torch.cat([below, hidden[i]], 1)).to(words.dtype)
+                gates = layer(torch.cat([below, hidden[i]], 1))
                 if settings.type == "lstm":
                     enter, forget, new, leave = gates.chunk(4, 1)
                     cells[i] = forget.sigmoid() * cells[i] + enter.sigmoid() * new.tanh()
@@ -93,7 +94,7 @@ class Recurrent(Network):
                 else:
                     hidden[i] = gates.tanh()
             if stack is not None:
-                controls = self.control(hidden[-1]).to(words.dtype)
+                controls = self.control(hidden[-1])
                 actions, pushed = controls.tensor_split([settings.action_count], 1)
                 if settings.stack == "superposition":
                     actions = actions.softmax(1)
