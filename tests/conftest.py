@@ -38,15 +38,24 @@ def chromium():
     _require(shutil.which("chromium"), "chromium is not on PATH")
 
 
-@pytest.fixture(scope="session")
-def gpt2():
+def _downloaded(name):
     from huggingface_hub import snapshot_download
 
     try:
-        snapshot_download("openai-community/gpt2", allow_patterns=["config.json", "model.safetensors"])
+        snapshot_download(name, allow_patterns=["config.json", "model.safetensors"])
     except OSError as error:
-        _require(False, f"GPT-2 cannot be downloaded: {error}")
-    return "openai-community/gpt2"
+        _require(False, f"{name} cannot be downloaded: {error}")
+    return name
+
+
+@pytest.fixture(scope="session")
+def gpt2():
+    return _downloaded("openai-community/gpt2")
+
+
+@pytest.fixture(scope="session")
+def distilgpt2():
+    return _downloaded("distilbert/distilgpt2")
 
 
 @pytest.fixture

@@ -72,8 +72,8 @@ def _plain_tokenizer(name: str, wrapper: Any) -> Tokenizer:
 
 def _has_line_breaks(tokenizer: Tokenizer) -> bool:
     """Whether a line break survives the tokenizer, and is not dropped, unknown or turned into a space."""
-    if isinstance(tokenizer.model, models.Unigram) and unknown_token(tokenizer) is None:
-        return tokenizer.token_to_id("\n") is not None  # It fails on a character that it lacks.
+    if isinstance(tokenizer.model, models.Unigram | models.WordLevel) and unknown_token(tokenizer) is None:
+        return tokenizer.token_to_id("\n") is not None  # These fail on what they lack.
     return "\n" in tokenizer.decode(tokenizer.encode("\n", add_special_tokens=False).ids)
 
 
