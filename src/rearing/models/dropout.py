@@ -25,6 +25,7 @@ def dropout_mask(shape: Sequence[int], p: float, like: Tensor) -> Tensor:
 
 
 def dropout(x: Tensor, p: float, training: bool) -> Tensor:
+    """In training, x with each element zeroed with probability p and the rest scaled up. Otherwise x."""
     if not (training and p):
         return x
     return x * dropout_mask(x.shape, p, x) if x.is_cpu else torch.nn.functional.dropout(x, p)

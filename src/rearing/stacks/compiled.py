@@ -12,8 +12,11 @@ from rearing.stacks.superposition_tape import SuperpositionTape
 
 
 class Superposition(torch.autograd.Function):
+    """Takes and gives what `functions.superposition` does."""
+
     @staticmethod
     def forward(ctx: Any, actions: Tensor, pushed: Tensor) -> Tensor:
+        """Runs all the steps, and keeps their tape."""
         batch, steps, width = pushed.shape
         controls = torch.cat([actions.transpose(0, 1), pushed.transpose(0, 1)], 2).contiguous().numpy()
         readings = np.zeros((steps + 1, batch, width), controls.dtype)
@@ -25,6 +28,7 @@ class Superposition(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_readings: Tensor) -> tuple[Tensor, ...]:
+        """The gradients of the actions and the pushed vectors."""
         d_out = d_readings[:, 1:].transpose(0, 1).contiguous().numpy()
         steps, batch, width = d_out.shape
         d_controls = np.empty((steps, batch, 3 + width), d_out.dtype)
@@ -40,6 +44,7 @@ class Nondeterministic(torch.autograd.Function):
     def forward(
         ctx: Any, logits: Tensor, pushed: Tensor, bottom: Tensor, states: int, symbols: int
     ) -> Tensor:
+        """Runs all the steps, and keeps their tape."""
         batch, steps, width = pushed.shape
         readings = pushed.new_zeros(batch, steps + 1, states * symbols * width)
         readings[:, 0, :width] = bottom
@@ -51,6 +56,7 @@ class Nondeterministic(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_readings: Tensor) -> tuple[Tensor | None, ...]:
+        """The gradients of the logits, the pushed vectors and the bottom."""
         d_logits, d_pushed = (d_readings.new_empty(shape) for shape in ctx.shapes)
         ctx.tape.backward(0, d_readings.numpy()[:, 1:], d_logits.numpy(), d_pushed.numpy())
         d_bottom = d_readings[:, 0, : d_pushed.shape[2]].sum(0).add_(torch.from_numpy(ctx.tape.d_bottom))

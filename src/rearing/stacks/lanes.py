@@ -33,6 +33,8 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 @intrinsic
 def constant(typing: Any, value: Any) -> Any:
+    """One float in every lane."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = _VECTOR(None)
         for lane in range(LANES):
@@ -44,6 +46,8 @@ def constant(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def get(typing: Any, element: Any) -> Any:
+    """The value of an array's element."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(builder.bitcast(arguments[0], _VECTOR.as_pointer()), align=8)
 
@@ -52,6 +56,8 @@ def get(typing: Any, element: Any) -> Any:
 
 @intrinsic
 def put(typing: Any, element: Any, value: Any) -> Any:
+    """Stores a value in an array's element."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[1], builder.bitcast(arguments[0], _VECTOR.as_pointer()), align=8)
         return context.get_dummy_value()

@@ -154,12 +154,14 @@ def _double(values: Tensor) -> Tensor:
 
 
 def superposition(actions: Tensor, pushed: Tensor) -> Tensor:
+    """The plain form of `functions.superposition`."""
     stack = SuperpositionStack()
     readings = [stack.step(*step) for step in zip(actions.unbind(1), pushed.unbind(1), strict=True)]
     return torch.stack([pushed.new_zeros(len(pushed), pushed.shape[2]), *readings], 1)
 
 
 def nondeterministic(logits: Tensor, pushed: Tensor, bottom: Tensor, *, states: int, symbols: int) -> Tensor:
+    """The plain form of `functions.nondeterministic`."""
     stack = NondeterministicStack(bottom, len(logits), states=states, symbols=symbols)
     readings = [stack.reading]
     readings += [stack.step(*step) for step in zip(logits.unbind(1), pushed.unbind(1), strict=True)]

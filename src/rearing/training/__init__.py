@@ -1,1 +1,1 @@
-"""Batches, the one training loop, checkpoints and tuning."""
+"""Batches, the one training loop, phases, checkpoints and tuning."""

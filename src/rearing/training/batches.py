@@ -28,6 +28,7 @@ class Batches:
         return len(self._cuts) + 1
 
     def in_order(self) -> list[np.ndarray]:
+        """Each batch's sequence numbers, from the shortest sequences to the longest, for validation."""
         return np.split(np.argsort(self._costs, kind="stable"), self._cuts)
 
     def epoch(self, seed: int, number: int) -> list[np.ndarray]:
@@ -50,6 +51,7 @@ class Batches:
         return epochs * len(self) + int(np.searchsorted(np.cumsum(sizes), left, side="right")) + 1
 
     def arrays(self, sequences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs and targets of these sequences, each [sequences, time] and padded on the right."""
         return self.tokens.batch(self.firsts[sequences], self.counts[sequences])
 
     def times_seen(self, seed: int, updates: int, spans: np.ndarray) -> np.ndarray:
@@ -66,6 +68,8 @@ def _cut(costs: np.ndarray, budget: int) -> np.ndarray:
     """Where to cut rising costs so that sequences times the dearest is within budget, or one sequence."""
     cuts = [0]
     while cuts[-1] < len(costs):
-        ahead = costs[cuts[-1] : cuts[-1] + budget // costs[cuts[-1]]]
-        cuts.append(cuts[-1] + max(1, int(np.sum(ahead * np.arange(1, len(ahead) + 1) <= budget))))
+        start = cuts[-1]
+        ahead = costs[start : start + budget // costs[start]]
+        padded_sizes = ahead * np.arange(1, len(ahead) + 1)  # Of a batch that ends with each.
+        cuts.append(start + max(1, int(np.sum(padded_sizes <= budget))))
     return np.array(cuts[1:-1], int)

@@ -21,6 +21,8 @@ _VARIABLE = "REARING_CHECKPOINT_SECONDS"
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """All the state of a run after some update."""
+
     progress: Progress
     tensors: dict[str, dict[str, Tensor]]  # By group: weights, optimizer and so on. Copies, on the CPU.
 
@@ -40,8 +42,11 @@ def seconds_to_next(last_took: float) -> float:
 
 
 def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
-    groups = checkpoint.tensors.items()
-    tensors = {f"{group}/{name}": tensor for group, named in groups for name, tensor in named.items()}
+    """Replaces the file whole, so that a failure leaves the last checkpoint."""
+    tensors = {}
+    for group, named in checkpoint.tensors.items():
+        for name, tensor in named.items():
+            tensors[f"{group}/{name}"] = tensor
     write_tensors(path, tensors, progress=asdict(checkpoint.progress))
 
 

@@ -63,13 +63,10 @@ class Optimizer:
                 counts.append(count)
             self._group_of[slot.name] = len(counts) - 1
         self._state["step"] = self._values.new_tensor(counts, dtype=torch.float32)
-        self._groups = {
-            "params": list(self._values.tensor_split(starts[1:])),
-            "grads": list(self._gradient.tensor_split(starts[1:])),
-            "exp_avgs": list(self._state["exp_avg"].tensor_split(starts[1:])),
-            "exp_avg_sqs": list(self._state["exp_avg_sq"].tensor_split(starts[1:])),
-            "state_steps": list(self._state["step"]),
-        }
+        self._cuts = starts[1:]
+
+    def _in_groups(self, buffer: Tensor) -> list[Tensor]:
+        return list(buffer.tensor_split(self._cuts))
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> Tensor:
@@ -82,12 +79,12 @@ class Optimizer:
             slot.values.copy_(slot.parameter)
         norm = self._clip_gradient()
         adamw(
-            params=self._groups["params"],
-            grads=self._groups["grads"],
-            exp_avgs=self._groups["exp_avgs"],
-            exp_avg_sqs=self._groups["exp_avg_sqs"],
+            params=self._in_groups(self._values),
+            grads=self._in_groups(self._gradient),
+            exp_avgs=self._in_groups(self._state["exp_avg"]),
+            exp_avg_sqs=self._in_groups(self._state["exp_avg_sq"]),
             max_exp_avg_sqs=[],
-            state_steps=self._groups["state_steps"],
+            state_steps=list(self._state["step"]),
             fused=True,
             amsgrad=False,
             beta1=0.9,

@@ -28,7 +28,7 @@ class Diverged(Exception):
 
 
 class Run:
-    """`frozen` names the parameters and buffers that must not change."""
+    """Moves a network to the device and trains it. `frozen` names the tensors that must not change."""
 
     def __init__(
         self,
@@ -61,6 +61,7 @@ class Run:
         _note("precision", progress.precisions, self.precision)
 
     def update(self, inputs: np.ndarray, targets: np.ndarray, learning_rate: float) -> None:
+        """One step of the optimizer on a batch. Inputs and targets are [sequences, time]."""
         tokens = int((targets >= 0).sum())
         whole = tokens if self.settings.loss_per == "token" else len(targets)
         losses = []
@@ -86,7 +87,7 @@ class Run:
             self.progress.recent_nats += nats
 
     def validate(self, held_out: Batches, should_stop: Callable[[], bool]) -> None:
-        """If it is interrupted, nothing has changed."""
+        """Logs the loss on held-out text. If it is interrupted, nothing has changed."""
         self.read_losses()
         self._check_all_learn()
         try:
@@ -106,6 +107,7 @@ class Run:
                 )
 
     def state(self) -> Checkpoint:
+        """All that `restore` needs to go on from here."""
         self.read_losses()
         random = {"cpu": torch.get_rng_state()}
         if self.device == "cuda":
@@ -120,6 +122,7 @@ class Run:
         return Checkpoint(self.progress, tensors)
 
     def restore(self, saved: Checkpoint) -> None:
+        """Takes a checkpoint's tensors. This run must have been made with that checkpoint's progress."""
         set_weights(self.network, saved.tensors["weights"])
         self.best = saved.tensors.get("best", {})
         self.best_optimizer = saved.tensors.get("best_optimizer", {})

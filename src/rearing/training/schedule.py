@@ -42,6 +42,7 @@ class Progress:
         return settings.learning_rate * share / 2**self.halvings
 
     def count_update(self, sequences: int, tokens: int, learning_rate: float) -> None:
+        """Notes an update, with its batch's size and its learning rate."""
         self.updates += 1
         self.last_rate = learning_rate
         self.tokens += tokens
@@ -49,6 +50,7 @@ class Progress:
         self.recent_tokens += tokens
 
     def validation_due(self, interval: int, total: int) -> bool:
+        """Whether `interval` sequences have passed since the last validation, or the run is at its end."""
         return self.recent_sequences >= interval or (self.updates == total and self.recent_tokens > 0)
 
     def count_validation(self, settings: Training, loss: float) -> bool:
@@ -71,12 +73,15 @@ class Progress:
         return improved
 
     def best_loss(self, upto: int | None = None) -> float:
+        """The lowest validation loss in `log[:upto]`, or infinity if there is none."""
         return min((entry["validation_loss"] for entry in self.log[:upto]), default=math.inf)
 
     def stopped_early(self, settings: Training) -> bool:
+        """Whether `stop_after` validations in a row have brought no improvement."""
         return self.since_best == settings.stop_after
 
     def still_improving(self) -> bool:
+        """Whether the last two validations lowered the best loss by over STILL_IMPROVING."""
         return self.best_loss(-2) - self.best_loss() > STILL_IMPROVING
 
 
@@ -99,7 +104,8 @@ def validation_interval(settings: Training, sequences: int, batches_an_epoch: in
     """In sequences. By default once an epoch, and ten times in a run of fixed length under ten epochs."""
     epochs = total_updates(settings, batches_an_epoch) / batches_an_epoch
     patient = settings.stop_after or settings.halve_after
-    return settings.validate_every or math.ceil(sequences * (1 if patient else min(1, epochs / 10)))
+    epochs_between = 1 if patient else min(1, epochs / 10)
+    return settings.validate_every or math.ceil(sequences * epochs_between)
 
 
 def snapshot_updates(settings: Training, total: int) -> set[int]:

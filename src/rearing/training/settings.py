@@ -1,6 +1,6 @@
 """How a network is trained, and how those settings are searched."""
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
     BeforeValidator,
@@ -30,6 +30,8 @@ Snapshots = Annotated[
 
 
 class Training(Strict):
+    """The keys under `training`. docs/training.md says what each means."""
+
     sequences: Literal["blocks", "sentences"] = "blocks"
     block_length: int = Field(128, ge=2, le=65_536)
     batch_tokens: BatchTokens = 2048
@@ -87,12 +89,19 @@ class Values(Strict, Generic[Number]):
         return self
 
 
-_AsValues = BeforeValidator(
-    lambda v: v if isinstance(v, dict | None) else {"values": v if isinstance(v, list) else [v]}
-)
+def _as_values(typed: Any) -> Any:
+    """A list, or one value alone, is short for `{values: [...]}`."""
+    if typed is None or isinstance(typed, dict):
+        return typed
+    return {"values": typed if isinstance(typed, list) else [typed]}
+
+
+_AsValues = BeforeValidator(_as_values)
 
 
 class Tuning(Strict):
+    """The keys under `tuning`: which values to try, and how to choose among them."""
+
     search: Literal["random", "grid"] = "random"
     trials: int = Field(10, ge=1, le=MAX_TRIALS)
     epochs: PositiveInt | None = None

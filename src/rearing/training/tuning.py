@@ -15,10 +15,14 @@ def trials(tuning: Tuning) -> list[dict[str, float]]:
     named = {"learning_rate": tuning.learning_rate, "batch_tokens": tuning.batch_tokens}
     space = {name: values for name, values in named.items() if values}
     if tuning.search == "grid":
-        combinations = product(*(values.values for values in space.values()))
+        listed = [values.values for values in space.values()]
+        combinations = product(*listed)
         return [dict(zip(space, combination, strict=True)) for combination in combinations]
     rng = np.random.default_rng(tuning.seed)
-    return [{name: _draw(values, rng) for name, values in space.items()} for _ in range(tuning.trials)]
+    drawn = []
+    for _ in range(tuning.trials):
+        drawn.append({name: _draw(values, rng) for name, values in space.items()})
+    return drawn
 
 
 def _draw(space: Values, rng: np.random.Generator) -> float:

@@ -30,6 +30,7 @@ def _rule(p: float) -> tuple[np.uint16, np.float32]:
 
 @kernel
 def fill(draws: np.ndarray, p: float, mask: np.ndarray) -> None:
+    """Writes the mask itself."""
     least, scale = _rule(p)
     for i in range(len(mask)):
         mask[i] = scale if draws[i] >= least else f32(0)
@@ -37,6 +38,7 @@ def fill(draws: np.ndarray, p: float, mask: np.ndarray) -> None:
 
 @kernel
 def multiply(draws: np.ndarray, p: float, x: np.ndarray, product: np.ndarray) -> None:
+    """product = dropout(x)"""
     least, scale = _rule(p)
     for i in range(len(x)):
         product[i] = x[i] * (scale if draws[i] >= least else f32(0))
@@ -44,6 +46,7 @@ def multiply(draws: np.ndarray, p: float, x: np.ndarray, product: np.ndarray) ->
 
 @kernel
 def add(draws: np.ndarray, p: float, x: np.ndarray, change: np.ndarray) -> None:
+    """change = x + dropout(change)"""
     least, scale = _rule(p)
     for i in range(len(x)):
         change[i] = x[i] + change[i] * (scale if draws[i] >= least else f32(0))
@@ -51,6 +54,7 @@ def add(draws: np.ndarray, p: float, x: np.ndarray, change: np.ndarray) -> None:
 
 @kernel
 def relu(draws: np.ndarray, p: float, x: np.ndarray) -> None:
+    """x = dropout(relu(x))"""
     least, scale = _rule(p)
     for i in range(len(x)):
         x[i] *= scale if (draws[i] >= least) & (x[i] > 0) else f32(0)
@@ -58,6 +62,7 @@ def relu(draws: np.ndarray, p: float, x: np.ndarray) -> None:
 
 @kernel
 def relu_backward(p: float, y: np.ndarray, d_y: np.ndarray, d_x: np.ndarray) -> None:
+    """The gradient of `relu`. Its output y shows what was kept, so it needs no draws."""
     _, scale = _rule(p)
     for i in range(len(y)):
         d_x[i] = d_y[i] * (scale if y[i] > 0 else f32(0))

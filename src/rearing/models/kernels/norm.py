@@ -14,6 +14,7 @@ f32 = np.float32
 
 
 def layer_norm(x: Tensor, gain: Tensor, bias: Tensor) -> Tensor:
+    """Normalises each column of x [width, tokens]. Gain and bias are [width]."""
     if suits_kernels(x):
         return _LayerNorm.apply(x.contiguous(), gain, bias)
     return torch.nn.functional.layer_norm(x.T, gain.shape, gain, bias, EPSILON).T

@@ -12,4 +12,5 @@ MAX_THREADS = 2
 
 
 def suits_kernels(x: Tensor) -> bool:
+    """Whether x is float32 on the CPU, and torch has few enough threads."""
     return x.is_cpu and x.dtype == torch.float32 and torch.get_num_threads() <= MAX_THREADS

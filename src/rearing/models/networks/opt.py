@@ -14,6 +14,8 @@ from rearing.tokens import BOUNDARY
 
 
 class Opt(Network):
+    """The network of `type: opt`. `causal_lm` is the `transformers` model that holds its weights."""
+
     def __init__(self, settings: OptSettings, vocabulary: int):
         super().__init__()
         self.max_length = settings.positions
@@ -33,6 +35,7 @@ class Opt(Network):
         self.causal_lm = OPTForCausalLM(config).train()
 
     def features(self, inputs: Tensor) -> Tensor:
+        """[batch, time] token ids -> [batch, time, width]"""
         decoder: Any = self.causal_lm.model.decoder
         positions = decoder.embed_positions.weight[decoder.embed_positions.offset :]
         if inputs.shape[1] > len(positions):
@@ -54,7 +57,9 @@ class Opt(Network):
         return attention.out_proj(mixed.transpose(1, 2).reshape(x.shape))
 
     def output_weight(self) -> Tensor:
+        """[vocabulary, width], tied to the input embeddings."""
         return self.causal_lm.lm_head.weight
 
     def embedding_names(self) -> set[str]:
+        """The table of tokens. That of positions is part of the body."""
         return {"causal_lm.model.decoder.embed_tokens.weight"}  # The output layer is tied to it.

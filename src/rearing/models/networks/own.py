@@ -58,9 +58,11 @@ class OwnNetwork(Network):
 
     @property
     def vocabulary(self) -> int:
+        """The number of token types that it was built for."""
         return self._vocabulary
 
     def logits(self, inputs: Tensor) -> Tensor:
+        """[batch, time] token ids -> [batch, time, vocabulary], with the shape checked."""
         doing = f"on a batch of {len(inputs):,} sequences of {inputs.shape[1]:,} tokens"
         with self._code.errors(doing), advice_on_memory():
             logits = self.module(inputs.clone())
@@ -78,9 +80,11 @@ class OwnNetwork(Network):
         return logits
 
     def features(self, inputs: Tensor) -> Tensor:
+        """The logits, since the output layer is inside the user's module."""
         return self.logits(inputs)
 
     def output_weight(self) -> Tensor:
+        """The identity, [vocabulary, vocabulary]."""
         return torch.eye(self._vocabulary, device=self.device)
 
     def embedding_names(self) -> set[str]:

@@ -20,6 +20,8 @@ SPREAD = 0.1  # Parameters start uniform on [-SPREAD, SPREAD] unless they say ot
 
 
 class Transformer(Network):
+    """The network of `type: transformer`."""
+
     own_start = True
 
     def __init__(self, settings: TransformerSettings, vocabulary: int, width: int):
@@ -32,6 +34,7 @@ class Transformer(Network):
         self.norm = _Norm(width)
 
     def features(self, inputs: Tensor) -> Tensor:
+        """[batch, time] token ids -> [batch, time, width]"""
         (batch, time), width = inputs.shape, self.embedding.shape[1]
         tokens = inputs.T.clone(memory_format=torch.contiguous_format)
         tokens[0] = len(self.embedding) - 1
@@ -43,9 +46,11 @@ class Transformer(Network):
         return self.norm(x).T.reshape(time, batch, width).transpose(0, 1)
 
     def output_weight(self) -> Tensor:
+        """[vocabulary, width], tied to the input embeddings."""
         return self.embedding[:-1]
 
     def embedding_names(self) -> set[str]:
+        """The one tied table, with its row for the start token."""
         return {"embedding"}
 
 

@@ -13,6 +13,7 @@ _ARRAYS = [field.name for field in fields(Level)]
 
 
 def save_ngram(folder: Path, ngram: Ngram) -> None:
+    """Writes the model into a folder that exists."""
     for length, level in enumerate(ngram.levels, 1):
         for name in _ARRAYS:
             np.save(_file(folder, length, name), getattr(level, name))

@@ -41,15 +41,19 @@ class Level:
 
 @dataclass(frozen=True)
 class Ngram:
+    """A back-off model: a level for the unigrams, one for the bigrams, and so on."""
+
     levels: list[Level]
     notes: list[str] = field(default_factory=list)  # What a reader of its results should know.
 
     @property
     def order(self) -> int:
+        """The length of its longest n-grams."""
         return len(self.levels)
 
     @property
     def vocabulary(self) -> int:
+        """The number of token types, the boundary included."""
         return len(self.levels[0].tokens)
 
     @property
@@ -115,11 +119,13 @@ class Ngram:
 
 
 def stretches(tokens: Tokens) -> Iterator[np.ndarray]:
+    """The corpus's stream of token ids, in parts small enough to hold."""
     for first in range(0, tokens.size, _TOKENS_AT_ONCE):
         yield tokens.at(np.arange(first, min(first + _TOKENS_AT_ONCE, tokens.size)))
 
 
 def token_type(vocabulary: int) -> np.dtype:
+    """The smallest integer type that holds every token id."""
     return np.min_scalar_type(vocabulary - 1)
 
 

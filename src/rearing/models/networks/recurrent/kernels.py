@@ -55,6 +55,7 @@ def _tanh(x: Any) -> Any:
 
 @kernel
 def tanh(values: Any) -> None:
+    """Replaces each of the values by its tanh."""
     flat = values.ravel()
     for i in range(len(flat)):
         flat[i] = _tanh(flat[i])
@@ -62,6 +63,7 @@ def tanh(values: Any) -> None:
 
 @kernel
 def tanh_backward(state: Any, d_state: Any, d_gates: Any) -> None:
+    """Writes the gradient of tanh's input, given its output `state` and the gradient of that."""
     value, d_value, out = state.ravel(), d_state.ravel(), d_gates.ravel()
     for i in range(len(out)):
         out[i] = d_value[i] * (_ONE - value[i] * value[i])
@@ -132,6 +134,7 @@ def collect(d_above: Any, mask: Any, d_own: Any, d_state: Any) -> None:
 
 @kernel
 def add_columns(source: Any, source_start: int, target: Any, target_start: int, count: int) -> None:
+    """Adds `count` columns of the source to as many of the target, each from its own start."""
     for b in range(len(source)):
         extra, total = source[b, source_start:], target[b, target_start:]
         for i in range(count):
@@ -158,6 +161,7 @@ def squash(controls: Any, actions: int, normalise: bool) -> None:
 
 @kernel
 def squash_backward(controls: Any, actions: int, normalise: bool, d_controls: Any) -> None:
+    """Turns `d_controls` from the gradient of the outputs of `squash` into that of its inputs."""
     for b in range(len(controls)):
         pushed, d_pushed = controls[b, actions:], d_controls[b, actions:]
         for i in range(len(pushed)):

@@ -45,12 +45,15 @@ class Recurrent(Network):
             nn.init.zeros_(self.control.bias)
 
     def output_weight(self) -> Tensor:
+        """[vocabulary, width and reading], tied to the input embeddings."""
         return self.embedding
 
     def embedding_names(self) -> set[str]:
+        """The one tied table. The learned start state is part of the body."""
         return {"embedding"}
 
     def features(self, inputs: Tensor) -> Tensor:
+        """[batch, time] token ids -> [batch, time, top state and, with the short-circuit, reading]"""
         (batch, time), (layers, width), size = inputs.shape, self.start.shape, self.embedding.shape[1]
         words = masked_rows(self.embedding, inputs[:, 1:].T, self._mask(time - 1, batch, size))
         recur = self._compiled if kernels_take(words) else self._plain

@@ -223,6 +223,7 @@ class Unrolled(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, settings: RecurrentSettings, *tensors: Tensor | None) -> Tensor:
+        """Runs all the steps, and keeps their history."""
         arrays: list[Any] = [None if tensor is None else tensor.detach().numpy() for tensor in tensors]
         ctx.history = _History(settings, *arrays)
         with np.errstate(all="ignore"):  # As in torch, a diverging run shows in its loss, without warnings.
@@ -232,6 +233,7 @@ class Unrolled(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        """The gradient of each argument of `forward`."""
         with np.errstate(all="ignore"):
             gradients = ctx.history.backward(d_outputs.numpy().copy())
         return None, *(None if each is None else torch.from_numpy(each) for each in gradients)
