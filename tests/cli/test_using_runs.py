@@ -10,23 +10,42 @@ import pandas as pd
 import pytest
 import torch
 from minicons.scorer import IncrementalLMScorer
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from rearing.corpus.tokenizer import tokenize, train_bpe, whole_words
 from rearing.files import write_json
-from rearing.models.build import build
+from rearing.models.architectures import OptSettings, RecurrentSettings
 from rearing.models.ngram import estimate, save_ngram
 from rearing.models.saved import save_network
-from rearing.models.settings import OptSettings, RecurrentSettings
 
 OPT = OptSettings(type="opt", width=8, heads=2, layers=1, positions=64)
 TEXT = "We spent five days ÿ"
 PAIRS = [("We spent", "five days"), ("We spent", "ÿ days five days"), ("", "We spent"), ("", "days")]
 ITEMS = "item,prefix,good,bad\n1,We spent,five days,ÿ days five days\n2,,We spent,days\n"
+
+
+def with_unknown_words():
+    words = ["<|boundary|>", "<unk>", "We", "five", "ÿ"]
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, unk_token="<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"\S+"), "removed", invert=True)
+    return tokenizer
+
+
+def with_a_space_prepended():
+    tokenizer = train_bpe([TEXT] * 2, 270, False)
+    tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend(" ")])
+    as_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    words = pre_tokenizers.Split(Regex(r" ?\S+"), "isolated")
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([words, as_bytes])
+    return tokenizer
+
+
 TOKENIZERS = {
     "cased": train_bpe([TEXT] * 2, 270, False),
     "lower": train_bpe([TEXT] * 2, 270, True),
     "words": whole_words(TEXT.split()),
+    "unknown": with_unknown_words(),
+    "prepended": with_a_space_prepended(),
 }
 
 
@@ -34,7 +53,7 @@ def make_run(folder, tokenizer=TOKENIZERS["cased"], settings=OPT):
     folder.mkdir()
     torch.manual_seed(0)
     size = tokenizer.get_vocab_size()
-    network = build(settings, size)
+    network = settings.build(size)
     for parameter in network.parameters():
         parameter.data.normal_(0, 0.5)
     save_network(folder, network, settings, size)
@@ -70,6 +89,7 @@ def test_an_exported_opt_gives_our_scores_in_other_tools(cli, tmp_path, kind):
     scorer, (prefixes, targets) = IncrementalLMScorer(str(out)), map(list, zip(*PAIRS, strict=True))
     padded = scorer.conditional_score(prefixes, targets, reduction=lambda x: x.sum().item(), eos_token=True)
     assert padded == pytest.approx(scores(cli, run, items, "--end"), abs=1e-4)
+    assert scorer.tokenizer("y\u0308").input_ids == scorer.tokenizer("ÿ").input_ids
     assert scorer.model.config.max_position_embeddings == 32
     with pytest.raises(IndexError):
         scorer.model(torch.ones(1, 33, dtype=torch.long))
@@ -107,6 +127,21 @@ def test_export_overwrites_nothing(cli, tmp_path):
         status, _, err = cli("export", run, taken)
         assert (status, "not an empty folder" in err) == (2, True)
     assert before == {path: path.read_bytes() for path in empty.iterdir()}
+
+
+@pytest.mark.parametrize("name", ["config.json", "README.md", "model.safetensors", "tokenizer.json"])
+def test_export_takes_a_folder_of_litter_and_never_one_with_a_users_file(cli, tmp_path, name):
+    run, out = make_run(tmp_path / "run"), tmp_path / "out"
+    out.mkdir()
+    own = {".gitkeep": "", ".DS_Store": "icons", name: "mine"}
+    for file, text in own.items():
+        (out / file).write_text(text)
+    assert cli("export", run, out)[0] == 2
+    assert {path.name: path.read_text() for path in out.iterdir()} == own
+    (out / name).unlink()
+    assert cli("export", run, out)[0] == 0
+    assert (out / name).is_file()
+    assert (out / ".DS_Store").read_text() == "icons"
 
 
 def test_export_says_what_to_use_for_other_networks_and_leaves_nothing(cli, tmp_path):

@@ -12,7 +12,6 @@ from rearing.models.device import (
     choose_device,
     choose_precision,
     in_precision,
-    usable_card_numbers,
     usable_cards,
 )
 from rearing.models.loss import summed_loss
@@ -152,24 +151,20 @@ def test_resuming_on_another_device_is_noted(fit, killed, tmp_path, monkeypatch,
 
 
 def pretend_cards(monkeypatch, capabilities, built_for="sm_75 sm_80 sm_86 sm_90a sm_100 compute_120"):
-    """Gives the list of the cards that are made current."""
-    chosen = []
     monkeypatch.setattr("torch.version.cuda", "13.0")
     monkeypatch.setattr("torch.cuda.is_available", lambda: bool(capabilities))
     monkeypatch.setattr("torch.cuda.device_count", lambda: len(capabilities))
     monkeypatch.setattr("torch.cuda.get_arch_list", built_for.split)
     monkeypatch.setattr("torch.cuda.get_device_capability", capabilities.__getitem__)
     monkeypatch.setattr("torch.cuda.get_device_name", lambda number=0: "A Card")
-    monkeypatch.setattr("torch.cuda.current_device", lambda: 0)
-    monkeypatch.setattr("torch.cuda.set_device", chosen.append)
-    return chosen
 
 
-def test_only_cards_that_torch_has_code_for_are_used(monkeypatch):
-    cards = [(6, 1), (7, 0), (7, 5), (8, 9), (9, 0), (9, 1), (10, 3), (11, 0), (13, 0)]
-    chosen = pretend_cards(monkeypatch, cards)
-    assert (usable_card_numbers(), usable_cards()) == ([2, 3, 4, 6, 8], 5)
-    assert (choose_device("auto"), chosen) == ("cuda", [2])
+@pytest.mark.parametrize("card", [(6, 1), (7, 0), (7, 5), (8, 9), (9, 0), (9, 1), (10, 3), (11, 0), (13, 0)])
+def test_only_cards_that_torch_has_code_for_are_counted(monkeypatch, caplog, card):
+    pretend_cards(monkeypatch, [(8, 0), card, (8, 0)])
+    usable = card in [(7, 5), (8, 9), (9, 0), (10, 3), (13, 0)]
+    assert usable_cards() == (3 if usable else 1)
+    assert ("GPU 1 is not used" in caplog.text) != usable
 
 
 def test_a_card_that_torch_has_no_code_for_is_passed_over_or_refused_with_the_cause(monkeypatch, caplog):

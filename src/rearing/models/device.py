@@ -21,18 +21,20 @@ _NO_MEMORY = re.compile(r"DefaultCPUAllocator|bad_alloc|out of memory|STATUS_ALL
 
 
 def usable_cards() -> int:
-    """How many of the visible GPUs this PyTorch has code for."""
-    return len(usable_card_numbers())
+    """How many GPUs, from the first, this PyTorch has code for. It warns of one that ends the count.
 
-
-def usable_card_numbers() -> list[int]:
-    """The visible GPUs that this PyTorch has code for, as it numbers them."""
+    CUDA numbers the fastest card first, so an old one comes after those that can be used.
+    """
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    return [number for number in range(count) if _has_code_for(number)]
+    for number in range(count):
+        if not _has_code_for(number):
+            later = " To use those after it, hide it by CUDA_VISIBLE_DEVICES." if number + 1 < count else ""
+            logging.getLogger("rearing").warning("GPU %d is not used: %s.%s", number, _no_code(number), later)
+            return number
+    return count
 
 
-def why_no_card() -> str:
-    """Why `usable_cards()` is 0, to follow "but"."""
+def _why_no_card() -> str:
     if torch.cuda.is_available():
         return _no_code(0)
     if torch.backends.mps.is_available():
@@ -73,15 +75,10 @@ def choose_device(name: Literal["auto", "cpu", "cuda"]) -> str:
     """Gives "cpu" or "cuda". `auto` takes a GPU if one is usable, and names any that it passes over."""
     if name == "cpu":
         return "cpu"
-    usable = usable_card_numbers()
-    if usable:
-        if torch.cuda.current_device() not in usable:
-            torch.cuda.set_device(usable[0])
+    if usable_cards():
         return "cuda"
     if name == "cuda":
-        raise InputError(f"the device is cuda, but {why_no_card()}. Set the device to auto or cpu.")
-    if torch.cuda.is_available():
-        logging.getLogger("rearing").warning("The GPU is not used, since %s.", why_no_card())
+        raise InputError(f"the device is cuda, but {_why_no_card()}. Set the device to auto or cpu.")
     return "cpu"
 
 

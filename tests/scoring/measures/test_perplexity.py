@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from rearing.models.build import build
-from rearing.models.settings import RecurrentSettings
+from rearing.models.architectures import RecurrentSettings
 from rearing.scoring.measures.perplexity import sentence_losses
 from rearing.tokens import Tokens
 
@@ -13,7 +12,7 @@ SENTENCES = [[1, 3, 5], [6], [2, 2, 4], [3, 1]]
 
 def network(scale):
     torch.manual_seed(0)
-    made = build(RecurrentSettings(type="rnn", width=8), 7).eval()
+    made = RecurrentSettings(type="rnn", width=8).build(7).eval()
     made.output_weight().data *= scale
     return made
 

@@ -9,8 +9,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 
 from rearing.corpus.tokenizer import train_bpe, whole_words
 from rearing.errors import InputError
-from rearing.models.build import build
-from rearing.models.settings import RecurrentSettings
+from rearing.models.architectures import RecurrentSettings
 from rearing.scoring.measures.surprisal import row_surprisals, word_surprisals
 from rearing.scoring.measures.variants import score_items
 from rearing.scoring.scorers.contract import Model
@@ -41,7 +40,7 @@ def bigram(tokenizer, table):
 
 def neural(tokenizer):
     torch.manual_seed(0)
-    network = build(RecurrentSettings(type="rnn", width=8), tokenizer.get_vocab_size()).eval()
+    network = RecurrentSettings(type="rnn", width=8).build(tokenizer.get_vocab_size()).eval()
     network.output_weight().data *= 20
     return network_model(network, tokenizer, 64)  # It starts with two boundaries.
 

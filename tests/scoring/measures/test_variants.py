@@ -9,8 +9,7 @@ from tokenizers import Tokenizer, models
 
 from rearing.corpus.tokenizer import train_bpe, whole_words
 from rearing.errors import InputError
-from rearing.models.build import build
-from rearing.models.settings import OptSettings, RecurrentSettings, TransformerSettings
+from rearing.models.architectures import OptSettings, RecurrentSettings, TransformerSettings
 from rearing.scoring.items.suite import suite_of
 from rearing.scoring.measures.accuracy import METRICS, judge, metric_values
 from rearing.scoring.measures.variants import encode_items, score_items
@@ -33,7 +32,7 @@ NETWORKS = [OptSettings(type="opt", width=8, heads=2, layers=1, positions=128)] 
 
 def neural(settings=NETWORKS[0], block_length=None):
     torch.manual_seed(0)
-    return network_model(build(settings, BPE.get_vocab_size()).eval(), BPE, block_length)
+    return network_model(settings.build(BPE.get_vocab_size()).eval(), BPE, block_length)
 
 
 def context_free(logprobs, tokenizer=WORDS):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tokenizers import Tokenizer, processors
+from tokenizers import Tokenizer, normalizers, processors
 from transformers import PreTrainedTokenizerFast
 from transformers.utils import logging
 
@@ -62,7 +62,7 @@ def write_huggingface(run: Path, folder: Path, exporter: Exporter, description: 
         pad_token=_PAD_TEXT,
         model_max_length=model.max_length,
     ).save_pretrained(folder)
-    lowers = tokenizer.normalizer is not None and "a" in tokenizer.normalizer.normalize_str("A")
+    lowers = "a" in tokenizer.normalizer.normalize_str("A")
     case = "lower-cases a text" if lowers else "keeps letter case"
     readme = _README.format(
         description=description, boundary=BOUNDARY_TEXT, case=case, limit=model.max_length
@@ -82,6 +82,12 @@ def _with_padding_and_start(own: Tokenizer) -> Tokenizer:
     else:
         vocabulary[_PAD_TEXT] = own.get_vocab_size()
     tokenizer = Tokenizer.from_str(json.dumps(described))
+    # Rearing gives a tokenizer text in NFC, with no space before it. Other tools join an empty prefix to its
+    # target by a space, to which a tokenizer with whole tokens would add a second.
+    steps = [normalizers.NFC(), normalizers.Strip(left=True, right=False)]
+    if tokenizer.normalizer is not None:
+        steps.append(tokenizer.normalizer)
+    tokenizer.normalizer = normalizers.Sequence(steps)
     tokenizer.post_processor = processors.TemplateProcessing(
         f"{BOUNDARY_TEXT} $A", f"{BOUNDARY_TEXT} $A {BOUNDARY_TEXT} $B", [(BOUNDARY_TEXT, BOUNDARY)]
     )

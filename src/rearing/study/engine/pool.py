@@ -92,9 +92,9 @@ def _count_cards() -> int:
 
 
 def _ask_torch() -> int:
-    import torch
+    from rearing.models.device import usable_cards
 
-    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+    return usable_cards()
 
 
 class Worker:
