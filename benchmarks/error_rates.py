@@ -22,14 +22,17 @@ rng = np.random.default_rng(0)
 
 
 def header(*names):
+    """Prints the head of a Markdown table."""
     print(f"\n| {' | '.join(names)} |\n|{'---|' * len(names)}")
 
 
 def row(label, outcomes):
+    """Prints how often each column of the outcomes is true."""
     print(f"| {label} | {' | '.join(f'{rate:.1%}' for rate in np.mean(outcomes, axis=0))} |", flush=True)
 
 
 def contrasts():
+    """Two conditions with no true difference, on items in clusters of unequal size."""
     header("seeds, noise", "covers zero", "t over items", "t over seeds")
     clusters = np.arange(50).repeat(rng.integers(1, 40, 50))
     noises = {"seeds": (0.3, 0), "clusters": (0, 0.5), "both": (0.2, 0.5)}
@@ -50,6 +53,7 @@ def contrasts():
 
 
 def alignment():
+    """Languages whose switches have effects that are unrelated to their frequency."""
     counts = frequencies(load_grammar(locate("grammar", "cross-serial")))
     codes, names = sorted(counts), list("abcde")
     covariates = pd.DataFrame(SWITCHES, codes, names).assign(frequency=pd.Series(counts))
@@ -72,6 +76,7 @@ def alignment():
 
 
 def regression():
+    """Runs with noise from languages, languages × models and runs, and no true effect."""
     header("coefficient", "covers the truth", "statsmodels, clustered", "statsmodels, plain")
     x = np.array([(1, *switches, *np.eye(3)[model, 1:]) for switches in SWITCHES for model in range(3)])
     x, clusters = x.repeat(3, axis=0), np.arange(32).repeat(9)

@@ -175,8 +175,8 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     macOS and Windows would take them for one.
     """
     usual = {name: file_name(name) for name in names}
-    uses = Counter(_folded(one) for one in usual.values())
-    return {name: one if uses[_folded(one)] == 1 else _with_hash(name) for name, one in usual.items()}
+    uses = Counter(folded_name(one) for one in usual.values())
+    return {name: one if uses[folded_name(one)] == 1 else _with_hash(name) for name, one in usual.items()}
 
 
 def _harmless(name: str) -> str:
@@ -187,6 +187,6 @@ def _with_hash(name: str) -> str:
     return f"{_harmless(name)}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
-def _folded(name: str) -> str:
-    # Windows compares capitals, and macOS folded letters.
+def folded_name(name: str) -> str:
+    """Equal for names that some file system takes for one. Windows compares capitals, macOS folds letters."""
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())

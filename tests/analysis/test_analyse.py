@@ -128,7 +128,10 @@ def test_perplexity_is_averaged_and_compared_as_its_logarithm(languages):
 
 def test_different_tokenizers_are_compared_in_bits_per_byte(languages):
     tables, design = languages(
-        lambda runs: 4 + runs["s1"], contrasts=[["10000", "00000"]], regression="log(perplexity) ~ s1"
+        lambda runs: 4 + runs["s1"],
+        contrasts=[["10000", "00000"]],
+        regression="log(perplexity) ~ s1",
+        one_tokenizer=False,
     )
     runs = tables["perplexity"]
     coarse = runs["condition"].str.startswith("1")
@@ -149,3 +152,15 @@ def test_loss_by_length_weighs_tokens_and_keeps_an_unknown_floor_unknown():
     found = analyse({"lengths": rows, "runs": rows}, TWO)["loss_by_length"]
     assert found["loss"].item() == 2.5
     assert found["floor"].isna().all()
+
+
+def test_a_test_that_some_conditions_lack_is_averaged_over_the_others(scored):
+    cells = {(c, m): coin(rate, stream=ord(c)) for c in "abc" for m, rate in (("x", 0.8), ("y", 0.6))}
+    tables = scored(cells)
+    tables["items"] = tables["items"].query("condition != 'c'")
+    found = analyse(tables, Design(list("abc"), ["x", "y"], [1, 2, 3], [["a", "c"]], [["x", "y"]]))
+    x, y = (np.mean([[*cells[c, m].values()] for c in "ab"]) for m in "xy")
+    assert found["accuracy_models"]["accuracy"].tolist() == pytest.approx([x, y])
+    pooled = found["model_contrasts"].query("pooled").iloc[0]
+    assert (pooled["estimate"], pooled["conditions"]) == pytest.approx((x - y, 2))
+    assert set(found["contrasts"]["note"]) == {"not scored on this test"}

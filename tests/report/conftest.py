@@ -1,5 +1,6 @@
 """Simulated studies, in the shape in which a real one hands over its results."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -201,3 +202,53 @@ def _text_study():
 @pytest.fixture(name="language_study")
 def _language_study():
     return language_study
+
+
+def phased_study():
+    """Child speech, novels, the novels reversed, and child speech followed by novels."""
+    names = ["child", "novels", "reversed", "both"]
+    tables, design = text_study(names)
+    runs, curves = tables["runs"], tables["curves"]
+    both = curves["condition"].eq("both")
+    first = curves[both & curves["update"].le(200)].assign(
+        phase=1, validation_loss=lambda log: log["train_loss"] - 1
+    )
+    curves.loc[both, "validation_loss"] -= 0.2
+    curves.loc[both, ["update", "tokens"]] += [200, 204_800]
+    tables["curves"] = pd.concat([first, curves.assign(phase=1 + both)], ignore_index=True)
+    runs["validation_loss"] = (
+        curves.groupby(["condition", "seed"], sort=False)["validation_loss"].last().to_numpy()
+    )
+    runs.loc[runs["condition"].eq("both"), ["updates", "tokens_trained"]] += [200, 204_800]
+    phases = _cross(runs[runs["condition"].eq("both")], phase=[1, 2]).assign(
+        corpus_tokens=1_000_000, freeze=""
+    )
+    second = phases["phase"].eq(2)
+    tables["phases"] = phases.assign(
+        source=np.where(second, "novels/", "childes/"),
+        tokens_trained=np.where(second, 819_200, 204_800),
+        updates=np.where(second, 800, 200),
+        validation_loss=3.5,
+        reset=np.where(second, "embeddings,optimizer", ""),
+    )
+    tables["phase_items"] = (
+        tables["items"].query("condition == 'both'").assign(phase=1, correct=lambda rows: rows.index % 2)
+    )
+    tables["perplexity"] = runs[["condition", "model", "seed"]].assign(
+        set="validation",
+        text=np.where(runs["condition"].eq("child"), "a", "b"),
+        sentences=90,
+        tokens=np.where(runs["condition"].eq("reversed"), 1010, 1000),
+        perplexity=np.exp(runs["validation_loss"]),
+        bits_per_byte=runs["validation_loss"] / 3,
+    )
+    tables["accounting"] = pd.DataFrame(
+        {"condition": names, "source": ["childes/", *["novels/"] * 3]}
+    ).assign(utterances=[150_000, *[90_000] * 3], tokens_final=1_000_000)
+    contrasts = [[name, "novels"] for name in names if name != "novels"]
+    return tables, replace(design, contrasts=contrasts, match="downsample", phases={"both": 2})
+
+
+@pytest.fixture(name="phased_study")
+def _phased_study():
+    return phased_study

@@ -1,4 +1,5 @@
 import re
+import unicodedata
 from base64 import b64decode
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -7,8 +8,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from rearing.analysis.analyse import analyse
+from rearing.analysis.columns import check_columns
+from rearing.analysis.columns.derived import DERIVED
 from rearing.report.blocks import Picture
 from rearing.report.cautions import cautions
 from rearing.report.figures import plots
@@ -157,7 +161,7 @@ def test_different_tokenizers_show_no_perplexity(tmp_path, language_study, drawn
     runs = tables["perplexity"]
     runs[["floor", "ending", "class", "word"]] = np.nan
     runs["tokens"] += runs["condition"].eq("00000")
-    page = Page(tmp_path, tables, design)
+    page = Page(tmp_path, tables, replace(design, one_tokenizer=False))
     assert "Bits per byte" in page.summary
     assert "Perplexity" not in page.summary
     assert drawn["perplexity"][2]["value"].max() == runs["bits_per_byte"].max()
@@ -304,12 +308,12 @@ def test_many_contrasts_take_a_line_each_after_the_cautions(tmp_path, full_study
     tables, design = full_study([f"c{n}" for n in range(23)], tests=[*"wxyz", "rated"], count=12)
     design = replace(design, groups={}, ratings={}, sweeps=[], figures={}, contrasts=design.contrasts[:12])
     tables["items"] = tables["items"].drop(columns=tables["items"].filter(like="correct_").columns)
-    tables["accounting"].loc[:1, "tokens_copied"] = [250, 400]
+    tables["accounting"].loc[:1, "tokens_copied"] = [100, 400]
     page = Page(tmp_path, {name: rows for name, rows in tables.items() if name != "snapshots"}, design)
     lines = list(page.summary["Findings"]["finding"])
     assert len(lines) <= 15 and max(map(len, lines)) < 250
     assert all(f"c0 against c{n}" in " ".join(lines) for n in range(1, 13))
-    copies = "over 25% of the tokens in c1 (40.0%). "
+    copies = "over 10% of the tokens in c1 (40.0%). "
     assert page.text.index(copies) < page.text.index("c0 against")
     assert copies in " ".join(page.summary["Cautions"]["caution"])
 
@@ -332,3 +336,104 @@ def test_equal_lines_do_not_hide_each_other():
     a, b = (line.get_transform().transform(line.get_xydata()) for line in ax.lines)
     assert (b - a) / figure.dpi == pytest.approx(np.array([[0.045, 0]] * 2))
     assert ax.get_xlim()[0] < 1 < 100 < ax.get_xlim()[1]
+
+
+def test_phases_are_shown_with_their_boundaries_and_what_they_saved(tmp_path, phased_study, drawn):
+    tables, design = phased_study()
+    page = Page(tmp_path, tables, design)
+    assert "matched in the tokens of their last phase (819,200), and not in all" in page.text
+    assert "both opt 2 novels/ embeddings,optimizer 1,000,000 819,200 800" in page.text
+    saving = analyse(tables, design)["tokens_saved"].iloc[0]
+    needed, saved = saving[["tokens_needed", "saved"]]
+    said = f"after {needed:,.0f} tokens of its last phase, which is {saved:,.0f} fewer"
+    assert page.text.index(said) < page.text.index("A large mark")
+    assert said in page.summary["Tokens saved"]["saving"].item()
+
+    lines = plots.curves(*drawn["loss-curves"]).axes[0].lines
+    spans = {(min(line.get_xdata()), max(line.get_xdata())) for line in lines}
+    assert spans == {(51_200, 819_200), (51_200, 204_800), (204_800, 204_800), (256_000, 1_024_000)}
+    assert drawn["loss-last-phase"][0].groupby("condition")["tokens"].max().tolist() == [819_200] * 2
+    after = drawn["accuracy-phases"][0].set_index("label")["value"]
+    final = 100 * tables["items"].query("condition == 'both'")["correct"].mean()
+    assert after.to_dict() == pytest.approx({"both, phase 1": 50, "both, phase 2": final})
+    assert not re.search(r"\bnan\b|<NA>|None", page.text)
+
+
+def test_a_first_phase_that_does_not_help_is_said_plainly(tmp_path, phased_study, drawn):
+    tables, design = phased_study()
+    tables["curves"].loc[lambda log: log["phase"].eq(2), "validation_loss"] += 1
+    assert "With opt, both never reaches the final loss of novels, so" in Page(tmp_path, tables, design).text
+
+
+def test_different_texts_and_sources_are_named(tmp_path, phased_study, drawn):
+    tables, design = phased_study()
+    tables["accounting"] = tables["accounting"].assign(
+        tokens_final=[400_000, *[1_000_000] * 3],
+        unknown_share=[0.01, 0.08, 0.08, 0.08],
+        validation_left_out=[34, 0, 0, 0],
+    )
+    text = Page(tmp_path, tables, replace(design, match="none")).text
+    for said in (
+        "The set validation is 2 different texts: one for child; one for novels, reversed, both.",
+        "Perplexity on validation: no verdict (",
+        "Their sizes were not matched.",
+        "The largest, 'novels', had 2.50 times as many tokens as the smallest, 'child'.",
+        "child childes/ 150,000 400,000 1.0% 40.0% 34",
+        "differ in size: child and novels (400,000 and 1,000,000 tokens)",
+        "does not know some of the validation tokens: novels (8.0%)",
+        "divided by the second one's length",
+    ):
+        assert said in text
+
+
+def test_over_different_texts_models_are_answered_for_within_each_condition(tmp_path, language_study, drawn):
+    tables, design = language_study(sets=1)
+    tables["perplexity"]["text"] = tables["perplexity"]["condition"]
+    shown = Page(tmp_path, tables, design).summary
+    assert list(shown["Contrasts between models: perplexity, over 2 conditions"]["verdict"]) == ["no verdict"]
+    assert list(shown["Contrasts between models: perplexity"]["verdict"]) == ["lower"] * 2
+    assert "Contrasts between models: accuracy" not in shown
+
+
+def test_a_text_can_stand_beside_a_grammars_languages(tmp_path, language_study, drawn):
+    tables, design = language_study()
+    runs = tables["perplexity"]
+    is_text = runs["condition"].eq("10000")
+    runs.loc[is_text, ["set", "floor", "ending", "class", "word"]] = ["validation", *[np.nan] * 4]
+    tables["perplexity"] = runs.drop_duplicates(["condition", "model", "seed", "set"])
+    tables |= {name: tables[name].query("condition != '10000'") for name in ("items", "lengths")}
+    page = Page(tmp_path, tables, replace(design, contrasts=[design.conditions]))
+    assert set(drawn["loss-parts"][0]["condition"]) == {"00000"}
+    assert "'00000' and '10000' are scored on no set in common" in page.text
+    assert not re.search(r"\bnan\b|<NA>|None", page.text)
+
+
+def test_the_caution_on_a_missing_reach_names_the_key(phased_study):
+    tables, design = phased_study()
+    for share, expected in ((0.05, False), (0.98, True)):
+        tables["accounting"]["unreached_share"] = [0, 0, share, np.nan]
+        said = " ".join(cautions(tables | analyse(tables, design), design))
+        assert ("reversed (98.0%)" in said and "`reach: all`" in said) == ("`reach" in said) == expected
+
+
+def test_a_refill_of_a_fifth_of_the_tokens_gets_the_caution_and_its_remedy(text_study):
+    tables, design = text_study()
+    tables["accounting"]["tokens_copied"] = [0, 220_000, 19_000]
+    (said,) = [line for line in cautions(tables | analyse(tables, design), design) if "refill" in line]
+    assert "tokens in removed (22.0%). " in said and "`match: downsample`" in said
+
+
+def test_every_derived_table_is_as_declared(full_study, language_study, phased_study):
+    derived = [analyse(*study) for study in (full_study(count=12), language_study(2), phased_study())]
+    derived.append(analyse({}, phased_study()[1]))
+    for tables in derived:
+        for name, table in tables.items():
+            check_columns(name, table)
+    assert set().union(*derived) == set(DERIVED)
+
+
+def test_figures_whose_names_differ_only_by_case_get_different_files(tmp_path):
+    gallery = Gallery(tmp_path)
+    for name in ("figure-rnn", "figure-RNN", "figure-rnn_", "figure-\u212b", "figure-\u00e5"):
+        gallery.add(name, "", Figure)
+    assert len({unicodedata.normalize("NFD", path.name.casefold()) for path in tmp_path.iterdir()}) == 5

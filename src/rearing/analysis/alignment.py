@@ -13,13 +13,13 @@ from rearing.analysis.estimates.intervals import TINY, t_interval, too_few_seeds
 from rearing.analysis.perplexity import EXCESS, Measured
 
 FEWEST_CONDITIONS = 4
-COLUMNS = "model set measure within conditions seeds rho low high p_descriptive p_flip p_corrected smallest_p"
+_ORDER = "model set measure within conditions seeds rho low high p_descriptive p_flip p_corrected smallest_p"
 
 
 def align(
     sets: Sequence[Measured], covariates: pd.DataFrame, design: Design, complete: Sequence[str]
 ) -> tuple[pd.DataFrame, str]:
-    """One row for each model, set, measure and stratum; or no rows, and the reason."""
+    """The table `alignment`, over the complete conditions; or no rows, and the reason."""
     for name in (design.alignment, design.within):
         if name is not None and name not in covariates:
             return pd.DataFrame(), f"the conditions have no covariate '{name}'"
@@ -36,7 +36,9 @@ def align(
     families = []
     for (stratum, part), excess in product(_strata(known, design.within), (False, True)):
         families += _family(sets, part, design, stratum, excess)
-    return pd.DataFrame(families).reindex(columns=[*COLUMNS.split(), "verdict", "note"]), ""
+    if not families:
+        return pd.DataFrame(), "no set has a perplexity for all the conditions"
+    return pd.DataFrame(families).reindex(columns=[*_ORDER.split(), "verdict", "note"]), ""
 
 
 def flips(switches: np.ndarray) -> np.ndarray:
@@ -45,8 +47,12 @@ def flips(switches: np.ndarray) -> np.ndarray:
     place = {tuple(row): index for index, row in enumerate(switches)}
     if len(place) < len(switches):
         return np.arange(len(switches))[None]
-    flipped = ([place.get(tuple(row)) for row in switches ^ mask] for mask in switches ^ switches[0])
-    return np.array([order for order in flipped if None not in order])
+    orders = []
+    for flip in switches ^ switches[0]:
+        order = [place.get(tuple(row)) for row in switches ^ flip]
+        if None not in order:
+            orders.append(order)
+    return np.array(orders)
 
 
 def _strata(known: pd.DataFrame, within: str | None) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -66,27 +72,40 @@ def _family(
     covariate = _ranks(part[design.alignment].to_numpy(float))
 
     rows, tested = [], []
-    for one, model in product(sets, design.models):
+    for measured, model in product(sets, design.models):
         cells = [(c, model) for c in part.index]
-        if any(cell not in one.cells for cell in cells):
+        if any(cell not in measured.cells for cell in cells):
             continue
-        measure = EXCESS if excess else one.measure
-        losses, seeds = one.grid(cells, measure)
+        measure = EXCESS if excess else measured.measure
+        losses, seeds = measured.grid(cells, measure)
         if excess and np.isnan(losses).any():
             continue
-        row: dict[str, object] = {"model": model, "set": one.name, "measure": measure, "within": stratum}
-        row |= {"conditions": len(part), "seeds": len(seeds or ()), "verdict": "no verdict"}
-        row["note"] = _obstacle(losses, covariate, str(design.alignment))
+        losses *= np.array(
+            [[measured.stretch(condition, part.index[0], measure)] for condition in part.index]
+        )
+        row: dict[str, object] = {
+            "model": model,
+            "set": measured.name,
+            "measure": measure,
+            "within": stratum,
+            "conditions": len(part),
+            "seeds": len(seeds or ()),
+            "verdict": "no verdict",
+            "note": _why_no_rho(losses, covariate, str(design.alignment)),
+        }
         rows.append(row)
         if row["note"]:
             continue
         flipped = covariate[orders] @ _ranks(losses.mean(axis=1))
         rho = float(np.clip(flipped[0], -1, 1))
         low, high, note = _jackknife(rho, losses, covariate) if seeds else (nan, nan, "no seeds to vary")
-        notes = [note, _limit(len(orders), usable)]
-        if excess and not all(one.cells[cell].floor_exact for cell in cells):
+        obstacle = measured.texts.obstacle(part.index)
+        notes = [note, obstacle or _limit(len(orders), usable)]
+        if excess and not all(measured.cells[cell].floor_exact for cell in cells):
             notes.append("the floor is only a bound")
-        row |= {"rho": rho, "low": low, "high": high, "note": "; ".join(filter(None, notes))}
+        row.update(rho=rho, low=low, high=high, note="; ".join(filter(None, notes)))
+        if obstacle:
+            continue
         row["p_descriptive"] = float(special.betainc(len(part) / 2 - 1, 0.5, 1 - rho**2))
         if len(orders) > 1:
             tested.append((row, flipped, seeds is None or len(seeds) >= FEWEST_SEEDS))
@@ -96,14 +115,14 @@ def _family(
     strongest = np.min([flipped for _, flipped, _ in tested], axis=0) if tested else np.empty(0)
     for row, flipped, enough_seeds in tested:
         p, corrected = (float(np.mean(values <= flipped[0] + TINY)) for values in (flipped, strongest))
-        row |= {"p_flip": p, "p_corrected": corrected, "smallest_p": 1 / len(orders)}
+        row.update(p_flip=p, p_corrected=corrected, smallest_p=1 / len(orders))
         if enough_seeds and 1 / len(orders) <= ALPHA:
             unclear = "unclear after correction" if p <= ALPHA else "unclear"
             row["verdict"] = "aligned" if corrected <= ALPHA and flipped[0] < 0 else unclear
     return rows
 
 
-def _obstacle(losses: np.ndarray, covariate: np.ndarray, name: str) -> str:
+def _why_no_rho(losses: np.ndarray, covariate: np.ndarray, name: str) -> str:
     if len(losses) < FEWEST_CONDITIONS:
         return f"fewer than {FEWEST_CONDITIONS} conditions"
     if losses.size == 0 or not np.isfinite(losses).all():
@@ -139,5 +158,5 @@ def _jackknife(rho: float, losses: np.ndarray, covariate: np.ndarray) -> tuple[f
     se = sqrt((seeds - 1) * np.arctanh(without).var())
     if se < TINY:
         return nan, nan, "leaving out a seed never changes the correlation"
-    found = t_interval(float(np.arctanh(rho)), se, seeds - 1)
-    return float(np.tanh(found.low)), float(np.tanh(found.high)), ""
+    interval = t_interval(float(np.arctanh(rho)), se, seeds - 1)
+    return float(np.tanh(interval.low)), float(np.tanh(interval.high)), ""

@@ -1,4 +1,4 @@
-"""From a study's raw tables to its derived ones. docs/statistics.md lists their columns."""
+"""From a study's raw tables to its derived ones. `columns/` declares both kinds."""
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from rearing.analysis.estimates.pairing import NONE_COMPLETE, Comparison, betwee
 from rearing.analysis.items import accuracy, scores, trends
 from rearing.analysis.items.groups import by_group
 from rearing.analysis.items.ratings import beside_ratings
+from rearing.analysis.phases import tokens_saved
 from rearing.analysis.regression import regress
 from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
 
@@ -21,7 +22,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     complete, items = complete_conditions(tables, design), table(tables, "items")
     accuracy_runs, every_test = accuracy.read_items(tables, items)
     tests, scored = [test for test in every_test if test.judged], scores.read_scores(every_test, items)
-    sets = perplexity.read_perplexity(tables)
+    sets = perplexity.read_perplexity(tables, design)
     of_conditions, of_models = list(between_conditions(design)), list(between_models(design, complete))
 
     def compare(comparisons: list[Comparison]) -> pd.DataFrame:
@@ -42,33 +43,36 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     derived["accuracy_metrics"], derived["metric_contrasts"] = accuracy.by_metric(
         tests, items, design, of_conditions + of_models
     )
-    derived["accuracy_sweeps"], reasons = trends.by_sweep(tables, derived["accuracy"], design)
-    absent = [("sweep", reason) for reason in reasons]
-    derived["accuracy_groups"], within_groups, reasons = by_group(tables, tests, design)
+    derived["accuracy_phases"] = trends.by_phase(tables, derived["accuracy"], design)
+
+    reasons: dict[str, list[str]] = {}  # by what is absent
+    derived["accuracy_sweeps"], reasons["sweep"] = trends.by_sweep(tables, derived["accuracy"], design)
+    derived["accuracy_groups"], within_groups, reasons["accuracy by group"] = by_group(tables, tests, design)
     derived["group_contrasts"] = _judge(_seeded_only(within_groups))
-    absent += [("accuracy by group", reason) for reason in reasons]
-    derived["ratings"], derived["rating_correlations"], reasons = beside_ratings(tables, scored, design)
-    absent += [("comparison with ratings", reason) for reason in reasons]
+    derived["ratings"], derived["rating_correlations"], unrated = beside_ratings(tables, scored, design)
     if every_test:
         with_scores = {test.name for test in scored}
-        unscored = (name for name in design.ratings if name not in with_scores)
-        absent += [("comparison with ratings", f"no model has scores on '{name}'") for name in unscored]
+        unrated += [f"no model has scores on '{name}'" for name in design.ratings if name not in with_scores]
+    reasons["comparison with ratings"] = unrated
+    reasons["contrast in perplexity"] = perplexity.without_shared_set(sets, design, complete)
+    derived["tokens_saved"], reasons["count of tokens saved"] = tokens_saved(tables, sets, design)
 
     if not every_test and not sets:
-        absent.append(("results", "no run has been scored yet"))
+        reasons["results"] = ["no run has been scored yet"]
     elif len(design.conditions) > 1:
         derived["accuracy_models"] = accuracy.by_model(tests, design, complete)
         derived["perplexity_models"] = perplexity.by_model(sets, design, complete)
-        if not complete:
-            absent.append(("averages over conditions", NONE_COMPLETE))
+        reasons["averages over conditions"] = [] if complete else [NONE_COMPLETE]
     if design.alignment is not None:
         derived["alignment"], reason = align(sets, covariates(tables), design, complete)
-        absent += [("alignment", reason)] if reason else []
+        reasons["alignment"] = [reason] if reason else []
     if design.regression is not None:
-        mixed = [one.name for one in sets if not one.one_tokenizer]
-        derived["coefficients"], reasons = regress(tables, design, complete, mixed)
-        absent += [("regression", reason) for reason in reasons]
-    derived["absent"] = pd.DataFrame(absent, columns=["what", "reason"])
+        derived["coefficients"], reasons["regression"] = regress(tables, design, complete, sets)
+
+    absent = []
+    for what, its_reasons in reasons.items():
+        absent += [{"what": what, "reason": reason} for reason in its_reasons]
+    derived["absent"] = pd.DataFrame(absent)
     return {name: frame for name, frame in derived.items() if not frame.empty}
 
 

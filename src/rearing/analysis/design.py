@@ -9,7 +9,7 @@ FEWEST_SEEDS = 3
 
 @dataclass(frozen=True)
 class Design:
-    """Plain data only, so that it survives a trip through JSON."""
+    """A study's names and questions. It is plain data, so that it survives a trip through JSON."""
 
     conditions: list[str]
     models: list[str]

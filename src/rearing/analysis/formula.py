@@ -22,6 +22,8 @@ _HELP = (
 
 @dataclass(frozen=True)
 class Variable:
+    """A column, or a function of one."""
+
     column: str
     function: str = ""
 
@@ -31,16 +33,20 @@ class Variable:
 
 @dataclass(frozen=True)
 class Formula:
+    """A checked formula, in which the user's names are replaced by harmless ones."""
+
     response: Variable
     terms: str  # the right side, in the names below
     variables: dict[str, Variable]  # v0, v1, ...
 
 
 def quote(column: str) -> str:
+    """A column's name as a formula must write it."""
     return column if re.fullmatch(r"[^\W\d]\w*", column) else f"`{column}`"
 
 
 def parse(text: str, columns: Sequence[str]) -> Formula:
+    """Reads a formula over these columns. Raises InputError for anything that is not allowed."""
     if len(text) > LONGEST:
         raise InputError(f"The formula is too long: the limit is {LONGEST} characters.")
     tokens = _tokens(text.strip(), columns)
@@ -72,14 +78,14 @@ def _tokens(text: str, columns: Sequence[str]) -> list[Variable | str]:
     tokens: list[Variable | str] = []
     at = 0
     while at < len(text):
-        found = _TOKEN.match(text, at)
-        if found is None:
+        match = _TOKEN.match(text, at)
+        if match is None:
             raise InputError(f"The formula cannot be read from '{text[at:].strip()}' on. {_HELP}")
-        at = found.end()
-        if found["operator"]:
-            tokens.append(found["operator"].replace("^", "**"))
+        at = match.end()
+        if match["operator"]:
+            tokens.append(match["operator"].replace("^", "**"))
             continue
-        function, column = found["function"] or "", (found["argument"] or found["name"]).strip("`")
+        function, column = match["function"] or "", (match["argument"] or match["name"]).strip("`")
         if function and function not in FUNCTIONS:
             raise InputError(f"The formula has no function '{function}'. {choices(function, FUNCTIONS)}")
         if column not in columns:

@@ -1,15 +1,17 @@
 """Perplexity on the test sets. It is averaged and compared as its logarithm, in nats per token."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from rearing.analysis.comparable import OTHER_TEXTS, Texts, read_texts
 from rearing.analysis.design import Design
 from rearing.analysis.estimates.intervals import Estimate, over_seeds
 from rearing.analysis.estimates.pairing import (
+    NO_SHARED_SEED,
     NONE_COMPLETE,
     NOT_FINISHED,
     Cell,
@@ -19,10 +21,11 @@ from rearing.analysis.estimates.pairing import (
     seeds_of,
     shared_seeds,
 )
-from rearing.analysis.tables import Tables, flags, table
+from rearing.analysis.tables import Tables, flags, numbers, table
 
 PARTS = ["ending", "class", "word"]
 LOG_PERPLEXITY, BITS_PER_BYTE, EXCESS = "log perplexity", "bits per byte", "excess over the floor"
+IN_TOTAL = "the texts differ in length, so total losses are compared"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Losses:
     """One model, reared in one condition, on one test set."""
 
     seeds: Seeds
-    by_seed: dict[str, np.ndarray]  # each (seeds,)
+    by_seed: dict[str, np.ndarray]  # by measure, each (seeds,)
     floor_exact: bool
 
 
@@ -41,69 +44,113 @@ class Measured:
     name: str
     cells: dict[Cell, Losses]
     one_tokenizer: bool
+    texts: Texts = field(default_factory=Texts)
+    # By measure and condition, the tokens or bytes that the total loss was divided by. Generated languages
+    # have none: each has sentences of its own, so their totals cannot be compared.
+    lengths: dict[str, dict[str, int]] = field(default_factory=dict)
 
     @property
     def measure(self) -> str:
         """What runs can be compared in: perplexities over different tokens cannot be."""
         return LOG_PERPLEXITY if self.one_tokenizer else BITS_PER_BYTE
 
+    @property
+    def conditions(self) -> set[str]:
+        """Those in which some model has a loss on this set."""
+        return {condition for condition, _ in self.cells}
+
     def grid(self, cells: Sequence[Cell], measure: str) -> tuple[np.ndarray, Seeds]:
-        """(cells, seeds), on the seeds that all these cells finished."""
+        """The losses as (cells, seeds), and those seeds: the ones that all these cells finished."""
         seeds = shared_seeds(self.cells[cell].seeds for cell in cells)
-        found = (self.cells[cell] for cell in cells)
-        return np.stack([one.by_seed[measure][rows_for(one.seeds, seeds)] for one in found]), seeds
+        rows = []
+        for cell in cells:
+            losses = self.cells[cell]
+            rows.append(losses.by_seed[measure][rows_for(losses.seeds, seeds)])
+        return np.stack(rows), seeds
+
+    def stretch(self, condition: str, reference: str, measure: str) -> float:
+        """What a condition's loss is multiplied by to spread its total over the reference's length.
+
+        A rewording can cut the same sentences into more tokens, each of which is then easier to predict.
+        """
+        lengths = self.lengths.get(measure, {})
+        if condition not in lengths or reference not in lengths or self.texts.differ([condition, reference]):
+            return 1.0
+        return lengths[condition] / lengths[reference]
 
 
-def read_perplexity(tables: Tables) -> list[Measured]:
-    found = table(tables, "perplexity")
-    found = found[found["condition"].ne("")].reset_index(drop=True)  # a baseline has a tokenizer of its own
-    numbers = {name: found[name].astype(float).to_numpy() for name in [*PARTS, "seed", "tokens"]}
-    numbers[BITS_PER_BYTE] = found["bits_per_byte"].astype(float).to_numpy()
+def read_perplexity(tables: Tables, design: Design) -> list[Measured]:
+    """Each set of the table `perplexity`. Baselines are left out, as they have tokenizers of their own."""
+    runs = table(tables, "perplexity")
+    runs = runs[runs["condition"].ne("")].reset_index(drop=True)
+    columns = {name: numbers(runs[name]) for name in [*PARTS, "seed"]}
+    columns[BITS_PER_BYTE] = numbers(runs["bits_per_byte"])
     with np.errstate(all="ignore"):
-        numbers[LOG_PERPLEXITY] = np.log(found["perplexity"].astype(float).to_numpy())
-        numbers["floor"] = np.log(found["floor"].astype(float).to_numpy())
-        numbers[EXCESS] = numbers[LOG_PERPLEXITY] - numbers["floor"]
-    exact = flags(found["floor_exact"]).to_numpy()
+        columns[LOG_PERPLEXITY] = np.log(numbers(runs["perplexity"]))
+        columns["floor"] = np.log(numbers(runs["floor"]))
+        columns[EXCESS] = columns[LOG_PERPLEXITY] - columns["floor"]
+    exact = flags(runs["floor_exact"]).to_numpy()
+    texts = read_texts(tables, design)
 
     sets = []
-    for name, part in found.groupby("set", sort=False, observed=True):
+    for name, part in runs.groupby("set", sort=False, observed=True):
         cells = {}
         for cell, positions in part.groupby(["condition", "model"], observed=True).indices.items():
             rows = part.index.to_numpy()[positions]
-            rows = rows[np.argsort(numbers["seed"][rows])]
-            by_seed = {measure: values[rows] for measure, values in numbers.items()}
+            rows = rows[np.argsort(columns["seed"][rows])]
+            by_seed = {measure: values[rows] for measure, values in columns.items()}
             cells[cell] = Losses(seeds_of(by_seed["seed"]), by_seed, bool(exact[rows].all()))
-        # Conditions of text share their test text, so unequal counts mean unequal tokenizers. Generated
-        # languages, whose loss is split into parts or has a floor, share their words but not their sentences.
-        generated = part["ending"].notna().any() or part["floor"].notna().any()
-        counts = (
-            part.groupby("condition")["tokens"].nunique().max() if generated else part["tokens"].nunique()
-        )
-        sets.append(Measured(str(name), cells, bool(counts <= 1)))
+        lengths = {} if _is_generated(part) else _lengths(part)
+        sets.append(Measured(str(name), cells, _share_tokens(part, design), texts[str(name)], lengths))
     return sets
 
 
+def _is_generated(runs: pd.DataFrame) -> bool:
+    """Only a generated language has a floor, or a loss that is split into parts."""
+    return bool(runs["ending"].notna().any() or runs["floor"].notna().any())
+
+
+def _share_tokens(runs: pd.DataFrame, design: Design) -> bool:
+    """Whether all the runs on a set count its loss in the same kind of token."""
+    if runs.groupby("condition")["tokens"].nunique().max() > 1:
+        return False  # two models cut one text differently
+    return design.one_tokenizer or _is_generated(runs) or runs["tokens"].nunique() <= 1
+
+
+def _lengths(runs: pd.DataFrame) -> dict[str, dict[str, int]]:
+    by_condition = runs.set_index("condition")
+    in_bytes = by_condition["nats"] / np.log(2) / by_condition["bits_per_byte"]
+    lengths = {}
+    for measure, sizes in ((LOG_PERPLEXITY, by_condition["tokens"]), (BITS_PER_BYTE, in_bytes)):
+        lengths[measure] = {str(name): round(size) for name, size in sizes.dropna().items()}
+    return lengths
+
+
 def by_condition(sets: Sequence[Measured], design: Design) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"condition": c, "model": model, **_mean(one, [(c, model)])}
-        for one, model, c in product(sets, design.models, design.conditions)
-        if (c, model) in one.cells
-    )
+    """The table `perplexity_summary`."""
+    rows = []
+    for measured, model, condition in product(sets, design.models, design.conditions):
+        if (condition, model) in measured.cells:
+            rows.append({"condition": condition, "model": model, **_mean(measured, [(condition, model)])})
+    return pd.DataFrame(rows)
 
 
 def by_model(sets: Sequence[Measured], design: Design, complete: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"model": model, "conditions": len(complete), **_mean(one, [(c, model) for c in complete])}
-        for one, model in product(sets, design.models)
-        if complete and all((c, model) in one.cells for c in complete)
-    )
+    """The table `perplexity_models`: means over those of the complete conditions that have the set."""
+    rows = []
+    for measured, model in product(sets, design.models):
+        having = measured.conditions
+        cells = [(condition, model) for condition in complete if condition in having]
+        if cells and all(cell in measured.cells for cell in cells):
+            rows.append({"model": model, "conditions": len(cells), **_mean(measured, cells)})
+    return pd.DataFrame(rows)
 
 
 def by_length(tables: Tables, complete: Sequence[str]) -> pd.DataFrame:
-    """Nats per token for each sentence length, over all the tokens of the complete conditions."""
-    found = table(tables, "lengths")
-    found = found[found["condition"].isin(complete)].astype({"nats": float, "floor_nats": float})
-    groups = found.groupby(["set", "model", "length"], sort=False, observed=True)
+    """The table `loss_by_length`: nats per token, over all the tokens of the complete conditions."""
+    lengths = table(tables, "lengths")
+    lengths = lengths[lengths["condition"].isin(complete)].astype({"nats": float, "floor_nats": float})
+    groups = lengths.groupby(["set", "model", "length"], sort=False, observed=True)
     sums = groups[["tokens", "nats", "floor_nats"]].sum()
     whole = groups[["nats", "floor_nats"]].count().eq(groups.size(), axis=0)
     per_token = sums[["nats", "floor_nats"]].div(sums["tokens"], axis=0).where(whole)
@@ -113,52 +160,80 @@ def by_length(tables: Tables, complete: Sequence[str]) -> pd.DataFrame:
 def compare(
     sets: Sequence[Measured], comparisons: Iterable[Comparison], finished: frozenset[Cell]
 ) -> list[dict[str, object]]:
+    """A row of a table of contrasts for each comparison, and each set that both its sides have."""
     rows = []
-    for comparison, one in product(comparisons, sets):
-        cells = [cell for pair in comparison.pairs for cell in pair]
-        if any(cell not in one.cells and (cell in finished or not cell[0]) for cell in cells):
-            continue  # baselines and scores made elsewhere have no perplexity
-        found, seeds, floors = Estimate(note=NOT_FINISHED if cells else NONE_COMPLETE), None, np.nan
-        if cells and all(cell in one.cells for cell in cells):
-            values, seeds = one.grid(cells, one.measure)
-            if seeds == ():
-                found = Estimate(note="no seed has finished on both sides")
-            else:
-                found = over_seeds(_difference(values), seeded=seeds is not None)
-                floors = _difference(one.grid(cells, "floor")[0]).mean()
-        labels = {**comparison.labels, "measure": one.measure, "test": one.name}
-        rows.append({**labels, **asdict(found), "seeds": len(seeds or ()), "floor_difference": floors})
+    for asked, measured in product(comparisons, sets):
+        comparison = asked.among(measured.conditions)
+        missing = [cell for cell in comparison.cells if cell not in measured.cells]
+        if any(cell in finished or not cell[0] for cell in missing):
+            continue  # a baseline, scores made elsewhere, or a condition that has other sets
+        seeds, floors = None, np.nan
+        if not comparison.pairs:
+            difference = Estimate(note=NONE_COMPLETE)
+        elif missing:
+            difference = Estimate(note=NOT_FINISHED)
+        else:
+            difference, seeds, floors = _difference(measured, comparison)
+        names = {**comparison.labels, "measure": measured.measure, "test": measured.name}
+        rows.append({**names, **asdict(difference), "seeds": len(seeds or ()), "floor_difference": floors})
     return rows
 
 
-def _difference(values: np.ndarray) -> np.ndarray:
+def without_shared_set(sets: Sequence[Measured], design: Design, complete: Sequence[str]) -> list[str]:
+    """A reason for each contrast whose two conditions have perplexities, but on no set in common."""
+    having = [measured.conditions for measured in sets]
+    scored = set(complete) & set().union(*having)
+    reasons = []
+    for a, b in design.contrasts:
+        if {a, b} <= scored and not any({a, b} <= conditions for conditions in having):
+            reasons.append(f"'{a}' and '{b}' are scored on no set in common")
+    return reasons
+
+
+def _difference(measured: Measured, comparison: Comparison) -> tuple[Estimate, Seeds, float]:
+    """The mean of a - b, the seeds that it is over, and the same difference between the log floors."""
+    losses, seeds = measured.grid(comparison.cells, measured.measure)
+    if seeds == ():
+        return Estimate(note=NO_SHARED_SEED), seeds, np.nan
+    stretches = np.array([measured.stretch(a[0], b[0], measured.measure) for a, b in comparison.pairs])
+    floors = measured.grid(comparison.cells, "floor")[0]
     with np.errstate(invalid="ignore"):
-        return (values[0::2] - values[1::2]).mean(axis=0)
+        by_seed = (losses[0::2] * stretches[:, None] - losses[1::2]).mean(axis=0)
+        floor_difference = float((floors[0::2] - floors[1::2]).mean(axis=0).mean())
+    difference = over_seeds(by_seed, seeded=seeds is not None)
+    if obstacle := measured.texts.obstacle(condition for condition, _ in comparison.cells):
+        difference = difference.untested(obstacle)
+    if (stretches != 1).any():
+        difference = difference.noting(IN_TOTAL)
+    return difference, seeds, floor_difference
 
 
-def _mean(one: Measured, cells: Sequence[Cell]) -> dict[str, object]:
+def _mean(measured: Measured, cells: Sequence[Cell]) -> dict[str, object]:
     def by_seed(measure: str) -> np.ndarray:
-        return one.grid(cells, measure)[0].mean(axis=0)
+        return measured.grid(cells, measure)[0].mean(axis=0)
 
-    seeds = shared_seeds(one.cells[cell].seeds for cell in cells)
-    loss, bits = (over_seeds(by_seed(name), seeds is not None) for name in (LOG_PERPLEXITY, BITS_PER_BYTE))
-    if len(cells) > 1 and not one.one_tokenizer:
+    seeds = shared_seeds(measured.cells[cell].seeds for cell in cells)
+    loss = over_seeds(by_seed(LOG_PERPLEXITY), seeds is not None)
+    bits = over_seeds(by_seed(BITS_PER_BYTE), seeds is not None)
+    if len(cells) > 1 and not measured.one_tokenizer:
         loss = Estimate(note="the tokenizers differ: see bits per byte")
+    if measured.texts.differ(condition for condition, _ in cells):
+        loss = loss.noting(OTHER_TEXTS)
     with np.errstate(over="ignore"):
         perplexity, low, high = np.exp([loss.estimate, loss.low, loss.high])
     return {
-        "set": one.name,
+        "set": measured.name,
         "perplexity": perplexity,
         "low": low,
         "high": high,
         "floor": np.exp(by_seed("floor").mean()),
-        "floor_exact": all(one.cells[cell].floor_exact for cell in cells),
+        "floor_exact": all(measured.cells[cell].floor_exact for cell in cells),
         "excess": by_seed(EXCESS).mean(),
         **{part: by_seed(part).mean() for part in PARTS},
         "bits_per_byte": bits.estimate,
         "bits_low": bits.low,
         "bits_high": bits.high,
-        "one_tokenizer": one.one_tokenizer,
+        "one_tokenizer": measured.one_tokenizer,
         "seeds": len(seeds or ()),
         "note": loss.note,
     }

@@ -7,15 +7,17 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from rearing.analysis.columns import TABLES
 from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.estimates.intervals import Estimate, holm, t_interval, too_few_seeds, verdict
 from rearing.analysis.formula import Formula, Variable, parse, quote
-from rearing.analysis.tables import COLUMNS, Tables, covariates, table
+from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY, Measured
+from rearing.analysis.tables import Tables, covariates, table
 from rearing.errors import InputError
 
 FEWEST_CLUSTERS, MOST_COEFFICIENTS = 4, 500
 INTERCEPT = "Intercept"
-ALWAYS = [*COLUMNS["perplexity"].split(), "architecture", "stack"]
+ALWAYS = [*TABLES["perplexity"].required, "architecture", "stack"]
 PER_TOKEN = ["perplexity", "floor", "ending", "class", "word"]
 EPSILON = 1e-8
 
@@ -25,6 +27,7 @@ class CannotFit(Exception):
 
 
 def default_formula(switches: Sequence[str]) -> str:
+    """Log perplexity on the architecture, the stack, their interaction, and each switch."""
     return " + ".join(["log(perplexity) ~ architecture * stack", *map(quote, switches)])
 
 
@@ -36,9 +39,9 @@ def check_formula(formula: str, columns: Sequence[str]) -> None:
 
 
 def regress(
-    tables: Tables, design: Design, complete: Sequence[str], mixed_tokenizers: Sequence[str] = ()
+    tables: Tables, design: Design, complete: Sequence[str], sets: Sequence[Measured]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The coefficients of every set, and the reasons for any set that has none."""
+    """The table `coefficients`, over the complete conditions, and why any set has no rows in it."""
     data = _rows(tables, design, complete)
     if data.empty:
         return pd.DataFrame(), ["no condition has a perplexity for all its runs yet"]
@@ -50,30 +53,32 @@ def regress(
         return pd.DataFrame(), [f"there is no column '{design.cluster}' to cluster by"]
 
     rows, reasons = [], []
-    for name, part in data.groupby("set", sort=False, observed=True):
+    by_name = {measured.name: measured for measured in sets}
+    for name, runs in data.groupby("set", sort=False, observed=True):
         try:
-            if name in mixed_tokenizers and formula.response.column in PER_TOKEN:
-                raise CannotFit("the tokenizers differ, so use bits_per_byte in the formula")
-            rows += [{"set": name, **row} for row in _fit(formula, part, design.cluster)]
+            rows += _fit_set(formula, runs, design.cluster, by_name[str(name)])
         except CannotFit as error:
             reasons.append(f"on {name}, {error}")
-    found = pd.DataFrame(rows)
-    if found.empty:
-        return found, reasons
+    terms = pd.DataFrame(rows)
+    if terms.empty:
+        return terms, reasons
 
-    slopes = found["term"].ne(INTERCEPT)
-    found["p_holm"] = holm(found["p"].where(slopes).to_numpy(float))
-    found["verdict"] = [verdict(*row) for row in found[["estimate", "p", "p_holm"]].to_numpy(float)]
+    slopes = terms["term"].ne(INTERCEPT)
+    terms["p_holm"] = holm(terms["p"].where(slopes).to_numpy(float))
+    terms["verdict"] = [verdict(*row) for row in terms[["estimate", "p", "p_holm"]].to_numpy(float)]
     seeds = data["seed"].nunique()
     if 0 < seeds < FEWEST_SEEDS:
-        found["verdict"] = "no verdict"
-        found["note"] = found["note"].replace("", too_few_seeds(seeds))
-    found["verdict"] = found["verdict"].where(slopes, "")
-    return found, reasons
+        terms["verdict"] = "no verdict"
+        terms["note"] = terms["note"].replace("", too_few_seeds(seeds))
+    terms["verdict"] = terms["verdict"].where(slopes, "")
+    return terms, reasons
 
 
 def clustered_fit(x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> list[Estimate]:
-    """One estimate for each column of x. A column that the data cannot tell from others gets none."""
+    """An estimate for each column of x (runs, terms), from y (runs,) and the runs' cluster labels.
+
+    A column that the data cannot tell from others gets none.
+    """
     from statsmodels.regression.linear_model import OLS  # slow to import
 
     scale = np.linalg.norm(x, axis=0)  # so that the rank does not depend on units
@@ -98,28 +103,28 @@ def clustered_fit(x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> list[Es
     errors = np.linalg.norm(scores, axis=0)
     exact = np.linalg.norm(fit.resid) <= 1e-10 * np.linalg.norm(y)
 
-    found = []
+    estimates = []
     for column, estimate in enumerate(coefficients.tolist()):
         across = np.array([one[:, column] for one in shared])  # (clusters, rank)
         moments = np.diag([one[column] for one in own]) - across @ across.T
         unit = float((to_columns[:, column] ** 2).sum())
         if (directions[:, column] ** 2).sum() < 1 - EPSILON:
-            found.append(Estimate(note="cannot be told from other terms"))
+            estimates.append(Estimate(note="cannot be told from other terms"))
         elif len(groups) < FEWEST_CLUSTERS:
-            found.append(Estimate(estimate, note=f"fewer than {FEWEST_CLUSTERS} clusters"))
+            estimates.append(Estimate(estimate, note=f"fewer than {FEWEST_CLUSTERS} clusters"))
         elif np.trace(moments) < unit * (1 - 1e-6):
-            found.append(Estimate(estimate, note="rests on a single cluster"))
+            estimates.append(Estimate(estimate, note="rests on a single cluster"))
         elif exact or errors[column] <= EPSILON * np.sqrt(unit) * fit.resid.std():
-            found.append(Estimate(estimate, note="no variation is left between clusters"))
+            estimates.append(Estimate(estimate, note="no variation is left between clusters"))
         else:
             df = float(np.trace(moments) ** 2 / (moments**2).sum())
-            found.append(t_interval(estimate, float(errors[column]), df))
-    return found
+            estimates.append(t_interval(estimate, float(errors[column]), df))
+    return estimates
 
 
 def _rows(tables: Tables, design: Design, complete: Sequence[str]) -> pd.DataFrame:
     """Perplexity joined with models and covariates, in the study's order, which sets the reference levels."""
-    data = table(tables, "perplexity")
+    data = table(tables, "perplexity")[TABLES["perplexity"].required]  # a covariate may be named `text`
     data = data[data["condition"].isin(complete)]
     if data.empty:
         return data
@@ -135,13 +140,37 @@ def _rows(tables: Tables, design: Design, complete: Sequence[str]) -> pd.DataFra
     )
 
 
-def _fit(formula: Formula, data: pd.DataFrame, cluster: str) -> list[dict[str, object]]:
-    import patsy
-
-    used = [formula.response.column, *(v.column for v in formula.variables.values()), cluster]
-    known = data.dropna(subset=used)
+def _fit_set(
+    formula: Formula, runs: pd.DataFrame, cluster: str, measured: Measured
+) -> list[dict[str, object]]:
+    """The rows of `coefficients` for one set."""
+    if not measured.one_tokenizer and formula.response.column in PER_TOKEN:
+        raise CannotFit("the tokenizers differ, so use bits_per_byte in the formula")
+    used = [formula.response.column, *(variable.column for variable in formula.variables.values()), cluster]
+    known = runs.dropna(subset=used)
     if known.empty:
         raise CannotFit(f"no run has a value for all of {', '.join(dict.fromkeys(used))}")
+    obstacle = measured.texts.obstacle(known["condition"])
+    counts = {"runs": len(known), "left_out": len(runs) - len(known), "clusters": known[cluster].nunique()}
+    rows = []
+    for term, estimate in _fit(formula, _over_one_length(known, measured), cluster):
+        shown = estimate.untested(obstacle) if obstacle else estimate
+        rows.append({"set": measured.name, "term": term, **asdict(shown), **counts})
+    return rows
+
+
+def _over_one_length(runs: pd.DataFrame, measured: Measured) -> pd.DataFrame:
+    """With each total loss spread over the first condition's length, where they word one text differently."""
+    first = runs["condition"].iloc[0]
+    tokens = np.array([measured.stretch(condition, first, LOG_PERPLEXITY) for condition in runs["condition"]])
+    size = np.array([measured.stretch(condition, first, BITS_PER_BYTE) for condition in runs["condition"]])
+    return runs.assign(perplexity=runs["perplexity"] ** tokens, bits_per_byte=runs["bits_per_byte"] * size)
+
+
+def _fit(formula: Formula, known: pd.DataFrame, cluster: str) -> list[tuple[str, Estimate]]:
+    """Each term's name and its coefficient."""
+    import patsy
+
     response = _values(formula.response, known)
     if isinstance(response, pd.Categorical):
         raise CannotFit(f"{formula.response.column} is not a number")
@@ -156,11 +185,11 @@ def _fit(formula: Formula, data: pd.DataFrame, cluster: str) -> list[dict[str, o
     if not 0 < matrix.shape[1] <= MOST_COEFFICIENTS:
         raise CannotFit(f"the formula has {matrix.shape[1]} coefficients, not 1 to {MOST_COEFFICIENTS}")
 
-    def readable(found: re.Match[str]) -> str:
-        variable = formula.variables[found[1]]
+    def readable(match: re.Match[str]) -> str:
+        variable = formula.variables[match[1]]
         return (
-            f"{variable}[{pd.Categorical(values[found[1]]).categories[int(found[2])]}]"
-            if found[2]
+            f"{variable}[{pd.Categorical(values[match[1]]).categories[int(match[2])]}]"
+            if match[2]
             else str(variable)
         )
 
@@ -177,11 +206,9 @@ def _fit(formula: Formula, data: pd.DataFrame, cluster: str) -> list[dict[str, o
             varies[columns] = False
     if not varies.any():
         raise CannotFit("none of the terms varies")
-    clusters, labels = pd.factorize(known[cluster])
-    fitted = iter(clustered_fit(x[:, varies], response, clusters))
-    counts = {"runs": len(known), "left_out": len(data) - len(known), "clusters": len(labels)}
+    fitted = iter(clustered_fit(x[:, varies], response, pd.factorize(known[cluster])[0]))
     return [
-        {"term": term, **asdict(next(fitted) if used else Estimate(note="does not vary")), **counts}
+        (term, next(fitted) if used else Estimate(note="does not vary"))
         for term, used in zip(terms, varies, strict=True)
     ]
 

@@ -1,47 +1,40 @@
-"""The raw tables that the statistics and the report read."""
+"""Reading a study's tables. `columns/` declares what each one holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+import numpy as np
 import pandas as pd
 
+from rearing.analysis.columns import TABLES
 from rearing.analysis.design import Design
 
 Tables = Mapping[str, pd.DataFrame]
 
-# A baseline's rows have an empty condition.
-COLUMNS = {
-    "runs": "condition model seed status error parameters learning_rate batch_tokens updates tokens_trained"
-    " validation_loss train_loss unigram_loss stopped still_improving seconds threads"
-    " device precision note",
-    "items": "condition model seed test item cluster correct tie identical metric score",
-    "stimuli": "test item",
-    "snapshots": "condition model seed test item cluster update tokens correct",
-    "tests": "test metric alternatives chance cluster paired_items judged",
-    "set_aside": "test item text condition",
-    "curves": "condition model seed update tokens train_loss validation_loss learning_rate",
-    "accounting": "condition",
-    "instances": "condition model seed construction in_corpus seen",
-    "changes": "condition action reason text start end before",
-    "edits": "condition note",
-    "perplexity": "condition model seed set sentences tokens nats perplexity bits_per_byte floor floor_exact"
-    " ending class word",
-    "lengths": "condition model seed set length sentences tokens nats floor_nats",
-    "trials": "condition model trial status learning_rate batch_tokens validation_loss chosen",
-    "models": "model architecture stack",
-    "covariates": "condition",
-}
+# The columns that each table always has, between spaces. No covariate may take the name of one of a run's.
+COLUMNS = {name: " ".join(declared.required) for name, declared in TABLES.items()}
 
 
 def table(tables: Tables, name: str) -> pd.DataFrame:
-    """The named table with all its columns; empty if the study has none."""
-    found = tables.get(name, pd.DataFrame()).reset_index(drop=True)
-    missing = [column for column in COLUMNS.get(name, "").split() if column not in found]
-    return found.reindex(columns=[*found.columns, *missing]) if missing else found
+    """The named table with all its declared columns, blank where the study has none. It may have no rows."""
+    frame = tables.get(name, pd.DataFrame()).reset_index(drop=True)
+    missing = [column for column in TABLES[name].names if column not in frame]
+    return frame.reindex(columns=[*frame.columns, *missing]) if missing else frame
+
+
+def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of all the frames, one under the other."""
+    filled = [frame for frame in frames if len(frame)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
 def flags(column: pd.Series) -> pd.Series:
     """True or false, with a missing value as false."""
     return column.astype("boolean").fillna(False).astype(bool)
+
+
+def numbers(column: pd.Series) -> np.ndarray:
+    """Floats, with a missing value as NaN."""
+    return column.astype("Float64").to_numpy(float, na_value=np.nan)
 
 
 def finished(tables: Tables) -> frozenset[tuple[str, str]]:
@@ -57,11 +50,16 @@ def complete_conditions(tables: Tables, design: Design) -> list[str]:
     return [c for c in design.conditions if all((c, model) in done for model in design.models)]
 
 
+def by_corpus(tables: Tables, column: str) -> pd.Series:
+    """A numeric column of `accounting`, by condition. Conditions with no value in it are left out."""
+    return table(tables, "accounting").set_index("condition")[column].dropna().astype(float)
+
+
 def covariates(tables: Tables) -> pd.DataFrame:
     """The covariates by condition. A column that holds only numbers and blanks becomes numeric."""
-    found = table(tables, "covariates").set_index("condition")
-    for name in found:
-        column = found[name].mask(found[name].astype(str).str.strip().eq(""))
-        numbers = pd.to_numeric(column, errors="coerce")
-        found[name] = numbers.astype(float) if numbers.count() == column.count() else column
-    return found
+    known = table(tables, "covariates").set_index("condition")
+    for name in known:
+        column = known[name].mask(known[name].astype(str).str.strip().eq(""))
+        numeric = pd.to_numeric(column, errors="coerce")
+        known[name] = numeric.astype(float) if numeric.count() == column.count() else column
+    return known

@@ -6,16 +6,36 @@ from dataclasses import dataclass
 import pandas as pd
 
 MOST_ROWS = 600
+# Columns that hold names, which are set as text even if they look like numbers.
+_NAMES = {
+    "condition",
+    "baseline",
+    "model",
+    "test",
+    "set",
+    "item",
+    "text",
+    "note",
+    "error",
+    "term",
+    "contrast",
+    "value",
+    "source",
+}
 
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph, a heading or a line of code."""
+
     text: str
     kind: str = "text"  # or "heading", or "code"
 
 
 @dataclass(frozen=True)
 class Table:
+    """Strings in rows. `left_out` counts the rows that are only in the results folder."""
+
     caption: str
     heads: list[str]
     rows: list[list[str]]
@@ -28,6 +48,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
+    """A figure. `name` is that of its PDF, and `source` is the image itself as a data address."""
+
     name: str
     caption: str
     source: str
@@ -58,6 +80,7 @@ Block = Text | Table | Picture | Quotes | Fold
 
 
 def heading(text: str) -> Text:
+    """A heading within a section."""
     return Text(text, "heading")
 
 
@@ -65,21 +88,8 @@ def grid(caption: str, frame: pd.DataFrame, folded: bool = False, footnote: str 
     """A table of strings. A long one is folded away, and a very long one cut short."""
     rows = frame.head(MOST_ROWS).to_numpy().tolist()
     heads = [str(head) for head in frame.columns]
-    names = (
-        "condition",
-        "model",
-        "test",
-        "set",
-        "item",
-        "text",
-        "note",
-        "error",
-        "term",
-        "contrast",
-        "value",
-    )
     numeric = [
-        head not in names and all(row[index][:1] in "0123456789+−–<≤" for row in rows)
+        head not in _NAMES and all(row[index][:1] in "0123456789+−–<≤" for row in rows)
         for index, head in enumerate(heads)
     ]
     return Table(caption, heads, rows, numeric, len(frame) - len(rows), folded or len(frame) > 26, footnote)

@@ -4,89 +4,162 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from rearing.analysis.comparable import MOST_UNREACHED, unreached_shares
 from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.estimates.intervals import ITEMS_ALONE
-from rearing.analysis.tables import Tables, complete_conditions, flags, table
-from rearing.report.results import mixed_metrics
-from rearing.report.wording import count, listing, percent
+from rearing.analysis.tables import Tables, by_corpus, complete_conditions, flags, stack, table
+from rearing.report.matching import copied_shares
+from rearing.report.results import different_texts, mixed_metrics, set_aside
+from rearing.report.wording import count, listing, percent, whole
 
-MOST_COPIED = 0.25  # of a condition's tokens
+MOST_COPIED = 0.1  # of a condition's tokens
+MOST_LARGER = 0.05  # by which one corpus of a contrast may exceed the other
+MOST_UNKNOWN, MOST_UNKNOWN_GAP = 0.05, 0.01  # of the validation tokens: in a condition, and between two
 
 
 def cautions(tables: Tables, design: Design) -> list[str]:
+    """The sentences that open the report, from the raw and derived tables."""
     runs = table(tables, "runs")
     done = runs[runs["status"].eq("done")]
     fits = done[done["updates"].notna() & done["condition"].ne("")]
-    found = []
-    for status, verb in (("failed", "failed"), ("pending", "not finished")):
-        part = runs[runs["status"].eq(status)]
-        if len(part):
-            found.append(f"{len(part):,} of {count(len(runs), 'run')} {verb}: {listing(run_names(part), 3)}.")
-    complete = complete_conditions(tables, design)
-    if design.models and 0 < len(complete) < len(design.conditions):
-        found.append(
-            f"Averages over conditions use the {len(complete)} of {len(design.conditions)} that every model"
-            f" finished. Left out: {listing(c for c in design.conditions if c not in complete)}."
-        )
-    untaught = done[done["train_loss"].astype(float) >= 0.99 * done["unigram_loss"].astype(float)]
-    if len(untaught):
-        found.append(
-            f"{len(untaught):,} of {count(len(fits), 'fit')} learned no more than how frequent each token is,"
-            f" so their results say nothing. Train longer: {listing(run_names(untaught), 3)}."
-        )
-    early = done[flags(done["still_improving"])]
-    if len(early):
-        found.append(
-            f"{len(early):,} of {count(len(fits), 'fit')} stopped while still improving, so a difference"
-            f" may be one of learning speed: {listing(run_names(early), 3)}."
-        )
-    seeds = runs.groupby("model", sort=False)["seed"].nunique()
-    for number, few in seeds[seeds.between(1, FEWEST_SEEDS - 1)].groupby(seeds):
-        who = "The study" if len(few) == len(seeds) else f"Of the models, {listing(few.index)}"
-        found.append(f"{who} ran with {count(number, 'seed')}. A verdict takes {FEWEST_SEEDS}.")
-    for model, notes in done.groupby("model", sort=False)["note"]:
-        if notes.nunique(dropna=False) > 1:
-            found.append(
-                f"{model} was not estimated in the same way in all conditions, and that alone may make them"
-                " differ. See the report's notes."
-            )
-    found += [*_copies(tables), *_hardware(fits, design), *_without_seeds(tables, design), *_metrics(tables)]
-    for test, items in table(tables, "set_aside").groupby("test", sort=False)["item"]:
-        found.append(f"Set aside from {test}, for being in training text: {count(items.nunique(), 'item')}.")
-    summary = table(tables, "perplexity_summary")
-    if not summary.empty:
-        if not summary["one_tokenizer"].all():
-            found.append(
-                "The runs cut the test text into different tokens, so they are compared in bits per byte."
-            )
-        below = summary[
-            summary["floor_exact"] & (summary["high"].fillna(summary["perplexity"]) < summary["floor"])
-        ]
-        if len(below):
-            names = (f"{row.condition} · {row.model} on {row.set}" for row in below.itertuples())
-            found.append(f"Perplexity is below the floor, which suggests a leak: {listing(names, 3)}.")
-    found += [f"No {row.what}: {row.reason.rstrip('.')}." for row in table(tables, "absent").itertuples()]
-    return found
-
-
-def run_names(runs: pd.DataFrame) -> list[str]:
     return [
-        " · ".join(filter(None, [row.condition, row.model]))
-        + ("" if pd.isna(row.seed) else f" · seed {int(row.seed)}")
-        for row in runs.itertuples()
+        *_unfinished(tables, design),
+        *_undertrained(done, len(fits)),
+        *_few_seeds(runs),
+        *_estimated_differently(done),
+        *_copies(tables),
+        *_sizes(tables, design),
+        *_hardware(fits, design),
+        *_without_seeds(tables, design),
+        *_metrics(tables),
+        *_set_aside(tables),
+        *_texts(tables, design),
+        *_perplexity(tables),
+        *(f"No {row.what}: {row.reason.rstrip('.')}." for row in table(tables, "absent").itertuples()),
     ]
 
 
-def _copies(tables: Tables) -> Iterator[str]:
-    found = table(tables, "accounting")
-    if "tokens_copied" in found:
-        shares = (found["tokens_copied"] / found["tokens_final"]).astype(float).set_axis(found["condition"])
-        if len(high := shares[shares > MOST_COPIED].sort_values(ascending=False)):
+def _unfinished(tables: Tables, design: Design) -> Iterator[str]:
+    runs = table(tables, "runs")
+    for status, verb in (("failed", "failed"), ("pending", "not finished")):
+        part = runs[runs["status"].eq(status)]
+        if len(part):
+            yield f"{len(part):,} of {count(len(runs), 'run')} {verb}: {listing(_run_names(part), 3)}."
+    complete = complete_conditions(tables, design)
+    if design.models and 0 < len(complete) < len(design.conditions):
+        yield (
+            f"Averages over conditions use the {len(complete)} of {len(design.conditions)} that every model"
+            f" finished. Left out: {listing(name for name in design.conditions if name not in complete)}."
+        )
+
+
+def _undertrained(done: pd.DataFrame, fits: int) -> Iterator[str]:
+    untaught = done[done["train_loss"].astype(float) >= 0.99 * done["unigram_loss"].astype(float)]
+    if len(untaught):
+        yield (
+            f"{len(untaught):,} of {count(fits, 'fit')} learned no more than how frequent each token is,"
+            f" so their results say nothing. Train longer: {listing(_run_names(untaught), 3)}."
+        )
+    early = done[flags(done["still_improving"])]
+    if len(early):
+        yield (
+            f"{len(early):,} of {count(fits, 'fit')} stopped while still improving, so a difference"
+            f" may be one of learning speed: {listing(_run_names(early), 3)}."
+        )
+
+
+def _few_seeds(runs: pd.DataFrame) -> Iterator[str]:
+    seeds = runs.groupby("model", sort=False)["seed"].nunique()
+    for number, few in seeds[seeds.between(1, FEWEST_SEEDS - 1)].groupby(seeds):
+        who = "The study" if len(few) == len(seeds) else f"Of the models, {listing(few.index)}"
+        yield f"{who} ran with {count(number, 'seed')}. A verdict takes {FEWEST_SEEDS}."
+
+
+def _estimated_differently(done: pd.DataFrame) -> Iterator[str]:
+    for model, notes in done.groupby("model", sort=False)["note"]:
+        if notes.nunique(dropna=False) > 1:
             yield (
-                f"Copies made by the refill are over {MOST_COPIED:.0%} of the tokens in"
-                f" {listing(f'{name} ({percent(share)})' for name, share in high.items())}. A difference may"
-                " come from the repeated text, and not from what was removed."
+                f"{model} was not estimated in the same way in all conditions, and that alone may make them"
+                " differ. See the report's notes."
             )
+
+
+def _run_names(runs: pd.DataFrame) -> list[str]:
+    names = []
+    for run in runs.itertuples():
+        seed = "" if pd.isna(run.seed) else f"seed {int(run.seed)}"
+        names.append(" · ".join(filter(None, [run.condition, run.model, seed])))
+    return names
+
+
+def _with_shares(shares: pd.Series) -> str:
+    ordered = shares.sort_values(ascending=False)
+    return listing(f"{name} ({percent(share)})" for name, share in ordered.items())
+
+
+def _copies(tables: Tables) -> Iterator[str]:
+    shares = copied_shares(tables)
+    if len(high := shares[shares > MOST_COPIED]):
+        yield (
+            f"Copies made by the refill are over {MOST_COPIED:.0%} of the tokens in {_with_shares(high)}. A"
+            " difference may come from the repeated text, and not from what was removed. To match the"
+            " conditions with no copies, set `match: downsample` under `corpus`."
+        )
+
+
+def _sizes(tables: Tables, design: Design) -> Iterator[str]:
+    """Corpora that are equal in utterances are matched, however long those are."""
+    tokens, utterances = by_corpus(tables, "tokens_final"), by_corpus(tables, "utterances")
+    unequal = []
+    for a, b in design.contrasts:
+        if a not in utterances or b not in utterances or utterances[a] == utterances[b]:
+            continue
+        if max(tokens[a], tokens[b]) > (1 + MOST_LARGER) * min(tokens[a], tokens[b]):
+            unequal.append(f"{a} and {b} ({whole(tokens[a])} and {whole(tokens[b])} tokens)")
+    if unequal:
+        yield (
+            f"Corpora that are compared differ in size: {listing(unequal, 3)}. That alone may change what is"
+            " learned. To cut them to one size, set `match: downsample` under `corpus`."
+        )
+
+
+def _set_aside(tables: Tables) -> Iterator[str]:
+    for (test, reason), items in set_aside(tables).groupby(["test", "reason"], sort=False)["item"]:
+        yield f"Set aside from {test}, for being {reason}: {count(items.nunique(), 'item')}."
+
+
+def _texts(tables: Tables, design: Design) -> Iterator[str]:
+    if differing := different_texts(tables, design):
+        yield (
+            f"The conditions do not share one text for {listing(differing, 3)}. Perplexities on different"
+            " texts are shown, but get no verdict, since one text may simply be harder. To compare them, give"
+            " all conditions a perplexity set."
+        )
+    if unreached := unreached_shares(tables):
+        yield (
+            f"Edits with no `reach` reworded over {MOST_UNREACHED:.0%} of the utterances in"
+            f" {_with_shares(pd.Series(unreached))}, but not the validation text or the tests. Those"
+            " models are tested in another language than they learned, so perplexity gets no verdict against"
+            " other conditions. Give the edit `reach: all`, or `reach: train` if that is what you mean."
+        )
+    unknown = by_corpus(tables, "unknown_share")
+    if unknown.max() > MOST_UNKNOWN or unknown.max() - unknown.min() > MOST_UNKNOWN_GAP:
+        yield (
+            f"The tokenizer does not know some of the validation tokens: {_with_shares(unknown)}. All unknown"
+            " words are one token, which is easy to predict, so they lower perplexity."
+        )
+
+
+def _perplexity(tables: Tables) -> Iterator[str]:
+    means = table(tables, "perplexity_summary")
+    if means.empty:
+        return
+    if not means["one_tokenizer"].all():
+        yield "The runs cut the test text into different tokens, so they are compared in bits per byte."
+    below = means[means["floor_exact"] & (means["high"].fillna(means["perplexity"]) < means["floor"])]
+    if len(below):
+        names = (f"{row.condition} · {row.model} on {row.set}" for row in below.itertuples())
+        yield f"Perplexity is below the floor, which suggests a leak: {listing(names, 3)}."
 
 
 def _hardware(fits: pd.DataFrame, design: Design) -> Iterator[str]:
@@ -103,9 +176,9 @@ def _hardware(fits: pd.DataFrame, design: Design) -> Iterator[str]:
 
 
 def _without_seeds(tables: Tables, design: Design) -> Iterator[str]:
-    found = pd.concat([table(tables, "accuracy"), table(tables, "mean_scores")])
-    if len(found):
-        alone = found[found["note"].str.contains(ITEMS_ALONE) & found["model"].isin(design.models)]
+    means = stack([table(tables, "accuracy"), table(tables, "mean_scores")])
+    if len(means):
+        alone = means[means["note"].str.contains(ITEMS_ALONE) & means["model"].isin(design.models)]
         if len(alone):
             yield (
                 f"No seeds vary for {listing(alone['model'].unique(), 3)}, so the intervals are over items"
@@ -115,9 +188,10 @@ def _without_seeds(tables: Tables, design: Design) -> Iterator[str]:
 
 
 def _metrics(tables: Tables) -> Iterator[str]:
-    found = table(tables, "accuracy")
-    if len(found) and len(mixed := found[mixed_metrics(found)]):
-        each = [f"{m} for {listing(p['model'].unique(), 3)}" for m, p in mixed.groupby("metric", sort=False)]
+    means = table(tables, "accuracy")
+    if len(means) and len(mixed := means[mixed_metrics(means)]):
+        models = mixed.groupby("metric", sort=False)["model"].unique()
+        each = [f"{metric} for {listing(users, 3)}" for metric, users in models.items()]
         yield f"Accuracies in different metrics stand side by side: {'; '.join(each)}."
     if len(flipped := sign_flips(tables)):
         names = flipped["name"].unique()
@@ -126,13 +200,15 @@ def _metrics(tables: Tables) -> Iterator[str]:
 
 def sign_flips(tables: Tables) -> pd.DataFrame:
     """The rows of `metric_contrasts` that are above zero in one metric and below in another, widest first."""
-    found = table(tables, "metric_contrasts")
-    if found.empty:
-        return found
-    places = found.reindex(columns=["model", "condition"]).astype("string").fillna("")
+    contrasts = table(tables, "metric_contrasts")
+    if contrasts.empty:
+        return contrasts
+    places = contrasts.reindex(columns=["model", "condition"]).astype("string").fillna("")
     where = (" with " + places["model"]).where(places["model"].ne(""), "")
     where += (" in " + places["condition"]).where(places["condition"].ne(""), "")
-    found = found.assign(name=found["a"] + " − " + found["b"] + " on " + found["test"] + where)
-    estimates = found.groupby("name")["estimate"]
+    contrasts = contrasts.assign(
+        name=contrasts["a"] + " − " + contrasts["b"] + " on " + contrasts["test"] + where
+    )
+    estimates = contrasts.groupby("name")["estimate"]
     width = pd.concat([estimates.transform("max"), -estimates.transform("min")], axis=1).min(axis=1)
-    return found.loc[width[width > 0].sort_values(ascending=False, kind="stable").index]
+    return contrasts.loc[width[width > 0].sort_values(ascending=False, kind="stable").index]

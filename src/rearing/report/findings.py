@@ -5,9 +5,10 @@ from typing import Any
 import pandas as pd
 
 from rearing.analysis.design import ALPHA, Design
-from rearing.analysis.items.accuracy import OTHER_METRIC, stack
+from rearing.analysis.items.accuracy import OTHER_METRIC
 from rearing.analysis.items.scores import OTHER_TOKENIZER
-from rearing.analysis.tables import Tables, table
+from rearing.analysis.perplexity import IN_TOTAL
+from rearing.analysis.tables import Tables, stack, table
 from rearing.report import wording
 from rearing.report.results import DIFFERENCES, SCORE, score_contrasts, split_model_contrasts
 from rearing.report.wording import count, listing
@@ -31,18 +32,21 @@ def findings(tables: Tables, design: Design) -> list[tuple[str, list[str]]]:
     for contrasts in (_between_conditions(tables, design), split_model_contrasts(tables)[0]):
         if contrasts.empty:
             continue
-        for (a, b), pair in contrasts.groupby(["a", "b"], sort=False):
-            pooled = "pooled" in pair and pair["pooled"].all() and pair["conditions"].iloc[0]
-            over = f", over {count(pair['conditions'].iloc[0], 'condition')}" if pooled else ""
+        for (a, b, *pooled), pair in contrasts.groupby(
+            list(contrasts.filter(["a", "b", "pooled"])), sort=False
+        ):
+            over = f", {wording.over_conditions(pair)}" if any(pooled) and pair["conditions"].any() else ""
             asked.append((f"{a} against {b}{over}", _named(pair, design)))
     if sum(len(rows) for _, rows in asked) <= MOST_SENTENCES:
-        found = [(question, [_sentence(row) for row in rows.itertuples()]) for question, rows in asked]
+        answers = [(question, list(map(_sentence, rows.itertuples()))) for question, rows in asked]
     else:
-        found = _briefly(asked)
+        answers = _briefly(asked)
+    if 0 < len(savings := table(tables, "tokens_saved")) <= MOST_SENTENCES:
+        answers.append(("Tokens saved", list(map(saving_sentence, savings.itertuples()))))
     alignment = main_alignment(tables)
     if not alignment.empty and alignment["rho"].notna().any():
-        found.append((f"Alignment with {design.alignment}", [_alignment(alignment)]))
-    return found
+        answers.append((f"Alignment with {design.alignment}", [_alignment(alignment)]))
+    return answers
 
 
 def _between_conditions(tables: Tables, design: Design) -> pd.DataFrame:
@@ -58,17 +62,17 @@ def _between_conditions(tables: Tables, design: Design) -> pd.DataFrame:
 
 def featured_scores(tables: Tables, design: Design) -> pd.DataFrame:
     """Contrasts in mean score are part of the answer on a judged test whose scores the study draws."""
-    found = score_contrasts(tables)
+    contrasts = score_contrasts(tables)
     drawn = [figure["test"] for figure in design.figures.values() if figure.get("show") == "score"]
-    return found[found["test"].isin(drawn) & found["judged"]] if len(found) else found
+    return contrasts[contrasts["test"].isin(drawn) & contrasts["judged"]] if len(contrasts) else contrasts
 
 
 def main_alignment(tables: Tables) -> pd.DataFrame:
-    """Over all conditions, with the floor left in."""
-    found = table(tables, "alignment")
-    if found.empty:
-        return found
-    return found[found["within"].eq("") & ~found["measure"].str.startswith("excess")]
+    """The rows of `alignment` that are over all conditions, with the floor left in."""
+    rows = table(tables, "alignment")
+    if rows.empty:
+        return rows
+    return rows[rows["within"].eq("") & ~rows["measure"].str.startswith("excess")]
 
 
 def _named(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -91,8 +95,8 @@ def _size(rows: pd.DataFrame) -> str:
 
 def _figures(row: Any) -> list[str]:
     show = DIFFERENCES[row.measure][1]
-    found = [show(row.estimate) + " points" * (row.measure == "accuracy")] if pd.notna(row.estimate) else []
-    return found + (
+    figures = [show(row.estimate) + " points" * (row.measure == "accuracy")] if pd.notna(row.estimate) else []
+    return figures + (
         [f"95% interval {wording.interval(row.low, row.high, show)}"] if pd.notna(row.low) else []
     )
 
@@ -109,21 +113,21 @@ def _briefly(asked: Asked) -> list[tuple[str, list[str]]]:
     unclear = [one for one in asked if one[1]["verdict"].str.startswith("unclear").all()]
     others = [one for one in asked if not one[1]["verdict"].str.startswith("unclear").all()]
     others.sort(key=lambda one: not one[1]["verdict"].isin(CLEAR).any())
-    found = [(question, [_line(rows)]) for question, rows in others[:MOST_LINES]]
+    lines = [(question, [_line(rows)]) for question, rows in others[:MOST_LINES]]
     if rest := others[MOST_LINES:]:
         clear = sum(rows["verdict"].isin(CLEAR).any() for _, rows in rest)
         said = f"{clear or 'None'} with a clear difference. See the report's tables."
-        found.append((count(len(rest), "more contrast"), [said]))
+        lines.append((count(len(rest), "more contrast"), [said]))
     if unclear:
         where = f"No clear difference in {count(sum(len(rows) for _, rows in unclear), 'comparison')}"
-        found.append((where, [f"{listing((question for question, _ in unclear), MOST_LINES)}."]))
+        lines.append((where, [f"{listing((question for question, _ in unclear), MOST_LINES)}."]))
     every = pd.concat(rows[["verdict", "note"]] for _, rows in asked)
     if len(reasons := every.loc[every["verdict"].eq("no verdict"), "note"].unique()):
-        found.append(("Why no verdict", [" ".join(f"{r[:1].upper()}{r[1:]}." for r in reasons[:4])]))
+        lines.append(("Why no verdict", [" ".join(f"{r[:1].upper()}{r[1:]}." for r in reasons[:4])]))
     notes = every.loc[every["verdict"].ne("no verdict"), "note"].str.split("; ").explode()
-    if len(limits := notes[notes.str.startswith((OTHER_METRIC, OTHER_TOKENIZER))].unique()):
-        found.append(("For some verdicts", [f"{'; '.join(limits)}."]))
-    return found
+    if len(limits := notes[notes.str.startswith((OTHER_METRIC, OTHER_TOKENIZER, IN_TOTAL))].unique()):
+        lines.append(("For some verdicts", [f"{'; '.join(limits)}."]))
+    return lines
 
 
 def _line(rows: pd.DataFrame) -> str:
@@ -145,6 +149,30 @@ def _line(rows: pd.DataFrame) -> str:
         parts.append(said)
     line = "; ".join(parts)
     return f"{line[0].upper()}{line[1:]}."
+
+
+def saving_sentence(saving: Any) -> str:
+    """One row of the table `tokens_saved`, in words."""
+    who = f"With {saving.model}, {saving.condition}"
+    if saving.seeds == 0:
+        return f"{who} cannot be set against {saving.baseline}: {saving.note}."
+    if saving.reached < saving.seeds:
+        some = f" in {saving.seeds - saving.reached} of {saving.seeds} seeds" if saving.reached else ""
+        return f"{who} never reaches the final loss of {saving.baseline}{some}, so no saving can be given."
+    in_last = _saves(saving.saved, saving.low, saving.high)
+    net = _saves(saving.net_saved, saving.net_low, saving.net_high)
+    return (
+        f"{who} reaches the final loss of {saving.baseline} after {wording.whole(saving.tokens_needed)}"
+        f" tokens of its last phase, which is {in_last}. With its earlier phases it takes {net}."
+        + (f" Note: {saving.note}." if saving.note else "")
+    )
+
+
+def _saves(tokens: float, low: float, high: float) -> str:
+    if tokens < 0:
+        low, high = -high, -low
+    said = f"{wording.whole(abs(tokens))} {'more' if tokens < 0 else 'fewer'}"
+    return said if pd.isna(low) else f"{said} (95% interval {wording.interval(low, high, wording.whole)})"
 
 
 def _alignment(rows: pd.DataFrame) -> str:

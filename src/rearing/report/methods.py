@@ -1,140 +1,120 @@
-"""A methods paragraph, filled from the manifest and from what the runs really did."""
+"""A methods paragraph. What the study file states comes worded; all else is taken from what the runs did."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 
-from rearing.analysis.design import FEWEST_SEEDS, Design
-from rearing.analysis.tables import Tables, table
-from rearing.report.wording import count, listing, percent, short, span, whole
+from rearing.analysis.design import Design
+from rearing.analysis.metrics import METRIC_WORDING
+from rearing.analysis.tables import Tables, stack, table
+from rearing.report import matching
+from rearing.report.fitting import fitting
+from rearing.report.results import set_aside
+from rearing.report.wording import MOST_IN_METHODS, listing, percent, span, text, whole
 
-Settings = dict[str, Any]
-_KINDS = {"opt": "an OPT", "rnn": "an RNN", "lstm": "an LSTM", "transformer": "a Transformer"}
-_METRICS = {
-    "logprob": "summed log-probability",
-    "logratio": "summed log-probability less a unigram model's",
-    "mean": "mean log-probability per token",
-    "slor": "SLOR",
-}
-_TUNED = {"learning_rate": "learning rate", "batch_tokens": "batch size"}
-_MOST = 40
+_CORRECTED = ["contrasts", "model_contrasts", "group_contrasts", "score_contrasts"]
 
 
-def methods(manifest: Settings, tables: Tables, design: Design) -> str:
-    settings, runs = manifest["settings"], table(tables, "runs")
-    done = runs[runs["status"] == "done"]
+def methods(manifest: dict[str, Any], tables: Tables, design: Design) -> str:
+    """The paragraph, from the manifest's `versions` and `settings`, and the raw and derived tables."""
+    runs = table(tables, "runs")
+    done = runs[runs["status"].eq("done")]
     sentences = [f"The study was run with Rearing {' and '.join(manifest['versions']['rearing'])}."]
-    if corpus := settings["corpus"]:
-        sentences += (_languages if "grammar" in corpus else _text)(settings, tables, design)
-    for name, model in settings["models"].items():
-        if len(own := done[done["model"] == name]):
-            sentences.append(_model(name, model, own))
-    sentences += _tests(settings["tests"], tables)
+    sentences += design.corpus_wording
+    sentences += matching.corpus_sizes(tables, design)
+    sentences += matching.validation_text(tables)
+    for name, settings in manifest["settings"]["models"].items():
+        if len(own := done[done["model"].eq(name)]):
+            sentences += _model(name, settings, own, tables, design)
+    sentences += matching.tokens_over_phases(tables, design)
+    sentences += _tests(tables, design)
+    sentences += _perplexity_sets(tables)
     if len(done) < len(runs):
-        sentences.append(
-            f"{len(runs) - len(done):,} of the {len(runs):,} runs did not finish, and are left out."
-        )
-    return " ".join([*sentences, *_statistics(tables)])
+        sentences.append(f"Of the {len(runs):,} runs, {len(runs) - len(done):,} did not finish.")
+    sentences += _statistics(tables)
+    return " ".join(sentences)
 
 
-def _languages(settings: Settings, tables: Tables, design: Design) -> Iterator[str]:
-    corpus = settings["corpus"]
-    sentences = span(table(tables, "accounting")["utterances"], whole)
-    yield (
-        f"The grammar '{PurePath(corpus['grammar']).stem}' generated {sentences} training sentences in "
-        f"each of {count(len(design.conditions), 'language')}, with whole words as tokens."
+def _model(
+    name: str, settings: dict[str, Any], runs: pd.DataFrame, tables: Tables, design: Design
+) -> Iterator[str]:
+    kind = design.model_wording.get(name)
+    if "training" not in settings:
+        if kind:
+            yield f"'{name}' is {kind}."
+        return
+    yield f"'{name}' is {kind or 'a network'} ({span(runs['parameters'], whole)} parameters)."
+    curves, trials = table(tables, "curves"), table(tables, "trials")
+    yield from fitting(
+        settings["training"], runs, curves[curves["model"].eq(name)], trials[trials["model"].eq(name)]
     )
+    if runs["condition"].isin(design.phases).any():
+        yield "Where a run had phases, its updates are their sum, and its batch and rate are the last one's."
 
 
-def _text(settings: Settings, tables: Tables, design: Design) -> Iterator[str]:
-    corpus = settings["corpus"]
-    bpe, names = corpus["tokenizer"], listing((PurePath(path).name or path for path in corpus["text"]), _MOST)
-    sample = (
-        f"a random sample of up to {corpus['train_words']:,} words from " if corpus["train_words"] else ""
-    )
-    yield (
-        f"The unedited text was {sample}{names}, under a {'lower-casing ' if bpe['lowercase'] else ''}"
-        f"byte-level BPE tokenizer of up to {bpe['vocabulary']:,} types, trained "
-        f"{'once on the unedited text' if design.one_tokenizer else 'on each condition'}."
-    )
-    if not corpus["validation"]:
-        yield "Validation text was held out of it before any edit."
-    if first := settings["start_with"]:
-        yield f"Every condition started from the same edited form of it ({count(len(first), 'edit')})."
-    tokens = span(table(tables, "accounting")["tokens_final"], whole)
-    matched = "" if design.one_tokenizer else " under the unedited text's tokenizer"
-    if len(design.conditions) == 1:
-        yield f"It had {tokens} tokens."
-    else:
-        yield (
-            f"There were {count(len(design.conditions), 'condition')} ({listing(design.conditions, _MOST)}), "
-            f"each of {tokens} tokens{matched}."
-        )
-    if (table(tables, "changes")["action"] == "copied").any():
-        yield "Token counts were matched with random copies of utterances that held no studied construction."
-
-
-def _model(name: str, model: Settings, runs: pd.DataFrame) -> str:
-    if model["type"] == "scores":
-        return f"The scores of '{name}' were made elsewhere."
-    if model["type"] == "pretrained":
-        return f"'{name}' is the pretrained model {model['name']} (revision {model['revision'][:12]})."
-    if model["type"] == "ngram":
-        return f"'{name}' is a {model['order']}-gram with interpolated modified Kneser-Ney smoothing."
-    training, kind = model["training"], _KINDS.get(model["type"], "a network of our own")
-    parts = [count(model["layers"], "layer")] if "layers" in model else []
-    parts += [f"a {model['stack']} stack"] if model.get("stack", "none") != "none" else []
-    parts.append(f"{span(runs['parameters'], whole)} parameters")
-    cut = f"blocks of {training['block_length']}" if training["sequences"] == "blocks" else "whole sentences"
-    warmup = f" after {count(training['warmup'], 'update')} of warm-up" if training["warmup"] else ""
-    decay = ", falling linearly" if training["decay"] == "linear" else ""
-    kept = "with the lowest validation loss" if training["keep"] == "best" else "of the last update"
-    return (
-        f"'{name}' is {kind} ({', '.join(parts)}). It was trained from scratch with AdamW, from "
-        f"{count(runs['seed'].nunique(), 'seed')}, for {span(runs['updates'], whole)} updates on {cut}, with "
-        f"batches of {span(runs['batch_tokens'], whole)} tokens and a learning rate of "
-        f"{span(runs['learning_rate'], short)}{warmup}{decay}. "
-        f"{''.join(_adapting(training, model['tuning']))}The weights {kept} were tested."
-    )
-
-
-def _adapting(training: Settings, tuning: Settings | None) -> Iterator[str]:
-    if tuning:
-        searched = [words for key, words in _TUNED.items() if tuning[key]]
-        where = f"the condition '{tuning['condition']}'" if tuning["condition"] else "each condition"
-        yield f"The {' and the '.join(searched)} {'were' if searched[1:] else 'was'} "
-        yield f"chosen by validation loss on {where}. "
-    for key, event in (("halve_after", "The rate was halved"), ("stop_after", "Training stopped")):
-        if training[key]:
-            yield f"{event} after {count(training[key], 'validation')} without improvement. "
-
-
-def _tests(settings: Settings, tables: Tables) -> Iterator[str]:
-    aside = table(tables, "set_aside").groupby("test")["item"].nunique()
-    items = table(tables, "items")
+def _tests(tables: Tables, design: Design) -> Iterator[str]:
+    """Only those that some model has taken."""
+    taken = stack([table(tables, "accuracy"), table(tables, "mean_scores")])
+    if taken.empty:
+        return
     for test in table(tables, "tests").itertuples():
-        gone = int(aside.get(test.test, 0))
-        sentence = f"The test '{test.test}' had {count(int(test.items) - gone, 'item')}"
-        sentence += f", after {gone:,} that occur in training text were set aside" if gone else ""
-        sentence += f", scored by {_METRICS[test.metric]}"
-        sentence += f", with chance at {percent(test.chance)}" if pd.notna(test.chance) else ""
-        used = items.loc[items["test"] == test.test, ["model", "metric"]].drop_duplicates()
-        for metric, models in used[used["metric"] != test.metric].groupby("metric")["model"]:
-            sentence += f" ({listing(models)}, with no unigram model, by {_METRICS[str(metric)]})"
-        if cluster := settings.get(test.test, {}).get("cluster"):
-            sentence += f"; items were clustered by '{cluster}'"
+        cells = taken[taken["test"].eq(test.test)]
+        if cells.empty:
+            continue
+        items = cells["items"]
+        sentence = f"The test '{test.test}' had {span(items, whole)} item{'' if items.max() == 1 else 's'}"
+        sentence += _set_aside(tables, str(test.test))
+        sentence += f", scored by {_metrics(cells, str(test.metric))}"
+        if pd.notna(test.chance):
+            sentence += f", with chance at {percent(test.chance)}"
+        if text(test.cluster):
+            sentence += f"; items were clustered by '{test.cluster}'"
         yield sentence + "."
+        having = [condition for condition in design.conditions if cells["condition"].eq(condition).any()]
+        if 0 < len(having) < taken["condition"][taken["condition"].ne("")].nunique():
+            yield f"It was taken only in {listing(having, MOST_IN_METHODS)}."
+
+
+def _metrics(cells: pd.DataFrame, asked: str) -> str:
+    models = cells.groupby("metric", sort=False)["model"].unique()
+    if len(models) == 1:
+        return METRIC_WORDING[models.index[0]]
+    others = []
+    for metric, names in models.drop(asked, errors="ignore").items():
+        others.append(f"{listing(names)}, with no unigram model, by {METRIC_WORDING[str(metric)]}")
+    return f"{METRIC_WORDING[asked]} ({'; '.join(others)})"
+
+
+def _set_aside(tables: Tables, test: str) -> str:
+    aside = set_aside(tables)
+    counts = aside[aside["test"].eq(test)].drop_duplicates("item")["reason"].value_counts(sort=False)
+    which = {"in training text": "that occur in training text", "dropped by an edit": "that an edit dropped"}
+    parts = [f"{number:,} {which[str(reason)]}" for reason, number in counts.items()]
+    return f", after {' and '.join(parts)} were set aside" if parts else ""
+
+
+def _perplexity_sets(tables: Tables) -> Iterator[str]:
+    runs = table(tables, "perplexity")
+    sets = []
+    for name, own in runs.groupby("set", sort=False):
+        sets.append(f"'{name}' ({span(own['sentences'], whole)} utterances{_set_aside(tables, str(name))})")
+    if sets:
+        yield f"Perplexity was measured on {listing(sets, MOST_IN_METHODS)}."
 
 
 def _statistics(tables: Tables) -> Iterator[str]:
-    if "accuracy" in tables:
+    """Each method is named only if it gave some figure."""
+    if len(table(tables, "accuracy")):
         yield "A tie counted as wrong."
-        seeds = tables["accuracy"].groupby("model", sort=False)["seeds"].min()
-        if len(crossed := seeds.index[seeds >= FEWEST_SEEDS]):
+    means = stack([table(tables, "accuracy"), table(tables, "mean_scores")])
+    if len(means):
+        with_interval = means[means["low"].notna()]
+        if len(crossed := with_interval["model"][with_interval["seeds"] > 0].unique()):
             yield f"For {listing(crossed)}, 95% intervals treat seeds and items as crossed random effects."
-        if len(seedless := seeds.index[seeds == 0]):
+        if len(seedless := with_interval["model"][with_interval["seeds"] == 0].unique()):
             yield f"For {listing(seedless)}, with no seeds, 95% intervals are over items alone."
-    if "contrasts" in tables or "model_contrasts" in tables:
-        yield "Contrasts were corrected for multiple comparisons by Holm's method."
+    if table(tables, "perplexity_summary")["low"].notna().any():
+        yield "For perplexity, 95% intervals are t intervals of its logarithm over seeds."
+    if any(table(tables, name)["family_size"].gt(1).any() for name in _CORRECTED):
+        yield "The p-values of contrasts were corrected for multiple comparisons by Holm's method."

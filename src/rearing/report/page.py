@@ -10,7 +10,7 @@ from rearing.analysis.tables import Tables, table
 from rearing.report.cautions import cautions
 from rearing.report.figures.canvas import Gallery, replace
 from rearing.report.findings import findings
-from rearing.report.sections import answers, controls, corpora, covariates, scores
+from rearing.report.sections import answers, corpora, covariates, phases, scores, tests, training
 from rearing.report.wording import count
 
 SECTIONS = {
@@ -21,9 +21,10 @@ SECTIONS = {
     "Perplexity": answers.perplexity,
     "Alignment": covariates.alignment,
     "Regression": covariates.regression,
-    "Training": controls.training,
+    "Phases": phases.phases,
+    "Training": training.training,
     "Corpora": corpora.corpora,
-    "Tests": controls.tests,
+    "Tests": tests.tests,
 }
 
 

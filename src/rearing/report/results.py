@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rearing.analysis.comparable import OBSTACLES, read_texts
 from rearing.analysis.design import Design
 from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY
@@ -11,6 +12,7 @@ from rearing.report import wording
 from rearing.report.wording import Format, columns, text
 
 MOST_SERIES = 4  # models that share a row of a figure
+IN_TRAINING = "in training text"
 SCORE = "mean score"
 DIFFERENCES: dict[str, tuple[str, Format]] = {  # measure: its name and how a difference in it is shown
     "accuracy": ("accuracy", wording.points),
@@ -30,34 +32,35 @@ def is_large(design: Design) -> bool:
     return several and cells > (72 if about_conditions else 24)
 
 
-def cell_names(found: pd.DataFrame, design: Design) -> pd.Series:
+def cell_names(means: pd.DataFrame, design: Design) -> pd.Series:
     """Conditions and models, without the one that goes without saying. A baseline is only its name."""
     if len(design.conditions) == 1 and len(design.models) > 1:
-        return found["model"]
-    reared = found["condition"] if len(design.models) == 1 else found["condition"] + " · " + found["model"]
-    return reared.where(found["condition"].ne(""), found["model"])
+        return means["model"]
+    reared = means["condition"] if len(design.models) == 1 else means["condition"] + " · " + means["model"]
+    return reared.where(means["condition"].ne(""), means["model"])
 
 
-def mixed_metrics(found: pd.DataFrame) -> pd.Series:
+def mixed_metrics(means: pd.DataFrame) -> pd.Series:
     """Whether a row's test has rows in more than one metric."""
-    if "metric" not in found:
-        return pd.Series(False, found.index)
-    return found["metric"].replace("", None).groupby(found["test"]).transform("nunique").gt(1)
+    if "metric" not in means:
+        return pd.Series(False, means.index)
+    return means["metric"].replace("", None).groupby(means["test"]).transform("nunique").gt(1)
 
 
-def with_metric(names: pd.Series, found: pd.DataFrame) -> pd.Series:
+def with_metric(names: pd.Series, means: pd.DataFrame) -> pd.Series:
     """Names with their metric, wherever a test has more than one."""
-    mixed = mixed_metrics(found)
-    return names.where(~mixed, names + " (" + found["metric"] + ")") if mixed.any() else names
+    mixed = mixed_metrics(means)
+    return names.where(~mixed, names + " (" + means["metric"] + ")") if mixed.any() else names
 
 
-def baseline_names(found: pd.DataFrame, design: Design) -> pd.Series:
+def baseline_names(means: pd.DataFrame, design: Design) -> pd.Series:
     """`cell_names`, with the metric of each baseline that stands beside another metric."""
-    names = cell_names(found, design)
-    return names.where(found["condition"].ne(""), with_metric(names, found))
+    names = cell_names(means, design)
+    return names.where(means["condition"].ne(""), with_metric(names, means))
 
 
 def score_contrasts(tables: Tables) -> pd.DataFrame:
+    """The table `score_contrasts` with a `measure`, as the other contrasts have."""
     return table(tables, "score_contrasts").assign(measure=SCORE)
 
 
@@ -67,59 +70,61 @@ def scores(tables: Tables, design: Design, kind: str, averaged: bool) -> pd.Data
         "accuracy": ("accuracy", "accuracy_models"),
         "perplexity": ("perplexity_summary", "perplexity_models"),
     }
-    found = table(tables, names[kind][averaged])
-    if found.empty:
-        return found
+    means = table(tables, names[kind][averaged])
+    if means.empty:
+        return means
     if averaged and kind == "accuracy":
         baselines = table(tables, "accuracy").query("condition == ''").drop(columns="condition")
-        found = pd.concat([found, baselines.assign(conditions=0)], ignore_index=True)
-    found = found.assign(panel=found["test" if kind == "accuracy" else "set"], value=found[kind], unit=kind)
-    if kind == "perplexity" and not found["one_tokenizer"].all():
-        found = found.assign(value=found["bits_per_byte"], low=found["bits_low"], high=found["bits_high"])
-        found = found.assign(unit=BITS_PER_BYTE, floor=np.nan, note="")
+        means = pd.concat([means, baselines.assign(conditions=0)], ignore_index=True)
+    means = means.assign(panel=means["test" if kind == "accuracy" else "set"], value=means[kind], unit=kind)
+    if kind == "perplexity" and not means["one_tokenizer"].all():
+        means = means.assign(value=means["bits_per_byte"], low=means["bits_low"], high=means["bits_high"])
+        means = means.assign(unit=BITS_PER_BYTE, floor=np.nan, note="")
     if averaged:
-        return found.assign(label=with_metric(found["model"], found))
+        return means.assign(label=with_metric(means["model"], means))
     if design.model_contrasts and not design.contrasts:  # put side by side what is compared
-        found = by_condition(found, design)
-    return found.assign(label=baseline_names(found, design))
+        means = by_condition(means, design)
+    return means.assign(label=baseline_names(means, design))
 
 
-def by_condition(found: pd.DataFrame, design: Design) -> pd.DataFrame:
+def by_condition(means: pd.DataFrame, design: Design) -> pd.DataFrame:
     """In the study's order of conditions, with the baselines last."""
-    return found.sort_values("condition", key=pd.Index([*design.conditions, ""]).get_indexer, kind="stable")
+    return means.sort_values("condition", key=pd.Index([*design.conditions, ""]).get_indexer, kind="stable")
 
 
 def mean_scores(tables: Tables, design: Design) -> pd.DataFrame:
     """In the shape that `scores` gives."""
-    found = table(tables, "mean_scores")
-    if found.empty:
-        return found
-    label = baseline_names(found, design)
-    return found.assign(panel=found["test"], value=found["score"], unit=SCORE, label=label)
+    means = table(tables, "mean_scores")
+    if means.empty:
+        return means
+    label = baseline_names(means, design)
+    return means.assign(panel=means["test"], value=means["score"], unit=SCORE, label=label)
 
 
-def _shown(found: pd.DataFrame) -> tuple[str, Format]:
-    unit = found["unit"].iloc[0]
+def _shown(means: pd.DataFrame) -> tuple[str, Format]:
+    unit = means["unit"].iloc[0]
     return unit, {"accuracy": wording.percent, "perplexity": wording.two}.get(unit, wording.three)
 
 
-def intervals_of(found: pd.DataFrame, show: Format) -> list[str]:
-    return [wording.interval(low, high, show) for low, high in found[["low", "high"]].to_numpy()]
+def intervals_of(rows: pd.DataFrame, show: Format) -> list[str]:
+    """Each row's interval from `low` and `high`, as text."""
+    return [wording.interval(low, high, show) for low, high in rows[["low", "high"]].to_numpy()]
 
 
 def _floor(row: pd.Series) -> str:
     return ("" if row["floor_exact"] or pd.isna(row["floor"]) else "≤ ") + wording.two(row["floor"])
 
 
-def long_scores(found: pd.DataFrame) -> pd.DataFrame:
-    unit, show = _shown(found)
-    found = found.assign(interval=intervals_of(found, show))
-    if unit != SCORE and not mixed_metrics(found).any():
-        found = found.drop(columns="metric", errors="ignore")
-    if "floor" in found:
-        found["floor"] = found.apply(_floor, axis=1)
+def long_scores(means: pd.DataFrame) -> pd.DataFrame:
+    """A table of strings with a row for each mean, from a frame that `scores` shaped."""
+    unit, show = _shown(means)
+    means = means.assign(interval=intervals_of(means, show))
+    if unit != SCORE and not mixed_metrics(means).any():
+        means = means.drop(columns="metric", errors="ignore")
+    if "floor" in means:
+        means["floor"] = means.apply(_floor, axis=1)
     return columns(
-        found,
+        means,
         {
             "test": ("test", text),
             "set": ("set", text),
@@ -136,71 +141,74 @@ def long_scores(found: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def wide_scores(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
+def wide_scores(means: pd.DataFrame, intervals: bool) -> pd.DataFrame:
     """A column for each test or set, ending in chance or the floor."""
-    _, show = _shown(found)
-    cells = [
-        show(row.value)
-        + (f"\n{wording.interval(row.low, row.high, show)}" if intervals and pd.notna(row.low) else "")
-        + (" †" if intervals and ITEMS_ALONE in row.note and pd.notna(row.low) else "")
-        for row in found.itertuples()
-    ]
-    keys = [name for name in ("condition", "model") if name in found]
+    _, show = _shown(means)
+    cells = []
+    for row in means.itertuples():
+        cell = show(row.value)
+        if intervals and pd.notna(row.low):
+            cell += f"\n{wording.interval(row.low, row.high, show)}"
+            cell += " †" if ITEMS_ALONE in row.note else ""
+        cells.append(cell)
+    keys = [name for name in ("condition", "model") if name in means]
     if len(keys) == 2:
-        baseline = found["condition"].eq("")
-        found = found.assign(model=found["model"].where(~baseline, found["label"]))
-        found = found.assign(condition=found["condition"].mask(baseline, "(baseline)"))
+        baseline = means["condition"].eq("")
+        means = means.assign(model=means["model"].where(~baseline, means["label"]))
+        means = means.assign(condition=means["condition"].mask(baseline, "(baseline)"))
     else:
-        found = found.assign(model=found["label"])
-    wide = spread(found.assign(cell=cells), keys, "panel")
-    panels = [part for _, part in found.groupby("panel", sort=False)]
+        means = means.assign(model=means["label"])
+    wide = spread(means.assign(cell=cells), keys, "panel")
+    panels = [part for _, part in means.groupby("panel", sort=False)]
     blank = [""] * (len(keys) - 1)
-    if "chance" in found:
-        wide.loc[len(wide)] = [
-            "chance",
-            *blank,
-            *(wording.span(p["chance"], wording.percent) for p in panels),
-        ]
-    elif "floor" in found and found["floor"].notna().any():
-        bounds = ("≤ " if p["floor"].notna().any() and not p["floor_exact"].all() else "" for p in panels)
-        floors = (
-            bound + wording.span(p["floor"], wording.two) for bound, p in zip(bounds, panels, strict=True)
-        )
+    if "chance" in means:
+        chances = [wording.span(panel["chance"], wording.percent) for panel in panels]
+        wide.loc[len(wide)] = ["chance", *blank, *chances]
+    elif "floor" in means and means["floor"].notna().any():
+        floors = []
+        for panel in panels:
+            only_a_bound = panel["floor"].notna().any() and not panel["floor_exact"].all()
+            floors.append(("≤ " if only_a_bound else "") + wording.span(panel["floor"], wording.two))
         wide.loc[len(wide)] = ["floor", *blank, *floors]
     return wide
 
 
-def spread(found: pd.DataFrame, keys: list[str], across: str) -> pd.DataFrame:
+def spread(frame: pd.DataFrame, keys: list[str], across: str) -> pd.DataFrame:
     """The column `cell`, with a row for each value of the keys, in the order in which they come."""
-    heads = list(found[across].unique())
+    heads = list(frame[across].unique())
     cells: dict[tuple, dict] = {}
-    for *key, head, cell in found[[*keys, across, "cell"]].to_numpy():
+    for *key, head, cell in frame[[*keys, across, "cell"]].to_numpy():
         cells.setdefault(tuple(key), {})[head] = cell
-    rows = [[*key, *(own.get(head, wording.ABSENT) for head in heads)] for key, own in cells.items()]
+    rows = []
+    for names, own in cells.items():
+        rows.append([*names, *(own.get(head, wording.ABSENT) for head in heads)])
     return pd.DataFrame(rows, columns=[*keys, *heads])
 
 
 def split_model_contrasts(tables: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Those that answer the question (pooled, or with no pooled one to stand for them), and the rest."""
-    found = table(tables, "model_contrasts")
-    if found.empty or not found["pooled"].any():
-        return found, found.iloc[:0]
-    rest = ~found["pooled"] & found.groupby(["a", "b"])["pooled"].transform("any")
-    return found[~rest], found[rest]
+    contrasts = table(tables, "model_contrasts")
+    if contrasts.empty or not contrasts["pooled"].any():
+        return contrasts, contrasts.iloc[:0]
+    obstructed = contrasts["note"].map(lambda note: any(obstacle in note for obstacle in OBSTACLES))
+    stands_for_all = contrasts["pooled"] & ~obstructed
+    same_question = [contrasts[name] for name in ("a", "b", "measure", "test")]
+    rest = ~contrasts["pooled"] & stands_for_all.groupby(same_question).transform("any")
+    return contrasts[~rest], contrasts[rest]
 
 
-def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Contrasts in one measure."""
-    name, show = DIFFERENCES[found["measure"].iloc[0]]
-    found = found.assign(
-        contrast=found["a"] + " − " + found["b"],
-        interval=intervals_of(found, show),
+def contrast_table(contrasts: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """A table of strings, from contrasts that are all in one measure."""
+    name, show = DIFFERENCES[contrasts["measure"].iloc[0]]
+    contrasts = contrasts.assign(
+        contrast=contrasts["a"] + " − " + contrasts["b"],
+        interval=intervals_of(contrasts, show),
     )
     alike = [
         one for one, names in (("model", design.models), ("condition", design.conditions)) if len(names) == 1
     ]
     return columns(
-        found.drop(columns=alike, errors="ignore"),
+        contrasts.drop(columns=alike, errors="ignore"),
         {
             "contrast": ("contrast", text),
             "condition": ("condition", text),
@@ -217,3 +225,44 @@ def contrast_table(found: pd.DataFrame, design: Design) -> pd.DataFrame:
             "note": ("note", text),
         },
     )
+
+
+def savings_table(savings: pd.DataFrame) -> pd.DataFrame:
+    """A table of strings, from the table `tokens_saved`."""
+    net = savings[["net_low", "net_high"]].set_axis(["low", "high"], axis=1)
+    savings = savings.assign(
+        interval=intervals_of(savings, wording.whole), net_interval=intervals_of(net, wording.whole)
+    )
+    return columns(
+        savings,
+        {
+            "condition": ("condition", text),
+            "baseline": ("baseline", text),
+            "model": ("model", text),
+            "baseline took": ("baseline_tokens", wording.whole),
+            "last phase took": ("tokens_needed", wording.whole),
+            "saved": ("saved", wording.whole),
+            "95% interval": ("interval", text),
+            "net saved": ("net_saved", wording.whole),
+            "its interval": ("net_interval", text),
+            "note": ("note", text),
+        },
+    )
+
+
+def set_aside(tables: Tables) -> pd.DataFrame:
+    """The table `set_aside`, with a `reason` in every row."""
+    aside = table(tables, "set_aside")
+    return aside.assign(reason=aside["reason"].astype("string").fillna(IN_TRAINING))
+
+
+def different_texts(tables: Tables, design: Design) -> dict[str, list[list[str]]]:
+    """For each set that is more than one text, the conditions that share each of those texts."""
+    differing = {}
+    for name, texts in read_texts(tables, design).items():
+        sharing: dict[str, list[str]] = {}
+        for condition, text_id in texts.ids.items():
+            sharing.setdefault(text_id, []).append(condition)
+        if len(sharing) > 1:
+            differing[name] = list(sharing.values())
+    return differing

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 ABSENT = "–"
+MOST_IN_METHODS = 40  # names in one list of the methods text
 Format = Callable[[Any], str]
 
 
 def number(pattern: str, factor: float = 1, unit: str = "") -> Format:
+    """A format that multiplies by `factor`, sets a true minus sign, and shows a missing value as a dash."""
+
     def show(value: Any) -> str:
         return ABSENT if pd.isna(value) else format(float(value) * factor, pattern).replace("-", "−") + unit
 
@@ -28,10 +31,12 @@ def change(log_ratio: float) -> str:
 
 
 def p_value(p: float) -> str:
+    """Three decimals, or a bound if those would all be zero."""
     return "<0.001" if p < 0.001 else three(p)
 
 
 def interval(low: float, high: float, show: Format) -> str:
+    """Both ends in one format, or a dash if there is no interval."""
     return ABSENT if pd.isna(low) else f"{show(low)} to {show(high)}"
 
 
@@ -42,10 +47,12 @@ def span(values: pd.Series, show: Format) -> str:
 
 
 def count(n: int, noun: str) -> str:
+    """A number with its noun, as in "1 seed" or "1,200 items"."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
+    """The first names between commas, and how many more there are."""
     shown = [str(name) for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
@@ -60,7 +67,17 @@ text: Format = _text
 
 def columns(frame: pd.DataFrame, shown: dict[str, tuple[str, Format]]) -> pd.DataFrame:
     """A table of strings, from heading: (column, format). A column with nothing to show is left out."""
-    found = pd.DataFrame(
-        {head: [show(v) for v in frame[name]] for head, (name, show) in shown.items() if name in frame}
-    )
-    return found.loc[:, ~found.isin(["", ABSENT]).all()]
+    cells = {}
+    for heading, (name, show) in shown.items():
+        if name in frame:
+            cells[heading] = [show(value) for value in frame[name]]
+    strings = pd.DataFrame(cells)
+    return strings.loc[:, ~strings.isin(["", ABSENT]).all()]
+
+
+def over_conditions(means: pd.DataFrame) -> str:
+    """As in "over 3 conditions", from the column `conditions`. A test that some lack makes it a range."""
+    counts = means["conditions"][means["conditions"] > 0]
+    if counts.nunique() > 1:
+        return f"over {span(counts, whole)} conditions"
+    return f"over {count(int(counts.max()) if len(counts) else 0, 'condition')}"

@@ -133,10 +133,10 @@ def test_a_group_that_is_a_cluster_has_an_interval_over_its_items(tables):
 
 
 def test_ratings_and_each_run_are_z_scored_over_the_rated_items(tables):
-    tables["stimuli"].loc[[3, 4, 5], "rating"] = ["", "NA", "7,5"]
+    tables["stimuli"].loc[5, "rating"] = "7.5"
     found = analyse(tables, replace(DESIGN, groups={"t": ["kind", "size"]}, ratings={"t": "rating"}))
-    items = tables["items"].merge(tables["stimuli"]).query("rating not in ['', 'NA']")
-    items["rating"] = items["rating"].replace("7,5", "7.5").astype(float)
+    items = tables["items"].merge(tables["stimuli"])
+    items["rating"] = items["rating"].astype(float)
     runs = items.groupby(["condition", "seed"], dropna=False)
     items[["score", "rating"]] = runs[["score", "rating"]].transform(stats.zscore)
     plain = items.query("condition == 'b' and kind == 'z' and size == '9'")[["rating", "score"]].mean()
@@ -151,11 +151,11 @@ def test_ratings_and_each_run_are_z_scored_over_the_rated_items(tables):
     assert (row["low"], row["high"]) == pytest.approx(tuple(pearson.confidence_interval()), abs=0.03)
 
 
-def test_a_rating_that_is_no_number_is_named(tables):
-    tables["stimuli"].loc[3, "rating"] = "good"
-    found = analyse(tables, replace(DESIGN, ratings={"t": "rating"}))
-    assert "holds 'good'" in found["absent"]["reason"].item()
-    assert "rating_correlations" not in found
+@pytest.mark.parametrize("rating", ["7,5", "NA", "good"])
+def test_a_rating_that_a_study_refuses_is_not_guessed_at(tables, rating):
+    tables["stimuli"].loc[3, "rating"] = rating
+    with pytest.raises(ValueError, match=rating):
+        analyse(tables, replace(DESIGN, ratings={"t": "rating"}))
 
 
 def test_a_sweep_leaves_out_the_conditions_outside_it(tables):
@@ -167,6 +167,7 @@ def test_a_sweep_leaves_out_the_conditions_outside_it(tables):
 
 def test_the_last_snapshot_is_the_final_accuracy(tables):
     last = tables["items"].query("model == 'm'").assign(update=100, tokens=6400)
+    last = last.drop(columns="metric")
     tables["snapshots"] = pd.concat([last, last.query("seed < 3").assign(update=20, tokens=1280, correct=0)])
     found = analyse(tables, DESIGN)
     steps, shown = found["accuracy_steps"], ["accuracy", "low", "high"]

@@ -27,7 +27,12 @@ class Estimate:
     note: str = ""
 
     def noting(self, note: str) -> "Estimate":
+        """The same estimate with one more note."""
         return replace(self, note="; ".join(filter(None, [self.note, note])))
+
+    def untested(self, reason: str) -> "Estimate":
+        """The same figure and interval with no p-value, and so with no verdict."""
+        return replace(self, p=nan).noting(reason)
 
 
 @dataclass(frozen=True)
@@ -45,17 +50,19 @@ class Sample:
 
 
 def t_interval(estimate: float, se: float, df: float, note: str = "") -> Estimate:
+    """An estimate's interval and two-sided p-value, from its standard error and degrees of freedom."""
     half = se * float(special.stdtrit(df, 1 - ALPHA / 2))
     p = 2 * float(special.stdtr(df, -abs(estimate) / se))
     return Estimate(estimate, estimate - half, estimate + half, se, df, p, note)
 
 
 def too_few_seeds(seeds: int) -> str:
+    """The note for a figure that has too few seeds for an interval."""
     return f"{seeds} seed{'' if seeds == 1 else 's'}; it takes {FEWEST_SEEDS}"
 
 
 def over_seeds(values: np.ndarray, seeded: bool = True) -> Estimate:
-    """The mean of one value for each seed."""
+    """The mean of (seeds,) values, with a t interval. A model that is not `seeded` gets no interval."""
     if not np.isfinite(values).all():
         return Estimate(note="a run's score is not finite")
     mean = float(values.mean())
@@ -103,12 +110,12 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded
         seed_part *= (seeds - 1) / float(special.chdtri(seeds - 1, 0.75))
         spread += seed_part**2 / (seeds - 1)
         fewest = min(fewest, seeds - 1)
-    found = t_interval(mean, se, max((seed_part + item_part) ** 2 / spread, fewest), note)
+    plain = t_interval(mean, se, max((seed_part + item_part) ** 2 / spread, fewest), note)
     if not bounded:
-        return found
+        return plain
     items = [sample.values.shape[1] for sample in samples]
     least = t_interval(mean, _floor(samples, items), sum(items) - len(items), note)
-    return replace(max(found, least, key=lambda one: one.high), p=max(found.p, least.p))
+    return replace(max(plain, least, key=lambda one: one.high), p=max(plain.p, least.p))
 
 
 def _floor(samples: Sequence[Sample], counts: Sequence[int]) -> float:
@@ -138,7 +145,7 @@ def _item_part(sample: Sample) -> tuple[float, float, float]:
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """Holm's correction over the p-values that exist."""
+    """Holm's correction of (tests,) p-values. A NaN stays one, and does not count as a test."""
     order = np.argsort(p)[: np.isfinite(p).sum()]
     corrected = np.full(len(p), nan)
     corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
@@ -146,6 +153,7 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 
 def verdict(estimate: float, p: float, corrected: float) -> str:
+    """The verdict on a difference, from its p-value before and after correction."""
     if np.isnan(p):
         return "no verdict"
     if corrected <= ALPHA:

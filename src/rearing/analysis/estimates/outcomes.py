@@ -8,6 +8,7 @@ import pandas as pd
 
 from rearing.analysis.estimates.intervals import Estimate, Sample, over_seeds_and_items
 from rearing.analysis.estimates.pairing import (
+    NO_SHARED_SEED,
     NONE_COMPLETE,
     NOT_FINISHED,
     Cell,
@@ -15,7 +16,7 @@ from rearing.analysis.estimates.pairing import (
     rows_for,
     shared_seeds,
 )
-from rearing.analysis.tables import Tables, finished, flags, table
+from rearing.analysis.tables import Tables, finished, flags, numbers, table
 
 NOT_SCORED = "not scored on this test"
 Weights = Sequence[tuple[Cell, float]]
@@ -46,6 +47,11 @@ class Scored:
     values: np.ndarray  # one for each row of the table
     bounded: bool = True  # whether they are wins and losses
 
+    @property
+    def conditions(self) -> set[str]:
+        """Those in which some model has taken this test."""
+        return {condition for condition, _ in self.cells}
+
     def of(self, values: np.ndarray, bounded: bool) -> "Scored":
         """The same test in another column, without the cells that have nothing in it."""
         cells = {cell: one for cell, one in self.cells.items() if not np.isnan(values[one.rows]).all()}
@@ -61,12 +67,11 @@ class Scored:
         return replace(self, cells=cells)
 
 
-def numbers(column: pd.Series) -> np.ndarray:
-    return column.astype("Float64").to_numpy(float, na_value=np.nan)
-
-
 def read_outcomes(tables: Tables, items: pd.DataFrame, values: np.ndarray) -> list[Scored]:
-    """Each test, from a table with a row for each run and item. A cell has the items that all its runs do."""
+    """Each test, from a table with a row for each run and item, and (rows,) values to average.
+
+    A cell has the items that all its runs have.
+    """
     if items.empty:
         return []
     tests = table(tables, "tests").set_index("test")
@@ -93,9 +98,8 @@ def read_outcomes(tables: Tables, items: pd.DataFrame, values: np.ndarray) -> li
             grid[:, kept],
         )
 
-    unpaired, unjudged = (
-        tests.index[tests[name].notna() & ~flags(tests[name])] for name in ("paired_items", "judged")
-    )
+    unpaired = tests.index[tests["paired_items"].notna() & ~flags(tests["paired_items"])]
+    unjudged = tests.index[tests["judged"].notna() & ~flags(tests["judged"])]
     chances, done = dict(zip(tests.index, numbers(tests["chance"]), strict=True)), finished(tables)
     return [
         Scored(
@@ -113,11 +117,18 @@ def read_outcomes(tables: Tables, items: pd.DataFrame, values: np.ndarray) -> li
 
 
 def difference(pairs: Sequence[tuple[Cell, Cell]]) -> Weights:
-    return [(cell, sign / len(pairs)) for pair in pairs for cell, sign in zip(pair, (1, -1), strict=True)]
+    """The weights that give the mean of a - b over these pairs."""
+    weights = []
+    for a, b in pairs:
+        weights += [(a, 1 / len(pairs)), (b, -1 / len(pairs))]
+    return weights
 
 
 def weighted(test: Scored, weights: Weights) -> tuple[Estimate, dict[str, int]]:
-    """A weighted sum of the cells' means, on the seeds and items that they share."""
+    """A weighted sum of the cells' means, on the seeds and items that they share.
+
+    It comes with the counts of those `seeds`, `items` and `clusters`.
+    """
     nothing = {"seeds": 0, "items": 0, "clusters": 0}
     if not weights:
         return Estimate(note=NONE_COMPLETE), nothing
@@ -125,7 +136,7 @@ def weighted(test: Scored, weights: Weights) -> tuple[Estimate, dict[str, int]]:
         return Estimate(note=NOT_SCORED if missing <= test.finished else NOT_FINISHED), nothing
     seeds = shared_seeds(test.cells[cell].seeds for cell, _ in weights)
     if seeds == ():
-        return Estimate(note="no seed has finished on both sides"), nothing
+        return Estimate(note=NO_SHARED_SEED), nothing
 
     sharing: dict[str, list[tuple[Outcomes, float]]] = {}
     for cell, weight in weights:
@@ -136,10 +147,10 @@ def weighted(test: Scored, weights: Weights) -> tuple[Estimate, dict[str, int]]:
     if not all(np.isfinite(sample.values).all() for sample in samples):
         return Estimate(note="an item's score is missing or not finite"), nothing
 
-    found = over_seeds_and_items(samples, seeded=seeds is not None, bounded=test.bounded)
-    if abs(found.estimate) < 1e-12:
-        found = replace(found, estimate=0.0)  # weights such as 1/3 do not cancel exactly
-    return found, {
+    total = over_seeds_and_items(samples, seeded=seeds is not None, bounded=test.bounded)
+    if abs(total.estimate) < 1e-12:
+        total = replace(total, estimate=0.0)  # weights such as 1/3 do not cancel exactly
+    return total, {
         "seeds": len(seeds or ()),
         "items": sum(sample.values.shape[1] for sample in samples),
         "clusters": sum(len(sample.grouped[1]) for sample in samples),

@@ -1,7 +1,8 @@
 """Which runs a comparison sets against which."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ Cell = tuple[str, str]  # condition, model
 Seeds = tuple[int, ...] | None  # None for a model without seeds
 
 NOT_FINISHED = "runs have not finished"
+NO_SHARED_SEED = "no seed has finished on both sides"
 NONE_COMPLETE = "no condition has all its runs finished"
 
 
@@ -21,32 +23,50 @@ class Comparison:
     labels: dict[str, object]
     pairs: list[tuple[Cell, Cell]]
 
+    @property
+    def cells(self) -> list[Cell]:
+        """The a and then the b of each pair."""
+        return list(chain.from_iterable(self.pairs))
+
+    def among(self, conditions: Collection[str]) -> "Comparison":
+        """A pooled comparison over only the conditions that have some test or set. Any other is unchanged."""
+        pairs = [(a, b) for a, b in self.pairs if a[0] in conditions]
+        if not self.labels.get("pooled") or not pairs:
+            return self
+        return Comparison({**self.labels, "conditions": len(pairs)}, pairs)
+
 
 def cells_of(design: Design) -> list[Cell]:
     """Each model in each condition, then the baselines."""
-    reared = [(c, model) for model in design.models for c in design.conditions]
+    reared = [(condition, model) for model, condition in product(design.models, design.conditions)]
     return [*reared, *(("", name) for name in design.baselines)]
 
 
 def between_conditions(design: Design) -> Iterator[Comparison]:
+    """Each of the study's contrasts between conditions, for each model."""
     for a, b in design.contrasts:
         for model in design.models:
             yield Comparison({"a": a, "b": b, "model": model}, [((a, model), (b, model))])
 
 
 def between_models(design: Design, complete: Sequence[str]) -> Iterator[Comparison]:
-    """A baseline stands against the other model in each condition, and that is not pooled."""
+    """Each contrast between models: pooled over the complete conditions, and within each condition.
+
+    A baseline stands against the other model in each condition, and that is not pooled.
+    """
     for a, b in design.model_contrasts:
         reared = [name for name in (a, b) if name not in design.baselines]
         if len(design.conditions) > 1 and len(reared) == 2:
             labels = {"a": a, "b": b, "condition": "", "pooled": True, "conditions": len(complete)}
-            yield Comparison(labels, [((c, a), (c, b)) for c in complete])
-        for c in design.conditions if reared else [""]:
-            labels = {"a": a, "b": b, "condition": c, "pooled": False, "conditions": 1}
-            yield Comparison(labels, [((c if a in reared else "", a), (c if b in reared else "", b))])
+            yield Comparison(labels, [((condition, a), (condition, b)) for condition in complete])
+        for condition in design.conditions if reared else [""]:
+            labels = {"a": a, "b": b, "condition": condition, "pooled": False, "conditions": 1}
+            first, second = ((condition if name in reared else "", name) for name in (a, b))
+            yield Comparison(labels, [(first, second)])
 
 
 def seeds_of(column: Iterable[object]) -> Seeds:
+    """The distinct seeds in a column, in order. None if it has only blanks."""
     seeds = pd.unique(pd.Series(column).dropna())
     return tuple(sorted(int(seed) for seed in seeds)) or None
 

@@ -9,7 +9,7 @@ from rearing.analysis.design import Design
 from rearing.analysis.estimates.outcomes import Scored
 from rearing.analysis.estimates.pairing import between_conditions
 from rearing.analysis.items import accuracy
-from rearing.analysis.tables import Tables, table
+from rearing.analysis.tables import Tables, stack, table
 
 MOST_VALUES = 200
 
@@ -26,8 +26,8 @@ def column_of(tables: Tables, test: Scored, name: str) -> pd.Series:
         raise Unusable(f"the test '{test.name}' has no column '{name}'")
     if not own["item"].is_unique:
         raise Unusable(f"each condition has its own items of '{test.name}'")
-    found = own[name].set_axis(own["item"]).dropna().astype(str).str.strip()
-    return found.reindex(test.ids, fill_value="").reset_index(drop=True)
+    cells = own[name].set_axis(own["item"]).dropna().astype(str).str.strip()
+    return cells.reindex(test.ids, fill_value="").reset_index(drop=True)
 
 
 def split(tables: Tables, test: Scored, name: str) -> dict[str, np.ndarray]:
@@ -43,6 +43,7 @@ def split(tables: Tables, test: Scored, name: str) -> dict[str, np.ndarray]:
 
 
 def cluster_column(tables: Tables, test: Scored) -> str | None:
+    """The column by which the test's items are clustered, if there is one."""
     name = table(tables, "tests").set_index("test")["cluster"].get(test.name)
     return name if isinstance(name, str) else None
 
@@ -50,7 +51,7 @@ def cluster_column(tables: Tables, test: Scored) -> str | None:
 def by_group(
     tables: Tables, tests: Sequence[Scored], design: Design
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """Accuracy and the contrasts between conditions in each group, and why any column gives none."""
+    """The table `accuracy_groups`, the contrasts within its groups, and why any column gives none."""
     means, contrasts, reasons = [], [], []
     for test in tests:
         for name in design.groups.get(test.name, []):
@@ -62,7 +63,7 @@ def by_group(
                     )
             except Unusable as error:
                 reasons.append(str(error))
-    return _first(accuracy.stack(means)), _first(accuracy.stack(contrasts)), reasons
+    return _names_first(stack(means)), _names_first(stack(contrasts)), reasons
 
 
 def _parts(tables: Tables, test: Scored, name: str) -> Iterator[tuple[dict[str, str], Scored]]:
@@ -73,6 +74,7 @@ def _parts(tables: Tables, test: Scored, name: str) -> Iterator[tuple[dict[str, 
             yield {"group": name, "value": value}, part
 
 
-def _first(found: pd.DataFrame) -> pd.DataFrame:
+def _names_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that name the group in front."""
     names = ["test", "group", "value"]
-    return found[[*names, *found.columns.drop(names)]] if len(found) else found
+    return rows[[*names, *rows.columns.drop(names)]] if len(rows) else rows

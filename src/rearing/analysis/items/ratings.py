@@ -23,7 +23,7 @@ Rows = list[dict[str, object]]
 def beside_ratings(
     tables: Tables, tests: Sequence[Scored], design: Design
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """Mean z-scores by group, correlations over items, and why any test has none."""
+    """The tables `ratings` and `rating_correlations`, and why any rated test has no rows in them."""
     means: Rows = []
     correlations: Rows = []
     reasons = []
@@ -39,13 +39,8 @@ def beside_ratings(
 
 
 def _ratings(tables: Tables, test: Scored, name: str) -> np.ndarray:
-    """One for each item code; NaN where an item is not rated."""
-    typed = column_of(tables, test, name)
-    found = pd.to_numeric(typed.str.replace(",", "."), errors="coerce").to_numpy(float, na_value=np.nan)
-    wrong = typed[~np.isfinite(found) & ~typed.str.lower().isin(["", "na", "n/a", "nan"])]
-    if len(wrong):
-        raise Unusable(f"'{name}' of '{test.name}' holds '{wrong.iloc[0]}', which is not a number")
-    return found
+    """One for each item code; NaN for the items of other tests. A study has checked that they are numbers."""
+    return pd.to_numeric(column_of(tables, test, name).replace("", None)).to_numpy(float, na_value=np.nan)
 
 
 def _z(values: np.ndarray) -> np.ndarray:
@@ -79,10 +74,10 @@ def _correlations(test: Scored, design: Design) -> Iterator[dict[str, object]]:
     humans = test.values[test.cells[HUMANS].rows]
     human_ranks = ranks(humans)
     for cell in filter(test.cells.__contains__, cells_of(design)):
-        one = test.cells[cell]
-        scores = test.values[one.rows]
-        row = {"test": test.name, "condition": cell[0], "model": cell[1], "metric": one.metric}
-        counts = {"seeds": len(one.seeds or ()), "items": len(one.items)}
+        outcomes = test.cells[cell]
+        scores = test.values[outcomes.rows]
+        row = {"test": test.name, "condition": cell[0], "model": cell[1], "metric": outcomes.metric}
+        counts = {"seeds": len(outcomes.seeds or ()), "items": len(outcomes.items)}
         if np.isnan(scores).any():
             figures = dict.fromkeys(["r", "low", "high", "rho"], np.nan)
             yield {**row, **figures, **counts, "note": "the scores do not vary, or one is not finite"}
@@ -90,22 +85,26 @@ def _correlations(test: Scored, design: Design) -> Iterator[dict[str, object]]:
         # Each item's influence on r. Their mean is r, and their spread gives its standard error.
         r = (scores * humans).mean(axis=1, keepdims=True)
         influence = r + scores * humans - r * (scores**2 + humans**2) / 2
-        found = over_seeds_and_items([Sample(influence, one.clusters)], one.seeds is not None, bounded=False)
+        pearson = over_seeds_and_items(
+            [Sample(influence, outcomes.clusters)], outcomes.seeds is not None, bounded=False
+        )
         # On Fisher's scale, where it is close to normal.
-        mean = np.clip(found.estimate, TINY - 1, 1 - TINY)
-        low, high = np.tanh(np.arctanh(mean) + (np.array([found.low, found.high]) - mean) / (1 - mean**2))
-        ends = np.clip([found.estimate, low, high, (ranks(scores) * human_ranks).mean()], -1, 1)
+        mean = np.clip(pearson.estimate, TINY - 1, 1 - TINY)
+        low, high = np.tanh(np.arctanh(mean) + (np.array([pearson.low, pearson.high]) - mean) / (1 - mean**2))
+        ends = np.clip([pearson.estimate, low, high, (ranks(scores) * human_ranks).mean()], -1, 1)
         yield {
             **row,
             **dict(zip(["r", "low", "high", "rho"], ends, strict=True)),
             **counts,
-            "note": found.note,
+            "note": pearson.note,
         }
 
 
 def _means(tables: Tables, test: Scored, design: Design) -> Rows:
     groups = {name: split(tables, test, name) for name in design.groups.get(test.name, [])}
-    parts = [((name, value, "", ""), wanted) for name in groups for value, wanted in groups[name].items()]
+    parts = []
+    for name, values in groups.items():
+        parts += [((name, value, "", ""), wanted) for value, wanted in values.items()]
     if len(groups) > 1:
         first, second = list(groups)[:2]
         if len(groups[first]) * len(groups[second]) <= MOST_VALUES:
@@ -116,9 +115,8 @@ def _means(tables: Tables, test: Scored, design: Design) -> Rows:
         labels = dict(zip(["group", "value", "group_2", "value_2"], names, strict=True))
         part = test.only(wanted, clustered=not cluster or cluster not in names[::2])
         for cell in filter(part.cells.__contains__, [HUMANS, *cells_of(design)]):
-            found, counts = weighted(part, [(cell, 1)])
+            mean, counts = weighted(part, [(cell, 1)])
             who = {"human": cell == HUMANS, "condition": cell[0], "model": cell[1]}
-            figures = {"metric": part.cells[cell].metric, "z": found.estimate, "low": found.low}
-            figures |= {"high": found.high, **counts, "note": found.note}
-            rows.append({"test": test.name, **labels, **who, **figures})
+            figures = {"z": mean.estimate, "low": mean.low, "high": mean.high, **counts, "note": mean.note}
+            rows.append({"test": test.name, **labels, **who, "metric": part.cells[cell].metric, **figures})
     return rows

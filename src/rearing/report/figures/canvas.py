@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from rearing.files import file_name, replacing
+from rearing.files import file_name, folded_name, replacing
 from rearing.report.blocks import Picture
 
 # Okabe and Ito's colours without the yellow, then a wine and an indigo. Shapes repeat what they say.
@@ -74,11 +74,14 @@ class Gallery:
     taken: set[str] = field(default_factory=set)
 
     def add(self, name: str, caption: str, draw: Callable[..., Figure], *data: object) -> Picture:
-        """`name` may hold a user's words."""
+        """Saves what `draw(*data)` gives as a PDF, and returns it for the page.
+
+        `name` may hold a user's words. Names that some file system would take for one get different files.
+        """
         name = file_name(name)
-        while name.casefold() in self.taken:  # some file systems ignore case
+        while folded_name(name) in self.taken:
             name += "_"
-        self.taken.add(name.casefold())
+        self.taken.add(folded_name(name))
         svg, pdf = io.BytesIO(), io.BytesIO()
         style: list[str | dict] = ["default", {**STYLE, "font.family": _fonts()}]
         with matplotlib.style.context(style), warnings.catch_warnings(record=True) as caught:
@@ -113,7 +116,7 @@ def _fonts() -> list[str]:
 
 
 def wrap(label: object, width: int = 30) -> str:
-    """Control characters would break the SVG, and long names the layout."""
+    """The label in lines of at most this breadth. Control characters, which would break the SVG, go."""
     lines = [""]
     for piece in _pieces("".join(c if c.isprintable() else " " for c in str(label)), width, BREAKS):
         if lines[-1] and breadth(lines[-1] + piece.rstrip()) > width:
@@ -125,7 +128,10 @@ def wrap(label: object, width: int = 30) -> str:
 def _pieces(text: str, width: int, breaks: Sequence[str]) -> list[str]:
     if not breaks or breadth(text.rstrip()) <= width:
         return [text]
-    return [piece for part in re.split(breaks[0], text) for piece in _pieces(part, width, breaks[1:])]
+    pieces = []
+    for part in re.split(breaks[0], text):
+        pieces += _pieces(part, width, breaks[1:])
+    return pieces
 
 
 def breadth(label: str) -> int:
@@ -156,6 +162,7 @@ def panels(
 
 
 def first_in_row(ax: Axes) -> bool:
+    """Whether the panel is at the left edge, where the labels go."""
     place = ax.get_subplotspec()
     return place is None or place.is_first_col()
 
@@ -173,18 +180,22 @@ def key(figure: Figure, entries: Sequence[tuple[str, dict]]) -> None:
 
 
 def line_style(index: int) -> dict:
+    """The colour, shape and dashes of a series, by its number."""
     return {**mark_style(index), "linestyle": DASHES[index % len(DASHES)]}
 
 
 def mark_style(index: int) -> dict:
+    """The colour and shape of a series, by its number, with no line."""
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "linestyle": ""}
 
 
-def split(found: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return {str(name): part for name, part in found.groupby("panel", sort=False)}
+def split(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The frame's rows for each `panel`, in the order in which they come."""
+    return {str(name): part for name, part in rows.groupby("panel", sort=False)}
 
 
 def label_axes(figure: Figure, across: str, up: str = "") -> None:
+    """Names the axes once for the whole figure."""
     if len(figure.axes) == 1:
         figure.axes[0].set(xlabel=wrap(across, 55), ylabel=wrap(up))
         return

@@ -23,15 +23,15 @@ from rearing.report.figures.canvas import (
 )
 
 
-def trend(found: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None = None) -> Figure:
+def trend(means: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None = None) -> Figure:
     """A line of `value` against `x` for each `series`, between `low` and `high`, over a dashed `reference`.
 
     `marks` has a `value` and a `label` for each line across a panel.
     """
-    parts = split(found)
+    parts = split(means)
     figure, axes = panels(list(parts), 1.8, most=3 if len(parts) != 4 else 2, sharex=True, sharey=True)
     look = {"markersize": 3.5, "linewidth": 1.2}
-    styles: dict[str, dict] = {name: line_style(i) | look for i, name in enumerate(found["series"].unique())}
+    styles: dict[str, dict] = {name: line_style(i) | look for i, name in enumerate(means["series"].unique())}
     lines = reference_styles(marks, len(styles))
     # Equal values would hide each other. The shift is in inches, so it suits any scale.
     step = min(0.045, 0.14 / len(styles))
@@ -53,7 +53,7 @@ def trend(found: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None 
                 )
         ax.grid(axis="y")
     axes[0].yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    _fitting_axis(axes[0], np.unique(found["x"].to_numpy(float)))
+    _fitting_axis(axes[0], np.unique(means["x"].to_numpy(float)))
     key(figure, [*styles.items(), *lines.items()])
     label_axes(figure, across, up)
     return figure
@@ -81,16 +81,16 @@ def _fitting_axis(ax: Axes, values: np.ndarray) -> None:
     ax.xaxis.set_major_formatter(EngFormatter(sep="") if values[-1] >= 10_000 else "{x:g}")
 
 
-def scatter(found: pd.DataFrame, across: str, up: str) -> Figure:
+def scatter(points: pd.DataFrame, across: str, up: str) -> Figure:
     """`value` against `x`, with a shape and a colour for each `group`."""
-    parts = split(found)
+    parts = split(points)
     figure, axes = panels(list(parts), 1.35, most=3 if len(parts) != 4 else 4, sharex=True)
-    groups = sorted(found["group"].unique())
+    groups = sorted(points["group"].unique())
     styles: list[dict] = [mark_style(i) | {"markersize": 3.5, "alpha": 0.8} for i in range(len(groups))]
     for ax, part in zip(axes, parts.values(), strict=True):
         for group, style in zip(groups, styles, strict=True):
             ax.plot(*part.loc[part["group"].eq(group), ["x", "value"]].to_numpy(float).T, **style)
-    if found["x"].min() > 0 and found["x"].max() > 50 * found["x"].min():
+    if points["x"].min() > 0 and points["x"].max() > 50 * points["x"].min():
         _log_axis(axes[0])
     if len(groups) > 1:
         key(figure, list(zip(groups, styles, strict=True)))
@@ -105,8 +105,9 @@ def _log_axis(ax: Axes) -> None:
     ax.xaxis.set_minor_locator(NullLocator())
 
 
-def by_length(found: pd.DataFrame, models: Sequence[str]) -> Figure:
-    parts = split(found)
+def by_length(losses: pd.DataFrame, models: Sequence[str]) -> Figure:
+    """A line of `loss` against `length` for each `model`, over the `floor`."""
+    parts = split(losses)
     figure, axes = panels(list(parts), 1.6)
     styles = {model: {**line_style(i), "markersize": 3, "linewidth": 1} for i, model in enumerate(models)}
     floor: dict = {"color": "#c4c4c4", "linewidth": 3.5, "marker": "_", "markeredgewidth": 3, "zorder": 1}
@@ -115,39 +116,51 @@ def by_length(found: pd.DataFrame, models: Sequence[str]) -> Figure:
             ax.plot(mine["length"], mine["loss"], **styles[model])
         ax.plot(part.groupby("length")["floor"].mean(), **floor)
         ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
-    key(figure, [*styles.items(), *([("floor", floor)] if found["floor"].notna().any() else [])])
+    key(figure, [*styles.items(), *([("floor", floor)] if losses["floor"].notna().any() else [])])
     label_axes(figure, "sentence length", "loss, nats per token")
     return figure
 
 
-def curves(found: pd.DataFrame, conditions: Sequence[str]) -> Figure:
-    """A line of `value` against `tokens` for each run. Conditions are told apart while colours last."""
-    parts = split(found)
+def curves(losses: pd.DataFrame, conditions: Sequence[str], across: str = "tokens trained on") -> Figure:
+    """A line of `value` against `tokens` for each `condition`, `seed` and `phase`.
+
+    Conditions are told apart while colours last. An upright line marks the end of each earlier phase.
+    """
+    parts = split(losses)
     figure, axes = panels(list(parts), 1.7, most=3 if len(parts) != 4 else 2, sharey=True)
     few = len(conditions) <= len(COLOURS)
-    styles: dict[str, dict] = {
-        name: line_style(i if few else 0) | {"markersize": 3} for i, name in enumerate(conditions)
-    }
+    styles: dict[str, dict] = {}
+    for index, name in enumerate(conditions):
+        if losses["condition"].eq(name).any():
+            styles[name] = {**line_style(index if few else 0), "markersize": 3}
+    look: dict = {"linewidth": 1, "alpha": 0.85} if few else {"linewidth": 0.5, "alpha": 0.3}
     for ax, part in zip(axes, parts.values(), strict=True):
-        for (condition, _), run in part.groupby(["condition", "seed"], dropna=False):
+        # A line stops with its phase, since the next one's loss is on another text.
+        for (condition, _, _), run in part.groupby(["condition", "seed", "phase"], dropna=False):
             points = run[["tokens", "value"]].to_numpy(float)
-            points = points[
-                np.unique(np.linspace(0, len(points) - 1, 120 if few else 25).round().astype(int))
-            ]
-            look: dict = {"linewidth": 1, "alpha": 0.85} if few else {"linewidth": 0.5, "alpha": 0.3}
-            marked: int | list = max(1, len(points) // 4) if few or len(points) == 1 else []
-            ax.plot(*points.T, **styles[condition], **look, markevery=marked)
+            kept = np.unique(np.linspace(0, len(points) - 1, 120 if few else 25).round().astype(int))
+            marked: int | list = max(1, len(kept) // 4) if few or len(kept) == 1 else []
+            ax.plot(*points[kept].T, **styles[condition], **look, markevery=marked)
+        for condition, tokens in _phase_ends(part):
+            ax.axvline(tokens, color=styles[condition]["color"], linestyle=(0, (1, 2)), linewidth=1, zorder=1)
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.grid(axis="y")
-    if few and len(conditions) > 1:
+    if few and len(styles) > 1:
         key(figure, list(styles.items()))
-    label_axes(figure, "tokens trained on", "loss, nats per token")
+    label_axes(figure, across, "loss, nats per token")
     return figure
 
 
-def trials(found: pd.DataFrame) -> Figure:
+def _phase_ends(losses: pd.DataFrame) -> list[tuple[str, float]]:
+    """Each condition with the tokens at which one of its earlier phases ends, in any run."""
+    last = losses.groupby(["condition", "seed"], dropna=False)["phase"].transform("max")
+    ends = losses[losses["phase"] < last].groupby(["condition", "seed", "phase"])["tokens"].max()
+    return sorted({(condition, float(tokens)) for (condition, _, _), tokens in ends.items()})
+
+
+def trials(tried: pd.DataFrame) -> Figure:
     """Validation loss against learning rate, with the chosen trials marked."""
-    parts = split(found)
+    parts = split(tried)
     figure, axes = panels(list(parts), 1.35, most=3 if len(parts) != 4 else 2, sharex=True)
     styles: dict[str, dict] = {
         "trial": {"color": GREY, "marker": "o", "markersize": 3, "alpha": 0.6, "linestyle": "", "mew": 0},
@@ -156,7 +169,7 @@ def trials(found: pd.DataFrame) -> Figure:
     for ax, part in zip(axes, parts.values(), strict=True):
         for mine, style in zip((part[~part["chosen"]], part[part["chosen"]]), styles.values(), strict=True):
             ax.plot(mine["learning_rate"], mine["validation_loss"], **style)
-    rates = found["learning_rate"]
+    rates = tried["learning_rate"]
     if rates.min() > 0 and rates.max() >= 20 * rates.min():
         _log_axis(axes[0])
     key(figure, list(styles.items()))

@@ -29,14 +29,14 @@ MOST_LABELS = 80  # a figure with more rows than this is left to its table
 FLOOR: dict = {"color": COLOURS[1], "marker": "|", "markersize": 13, "markeredgewidth": 1.6, "linestyle": ""}
 
 
-def _rows(found: pd.DataFrame, step: float, shared: bool) -> tuple[Figure, list, pd.Index]:
+def _rows(means: pd.DataFrame, step: float, shared: bool) -> tuple[Figure, list, pd.Index]:
     """Panels that have a row for each label; each comes with its part of the frame."""
-    labels = pd.Index(found["label"].unique())
+    labels = pd.Index(means["label"].unique())
     ticks = [wrap(label, 36) for label in labels]
     lines = [tick.split("\n") for tick in ticks]
     margin = 0.2 + 0.068 * max(map(breadth, ticks))
     height = max(step, 0.14 * max(map(len, lines)) + 0.04) * len(labels) + 0.1
-    parts = split(found)
+    parts = split(means)
     figure, axes = panels(
         list(parts), height, margin, most=4 if margin < 2.2 or len(parts) == 4 else 3, sharex=shared
     )
@@ -51,7 +51,7 @@ def _rows(found: pd.DataFrame, step: float, shared: bool) -> tuple[Figure, list,
 
 
 def estimates(
-    found: pd.DataFrame,
+    means: pd.DataFrame,
     axis: str,
     dots: pd.DataFrame | None = None,
     shared: bool = True,
@@ -62,15 +62,15 @@ def estimates(
     Optional columns: `series` (several marks in a row), `reference` (a dashed line), `floor`, and `clear`
     (false leaves the mark hollow). `marks` has a `value` and a `label` for each line across a panel.
     """
-    named = "series" in found
-    found = found if named else found.assign(series="")
-    series = pd.Index(found["series"].unique())
+    named = "series" in means
+    means = means if named else means.assign(series="")
+    series = pd.Index(means["series"].unique())
     styles = [mark_style(i) if named else {**mark_style(0), "marker": "D"} for i in range(len(series))]
     lines = reference_styles(marks, len(series))
     crowded = len(series) > 1
     lane = 0.8 / len(series)
     step = 0.06 + (0.085 if dots is None else 0.12) * len(series) if crowded else 0.2 if dots is None else 0.3
-    figure, drawn, labels = _rows(found, step, shared)
+    figure, drawn, labels = _rows(means, step, shared)
 
     def place(rows: pd.DataFrame) -> np.ndarray:
         within = series.get_indexer(rows["series"]) - (len(series) - 1) / 2 if crowded else 0
@@ -120,9 +120,9 @@ def _intervals(ax: Axes, rows: pd.DataFrame, y: np.ndarray, style: dict) -> None
             ax.plot(rows["value"][chosen], y[chosen], **style, markerfacecolor=face)
 
 
-def loss_parts(found: pd.DataFrame, parts: Sequence[str]) -> Figure:
+def loss_parts(means: pd.DataFrame, parts: Sequence[str]) -> Figure:
     """Stacked bars that add up to log perplexity."""
-    figure, drawn, labels = _rows(found, 0.2, shared=True)
+    figure, drawn, labels = _rows(means, 0.2, shared=True)
     colours = [COLOURS[4], COLOURS[0], "#c9c9c9"]
     for ax, part in drawn:
         y, left = labels.get_indexer(part["label"]), np.zeros(len(part))
@@ -131,16 +131,16 @@ def loss_parts(found: pd.DataFrame, parts: Sequence[str]) -> Figure:
             ax.hlines(y, left, right, color=colour, linewidth=9, capstyle="butt")
             left = right
         ax.plot(np.log(part["floor"].astype(float)), y, **{**FLOOR, "color": INK})
-    drawn[0][0].set_xlim(0, 1.05 * found[list(parts)].sum(axis=1).max())
+    drawn[0][0].set_xlim(0, 1.05 * means[list(parts)].sum(axis=1).max())
     entries = [(name, {"color": colour, "linewidth": 6}) for name, colour in zip(parts, colours, strict=True)]
     key(figure, [*entries, ("floor", {**FLOOR, "color": INK})])
     label_axes(figure, "loss, nats per token")
     return figure
 
 
-def heat_map(found: pd.DataFrame, conditions: Sequence[str], models: Sequence[str], unit: str) -> Figure:
+def heat_map(means: pd.DataFrame, conditions: Sequence[str], models: Sequence[str], unit: str) -> Figure:
     """Conditions by models. Each panel has its own scale, and a cell that is missing stays white."""
-    parts = split(found)
+    parts = split(means)
     ticks, heads = [wrap(name, 24) for name in conditions], [wrap(name, 24) for name in models]
     step = 0.125 * max(tick.count("\n") + 1 for tick in ticks)
     height = step * len(ticks) + 0.06 * min(24, max(map(breadth, heads))) + 0.5

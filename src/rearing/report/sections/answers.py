@@ -8,7 +8,7 @@ from rearing.analysis.design import Design
 from rearing.analysis.perplexity import PARTS
 from rearing.analysis.tables import Tables, complete_conditions, table
 from rearing.report import results, wording
-from rearing.report.blocks import Block, grid, heading
+from rearing.report.blocks import Block, Text, grid, heading
 from rearing.report.figures import plots
 from rearing.report.figures import rows as figures
 from rearing.report.figures.canvas import Gallery
@@ -28,6 +28,7 @@ MOST_SINGLE_ROWS = 10  # with more, the models of a condition share a row
 
 
 def accuracy(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """Accuracy on each test, its contrasts, and then its details."""
     yield from _scores(tables, design, gallery, "accuracy")
     yield from contrasts.section(tables, design, gallery, "accuracy")
     yield from _by_condition(tables, design, gallery, "accuracy")
@@ -38,40 +39,48 @@ def accuracy(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block
 
 
 def perplexity(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """Perplexity on each set, its contrasts, and where a generated language's loss comes from."""
+    for name, groups in results.different_texts(tables, design).items():
+        sharing = "; ".join(f"one for {wording.listing(conditions)}" for conditions in groups)
+        yield Text(
+            f"The set {name} is {len(groups)} different texts: {sharing}. One text may simply be harder than"
+            " another, so only perplexities on the same text get a verdict."
+        )
     yield from _scores(tables, design, gallery, "perplexity")
     yield from contrasts.section(tables, design, gallery, "perplexity")
     yield from _by_condition(tables, design, gallery, "perplexity")
-    found = results.scores(tables, design, "perplexity", results.is_large(design))
+    means = results.scores(tables, design, "perplexity", results.is_large(design))
     lengths = table(tables, "loss_by_length")
-    if not found.empty and np.isfinite(found[PARTS]).all(axis=None):
+    if len(means):  # only a grammar's languages have parts, and other conditions may stand beside them
+        means = means[means["floor"].notna() | means[PARTS].notna().any(axis=1)]
+    if not means.empty and np.isfinite(means[PARTS]).all(axis=None):
         yield heading("Where the loss comes from")
         caption = (
             "The loss split into ending the sentence, choosing the class, and choosing the word within it."
             " A loss on endings comes from unfamiliar lengths, which is not syntax."
         )
-        yield gallery.add("loss-parts", caption, figures.loss_parts, found, PARTS)
+        yield gallery.add("loss-parts", caption, figures.loss_parts, means, PARTS)
         shown = {name: (name, wording.text) for name in ("set", "condition", "model")}
-        shown |= {name: (name, wording.three) for name in [*PARTS, "excess"]}
+        shown.update({name: (name, wording.three) for name in [*PARTS, "excess"]})
         yield grid(
-            "The parts, and the excess over the floor, in nats per token", wording.columns(found, shown), True
+            "The parts, and the excess over the floor, in nats per token", wording.columns(means, shown), True
         )
-    if not lengths.empty and not found.empty and found["one_tokenizer"].all():
-        caption = (
-            f"Loss by sentence length, over {count(len(complete_conditions(tables, design)), 'condition')}."
-        )
+    if not lengths.empty and not means.empty and means["one_tokenizer"].all():
+        averaged = set(complete_conditions(tables, design)) & set(table(tables, "lengths")["condition"])
+        caption = f"Loss by sentence length, over {count(len(averaged), 'condition')}."
         lengths = lengths.assign(panel=lengths["set"])
         yield gallery.add("loss-by-length", caption, plots.by_length, lengths, design.models)
 
 
 def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:
     averaged = results.is_large(design)
-    found = results.scores(tables, design, kind, averaged)
-    if found.empty:
+    means = results.scores(tables, design, kind, averaged)
+    if means.empty:
         return
-    unit = found["unit"].iloc[0]
+    unit = means["unit"].iloc[0]
     title = unit.capitalize()
     if averaged:
-        title += f", averaged over {count(found['conditions'].iloc[0], 'condition')}"
+        title += f", averaged {wording.over_conditions(means)}"
 
     runs = table(tables, "accuracy_runs" if kind == "accuracy" else "perplexity")
     runs = runs.assign(
@@ -82,8 +91,8 @@ def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iter
         mean = (lambda values: np.exp(np.log(values).mean())) if unit == "perplexity" else "mean"
         runs = runs[runs["condition"].isin(complete_conditions(tables, design))]
         runs = runs.groupby(["panel", "model", "seed"], as_index=False)["value"].agg(mean)
-    keys = [name for name in ("panel", "condition", "model") if name in found]
-    drawn, marks = marks_apart(in_percent(found) if kind == "accuracy" else found, design)
+    keys = [name for name in ("panel", "condition", "model") if name in means]
+    drawn, marks = marks_apart(in_percent(means) if kind == "accuracy" else means, design)
     crowded = drawn["label"].nunique() > MOST_SINGLE_ROWS and len(design.conditions) > 1
     if crowded and not averaged and 1 < len(design.models) <= results.MOST_SERIES:
         reared = drawn["condition"].ne("")
@@ -93,39 +102,41 @@ def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iter
         )
     dots = runs[[*keys, "value"]].merge(drawn.filter([*keys, "label", "series"]), on=keys)
 
-    caption = f"{title}." + " A large mark is the mean, and a dot is one seed." * (len(dots) > 0)
+    caption = f"{title}. A large mark is the mean, and a dot is one seed." if len(dots) else f"{title}."
     if kind == "accuracy":
         dots["value"] *= 100
         caption += bars(drawn) + " The dashed line is chance."
         caption += " A dotted line is a baseline." if len(marks) else ""
-        caption += metric_note(found) + items_alone(drawn)
+        caption += metric_note(means) + items_alone(drawn)
         axis = "accuracy, %"
     else:
         axis = f"{unit} (lower is better)"
-        caption += " A bar is the 95% interval over seeds." * (len(dots) > 0)
-        if found["floor"].notna().any():
+        caption += " A bar is the 95% interval over seeds." if len(dots) else ""
+        if results.different_texts(tables, design):
+            caption += " The conditions are not all scored on the same text."
+        if means["floor"].notna().any():
             caption += " The orange tick is the floor, the perplexity of the process that made the sentences."
             caption += (
-                "" if found["floor_exact"].all() else " Where the table has ≤, it is only an upper bound."
+                "" if means["floor_exact"].all() else " Where the table has ≤, it is only an upper bound."
             )
     if drawn["label"].nunique() <= MOST_LABELS:
         yield gallery.add(kind, caption, figures.estimates, drawn, axis, dots, kind == "accuracy", marks)
-    yield score_table(title, found)
+    yield score_table(title, means)
 
 
 def _by_condition(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:
     """Whichever view the answer did not take."""
     large = results.is_large(design)
-    found = results.scores(tables, design, kind, averaged=not large)
-    if found.empty or len(design.models) == 1:
+    means = results.scores(tables, design, kind, averaged=not large)
+    if means.empty or len(design.models) == 1:
         return
-    unit = found["unit"].iloc[0]
+    unit = means["unit"].iloc[0]
     if not large:
-        over = count(found["conditions"].iloc[0], "condition")
-        yield score_table(f"{unit.capitalize()}, averaged over {over}", found, folded=True)
+        title = f"{unit.capitalize()}, averaged {wording.over_conditions(means)}"
+        yield score_table(title, means, folded=True)
         return
     yield heading("Each condition")
-    reared = found[found["condition"].ne("")]
+    reared = means[means["condition"].ne("")]
     caption = (
         f"Mean {unit} of each model in each condition, over the runs that finished. Each panel has its own"
         " scale. A white cell has no finished run."
@@ -135,4 +146,4 @@ def _by_condition(tables: Tables, design: Design, gallery: Gallery, kind: str) -
         yield gallery.add(
             f"{kind}-map", caption, figures.heat_map, drawn, design.conditions, design.models, axis
         )
-    yield score_table(f"{unit.capitalize()} in each condition", found, folded=True)
+    yield score_table(f"{unit.capitalize()} in each condition", means, folded=True)

@@ -6,16 +6,18 @@ import pandas as pd
 
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, table
+from rearing.report import matching
 from rearing.report.blocks import Block, Fold, Quotes, Text, grid, heading
 from rearing.report.figures.canvas import Gallery
 from rearing.report.results import spread
-from rearing.report.sections.controls import RUN, over_seeds, spans
-from rearing.report.wording import columns, text, whole
+from rearing.report.sections.shapes import RUN, over_seeds, spans
+from rearing.report.wording import columns, percent, text, whole
 
 ACTIONS = {
     "removed": "−",
     "displaced": "−",
     "replaced": "−",
+    "cut": "−",
     "rewritten": "+",
     "injected": "+",
     "copied": "+",
@@ -23,12 +25,15 @@ ACTIONS = {
 MEANINGS = {
     "displaced": "Displaced text made room for what was added.",
     "replaced": "Replaced text is the old form of what was rewritten.",
+    "cut": "Cut text was dropped to match the other conditions.",
     "copied": "Copied text refills what was taken out.",
 }
 MOST_OPEN = 6  # conditions whose examples are listed without a fold
 
 
 def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """Each condition's source and size, what its edits did, and examples of that."""
+    yield from _overview(tables, design)
     edits = table(tables, "edits")
     if len(edits):
         notes = edits.groupby("condition", sort=False, as_index=False)["note"].agg(" ".join)
@@ -37,39 +42,69 @@ def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
         )
     yield from _accounting(table(tables, "accounting"))
     yield from _instances(table(tables, "instances"))
-    yield from _examples(table(tables, "changes"))
+    yield from _examples(table(tables, "changes"), design)
 
 
-def _accounting(found: pd.DataFrame) -> Iterator[Block]:
-    if found.empty:
+def _overview(tables: Tables, design: Design) -> Iterator[Block]:
+    accounting = table(tables, "accounting")
+    if accounting.empty:
         return
-    shown = {"condition": RUN["condition"], "tokens": ("tokens_final", whole)}
-    if "tokens_original" in found:
-        used = [one for one in ACTIONS if found.filter([f"tokens_{one}", f"utterances_{one}"]).any(axis=None)]
-        if meanings := [MEANINGS[one] for one in used if one in MEANINGS]:
-            yield Text(" ".join(meanings))
-        shown = {"condition": RUN["condition"], "original": ("tokens_original", whole)}
-        shown |= {f"{ACTIONS[one]}\u00a0{one}": (f"tokens_{one}", whole) for one in used}
-        yield grid("Tokens in each condition", columns(found, shown | {"= final": ("tokens_final", whole)}))
-        shown = {"condition": RUN["condition"], **{one: (f"utterances_{one}", whole) for one in used}}
-    yield grid("Utterances in each condition", columns(found, shown | {"utterances": ("utterances", whole)}))
+    yield Text(" ".join([*matching.corpus_sizes(tables, design), *matching.validation_text(tables)]))
+    shown = {
+        "condition": ("condition", text),
+        "source": ("source", text),
+        "utterances": ("utterances", whole),
+        "tokens": ("tokens_final", whole),
+        "own tokens": ("tokens_own", whole),
+        "unknown tokens": ("unknown_share", percent),
+    }
+    if accounting["tokens_final"].nunique() > 1:
+        accounting["size"] = accounting["tokens_final"] / accounting["tokens_final"].max()
+        shown["size against the largest"] = ("size", percent)
+    if accounting["validation_left_out"].any():
+        shown["validation lines left out"] = ("validation_left_out", whole)
+    if accounting["unreached_share"].any():
+        shown["reworded with no reach"] = ("unreached_share", percent)
+    yield grid("Each condition's corpus", columns(accounting, shown))
 
 
-def _instances(found: pd.DataFrame) -> Iterator[Block]:
-    if found.empty:
+def _accounting(accounting: pd.DataFrame) -> Iterator[Block]:
+    """What came into each corpus and what left it."""
+    used = [
+        action
+        for action in ACTIONS
+        if accounting[[f"tokens_{action}", f"utterances_{action}"]].any(axis=None)
+    ]
+    if not used:
+        return
+    if meanings := [MEANINGS[action] for action in used if action in MEANINGS]:
+        yield Text(" ".join(meanings))
+    tokens = {"condition": RUN["condition"], "original": ("tokens_original", whole)}
+    utterances = {"condition": RUN["condition"]}
+    for action in used:
+        tokens[f"{ACTIONS[action]}\u00a0{action}"] = (f"tokens_{action}", whole)
+        utterances[action] = (f"utterances_{action}", whole)
+    tokens["= final"] = ("tokens_final", whole)
+    utterances["utterances"] = ("utterances", whole)
+    yield grid("Tokens in each condition", columns(accounting, tokens))
+    yield grid("Utterances in each condition", columns(accounting, utterances))
+
+
+def _instances(instances: pd.DataFrame) -> Iterator[Block]:
+    if instances.empty:
         return
     shown = {"in the corpus": ("in_corpus", whole), "seen in training": ("seen", whole)}
-    ranges = spans(found, ["construction", "condition", "model"], shown)
-    caption = f"Instances of each construction{over_seeds(found)}. Repeats count as seen"
-    if len(ranges) > 26 and found["construction"].nunique() > 1:
+    ranges = spans(instances, ["construction", "condition", "model"], shown)
+    caption = f"Instances of each construction{over_seeds(instances)}. Repeats count as seen"
+    if len(ranges) > 26 and instances["construction"].nunique() > 1:
         cells = ranges["in the corpus"] + "\nseen " + ranges["seen in training"]
         ranges = spread(ranges.assign(cell=cells), ["condition", "model"], "construction")
     yield grid(caption, ranges)
     each = {"construction": ("construction", text), **RUN, **shown}
-    yield grid("Instances that each run saw", columns(found, each), folded=True)
+    yield grid("Instances that each run saw", columns(instances, each), folded=True)
 
 
-def _examples(changes: pd.DataFrame) -> Iterator[Block]:
+def _examples(changes: pd.DataFrame, design: Design) -> Iterator[Block]:
     changes = changes[changes["action"].ne("replaced")]  # a rewritten utterance shows its old form
     if changes.empty:
         return
@@ -78,7 +113,9 @@ def _examples(changes: pd.DataFrame) -> Iterator[Block]:
     many = changes["condition"].nunique() > MOST_OPEN
     opened: list[Block] = []
     rest: list[Block] = []
-    for (condition, action), part in changes.groupby(["condition", "action"], sort=False):
+    for (condition, phase, action), part in changes.groupby(
+        ["condition", "phase", "action"], sort=False, dropna=False
+    ):
         quotes = [
             (
                 *_mark(row.text, row.start, row.end),
@@ -88,7 +125,12 @@ def _examples(changes: pd.DataFrame) -> Iterator[Block]:
             for row in part.itertuples()
         ]
         folded = not part.index.isin(first).any()
-        (rest if many and folded else opened).append(Quotes(f"{condition}: {action}", quotes, folded))
+        where = (
+            f"{condition}, phase {int(phase)}"
+            if condition in design.phases and pd.notna(phase)
+            else condition
+        )
+        (rest if many and folded else opened).append(Quotes(f"{where}: {action}", quotes, folded))
     yield from opened
     if rest:
         yield Fold("The other examples", rest)

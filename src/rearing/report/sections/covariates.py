@@ -20,8 +20,9 @@ from rearing.report.wording import columns, count, text
 
 
 def alignment(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    found = table(tables, "alignment")
-    if found.empty:
+    """The correlations of loss with the covariate, and a scatter plot for each set."""
+    correlations = table(tables, "alignment")
+    if correlations.empty:
         return
     yield Text(
         f"Spearman's ρ between a model's loss in each condition and {design.alignment}."
@@ -30,7 +31,9 @@ def alignment(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Bloc
         " Conditions that share switches are not independent, so the usual p-value is only descriptive."
         " The test flips whole switches, and is one-sided."
     )
-    for index, ((within, measure), part) in enumerate(found.groupby(["within", "measure"], sort=False)):
+    for index, ((within, measure), part) in enumerate(
+        correlations.groupby(["within", "measure"], sort=False)
+    ):
         name = results.DIFFERENCES[measure][0] if measure != EXCESS else measure
         title = f"{name.capitalize()}, over {count(part['conditions'].iloc[0], 'condition')}"
         title += f" with {within}" if within else ""
@@ -61,14 +64,14 @@ def alignment(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Bloc
 
 
 def _scatters(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    found = results.scores(tables, design, "perplexity", averaged=False)
-    found = found[found["condition"].isin(complete_conditions(tables, design))]
-    known = covariates(tables).reindex(found["condition"]).set_axis(found.index)
+    means = results.scores(tables, design, "perplexity", averaged=False)
+    means = means[means["condition"].isin(complete_conditions(tables, design))]
+    known = covariates(tables).reindex(means["condition"]).set_axis(means.index)
     groups = "" if design.within is None else known[design.within].map(_level).radd(f"{design.within} = ")
-    found = found.assign(x=known[design.alignment], group=groups, panel=found["model"]).dropna(subset="x")
-    unit = found["unit"].iloc[0]
+    means = means.assign(x=known[design.alignment], group=groups, panel=means["model"]).dropna(subset="x")
+    unit = means["unit"].iloc[0]
     yield heading(f"{unit.capitalize()} against {design.alignment}")
-    for index, (name, part) in enumerate(found.groupby("set", sort=False), 1):
+    for index, (name, part) in enumerate(means.groupby("set", sort=False), 1):
         caption = f"{unit.capitalize()} on {name}. A mark is one condition, averaged over seeds."
         picture = gallery.add(f"scatter-{index}", caption, plots.scatter, part, design.alignment, unit)
         yield picture if index == 1 else Fold(f"On {name}", [picture])
@@ -79,19 +82,20 @@ def _level(value: object) -> str:
 
 
 def regression(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    found = table(tables, "coefficients")
-    if found.empty:
+    """The formula and its coefficients."""
+    terms = table(tables, "coefficients")
+    if terms.empty:
         return
     yield Text(str(design.regression), "code")
     yield Text(
-        f"Fitted to each test set: {wording.span(found['runs'], wording.whole)} runs, with errors clustered"
-        f" by {design.cluster} ({wording.span(found['clusters'], wording.whole)} clusters). A term such as"
+        f"Fitted to each test set: {wording.span(terms['runs'], wording.whole)} runs, with errors clustered"
+        f" by {design.cluster} ({wording.span(terms['clusters'], wording.whole)} clusters). A term such as"
         " column[level] is that level against the one that is not listed. Where terms interact, each one"
         " alone is its effect at the other's unlisted level."
     )
-    if found["left_out"].any():
-        yield Text(f"Up to {count(found['left_out'].max(), 'run')} of a set lack a value and are left out.")
-    slopes = found[found["term"].ne(INTERCEPT) & found["estimate"].notna()]
+    if terms["left_out"].any():
+        yield Text(f"Up to {count(terms['left_out'].max(), 'run')} of a set lack a value and are left out.")
+    slopes = terms[terms["term"].ne(INTERCEPT) & terms["estimate"].notna()]
     if 0 < slopes["term"].nunique() <= MOST_LABELS:
         drawn = slopes.assign(
             panel=slopes["set"], label=slopes["term"], value=slopes["estimate"], reference=0
@@ -99,13 +103,16 @@ def regression(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Blo
         drawn["clear"] = slopes["verdict"].isin(CLEAR)
         caption = f"The coefficients with their 95% intervals. {FILLED}"
         yield gallery.add("coefficients", caption, figures.estimates, drawn, "coefficient", None, False)
-    caption = f"Coefficients. The p-values are corrected for {count(found['p_holm'].count(), 'test')}"
-    yield grid(caption, coefficient_table(found))
+    caption = "Coefficients"
+    if (tested := terms["p_holm"].count()) > 1:
+        caption += f". The p-values are corrected for {count(tested, 'test')}"
+    yield grid(caption, coefficient_table(terms))
 
 
-def alignment_table(found: pd.DataFrame) -> pd.DataFrame:
+def alignment_table(correlations: pd.DataFrame) -> pd.DataFrame:
+    """A table of strings, from rows of `alignment`."""
     return columns(
-        found.assign(interval=intervals_of(found, wording.two)),
+        correlations.assign(interval=intervals_of(correlations, wording.two)),
         {
             "model": ("model", text),
             "set": ("set", text),
@@ -120,20 +127,22 @@ def alignment_table(found: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def wide_alignment(found: pd.DataFrame, intervals: bool) -> pd.DataFrame:
+def wide_alignment(correlations: pd.DataFrame, intervals: bool) -> pd.DataFrame:
+    """The same with a row for each model and a column for each set. A star marks what is aligned."""
     cells = [
         wording.two(row.rho)
         + ("*" if row.verdict == "aligned" else "")
         + (f"\n{wording.interval(row.low, row.high, wording.two)}" if intervals and pd.notna(row.low) else "")
-        for row in found.itertuples()
+        for row in correlations.itertuples()
     ]
-    return spread(found.assign(cell=cells), ["model"], "set")
+    return spread(correlations.assign(cell=cells), ["model"], "set")
 
 
-def coefficient_table(found: pd.DataFrame) -> pd.DataFrame:
+def coefficient_table(terms: pd.DataFrame) -> pd.DataFrame:
+    """A table of strings, from the table `coefficients`."""
     show = wording.number("+z.3g")
     return columns(
-        found.assign(interval=intervals_of(found, show)),
+        terms.assign(interval=intervals_of(terms, show)),
         {
             "set": ("set", text),
             "term": ("term", text),

@@ -31,34 +31,36 @@ MOST_SERIES, MOST_PANELS, MOST_COLUMNS = 5, 12, 8
 
 
 def sweeps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """A figure and a table of accuracy against each swept number."""
     everything = table(tables, "accuracy_sweeps")
     if everything.empty:
         return
     means = results.scores(tables, design, "accuracy", averaged=False)
-    for name, found in everything.groupby("sweep", sort=False):
-        found = found.sort_values("test", key=pd.Index(means["test"].unique()).get_indexer, kind="stable")
-        lines = found["condition"].map(lambda one, of=name: design.lines.get(one, {}).get(of, ""))
-        series = found["model"] + (", " + lines if lines.nunique() > 1 else "")
-        drawn = in_percent(found.assign(x=found["value"], panel=found["test"], series=series))
+    for name, swept in everything.groupby("sweep", sort=False):
+        swept = swept.sort_values("test", key=pd.Index(means["test"].unique()).get_indexer, kind="stable")
+        lines = swept["condition"].map(lambda one, of=name: design.lines.get(one, {}).get(of, ""))
+        series = swept["model"] + (", " + lines if lines.nunique() > 1 else "")
+        drawn = in_percent(swept.assign(x=swept["value"], panel=swept["test"], series=series))
         drawn, some = first_few(drawn, "series", len(COLOURS) - MOST_MARKS, "lines")
         marks, few = first_few(means[means["condition"].eq("")], "label", MOST_MARKS, "baselines")
         caption = f"Accuracy against {name}.{bars(drawn)}{CHANCE}{_apart(drawn)}{some}{few}"
         caption += metric_note(pd.concat([drawn, marks], ignore_index=True)) + items_alone(drawn)
         yield heading(f"Accuracy against {name}")
         yield gallery.add(f"sweep-{name}", caption, plots.trend, drawn, name, AXIS, in_percent(marks))
-        yield _listed(f"Accuracy at each value of {name}", found, {"value": ("value", wording.number(",g"))})
+        yield _listed(f"Accuracy at each value of {name}", swept, {"value": ("value", wording.number(",g"))})
 
 
 def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    found = table(tables, "accuracy_steps")
-    if found.empty:
+    """Accuracy at the updates whose weights were kept."""
+    means = table(tables, "accuracy_steps")
+    if means.empty:
         return
-    models = wording.listing(found["model"].unique(), 3)
+    models = wording.listing(means["model"].unique(), 3)
     yield heading("Accuracy during training")
     # A mean over fewer seeds would move the line for no other reason.
-    whole = found["seeds"].eq(found.groupby(["condition", "model", "test"])["seeds"].transform("max"))
-    drawn = results.by_condition(found[whole], design)
-    panel = drawn["test"] + (" · " + drawn["model"] if found["model"].nunique() > 1 else "")
+    whole = means["seeds"].eq(means.groupby(["condition", "model", "test"])["seeds"].transform("max"))
+    drawn = results.by_condition(means[whole], design)
+    panel = drawn["test"] + (" · " + drawn["model"] if means["model"].nunique() > 1 else "")
     drawn = in_percent(drawn.assign(x=drawn["update"], panel=panel, series=drawn["condition"]))
     drawn, some = first_few(drawn, "series", len(COLOURS), "conditions")
     drawn, few = first_few(drawn, "panel", MOST_PANELS, "panels")
@@ -68,47 +70,51 @@ def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     caption += "" if whole.all() else " Updates that only some seeds reached are left to the table."
     yield gallery.add("accuracy-steps", caption, plots.trend, drawn, "updates", AXIS)
     extra = {"update": ("update", wording.whole), "tokens": ("tokens", wording.whole)}
-    yield _listed("Accuracy at each update", found, extra)
+    yield _listed("Accuracy at each update", means, extra)
 
 
 def _apart(drawn: pd.DataFrame) -> str:
     return " The lines are set a little apart sideways." if drawn["series"].nunique() > 1 else ""
 
 
-def _listed(caption: str, found: pd.DataFrame, extra: dict[str, tuple[str, wording.Format]]) -> Block:
-    shown = {name: (name, text) for name in ("test", "condition", "model")} | extra
-    shown |= {"metric": ("metric", text)} if results.mixed_metrics(found).any() else {}
-    shown |= {"accuracy": ("accuracy", wording.percent), "95% interval": ("interval", text)}
-    shown |= {"seeds": ("seeds", lambda seeds: str(seeds or wording.ABSENT)), "note": ("note", text)}
-    found = found.assign(interval=results.intervals_of(found, wording.percent))
-    return grid(caption, wording.columns(found, shown), folded=True)
+def _listed(caption: str, means: pd.DataFrame, extra: dict[str, tuple[str, wording.Format]]) -> Block:
+    shown = {**{name: (name, text) for name in ("test", "condition", "model")}, **extra}
+    if results.mixed_metrics(means).any():
+        shown["metric"] = ("metric", text)
+    shown["accuracy"] = ("accuracy", wording.percent)
+    shown["95% interval"] = ("interval", text)
+    shown["seeds"] = ("seeds", lambda seeds: str(seeds or wording.ABSENT))
+    shown["note"] = ("note", text)
+    means = means.assign(interval=results.intervals_of(means, wording.percent))
+    return grid(caption, wording.columns(means, shown), folded=True)
 
 
 def groups(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """Accuracy by each column that a test names under `groups`, and the contrasts within them."""
     everything, contrasts = table(tables, "accuracy_groups"), table(tables, "group_contrasts")
     if everything.empty:
         return
     yield heading("Accuracy by group")
-    for index, ((test, group), found) in enumerate(everything.groupby(["test", "group"], sort=False)):
+    for index, ((test, group), means) in enumerate(everything.groupby(["test", "group"], sort=False)):
         title = f"Accuracy on {test} by {group}"
-        found = found.assign(label=results.baseline_names(found, design))
-        blocks = list(_group_figure(found, title, f"groups-{test}-{group}", gallery))
-        if found["value"].nunique() <= MOST_COLUMNS:
-            shaped = found.assign(panel=found["value"], value=found["accuracy"], unit="accuracy")
+        means = means.assign(label=results.baseline_names(means, design))
+        blocks = list(_group_figure(means, title, f"groups-{test}-{group}", gallery))
+        if means["value"].nunique() <= MOST_COLUMNS:
+            shaped = means.assign(panel=means["value"], value=means["accuracy"], unit="accuracy")
             blocks.append(wide_table(title, shaped))
         else:
             blocks.append(
-                _listed(title, found, {"value": ("value", text), "items": ("items", wording.whole)})
+                _listed(title, means, {"value": ("value", text), "items": ("items", wording.whole)})
             )
         yield from blocks if index < 2 else [Fold(title, blocks)]
     if len(contrasts):
         yield contrast_grid(contrasts, design, " within groups")
 
 
-def _group_figure(found: pd.DataFrame, title: str, file: str, gallery: Gallery) -> Iterator[Block]:
-    baseline = found["condition"].eq("")
-    reared, some = first_few(found[~baseline], "condition", MOST_SERIES, "conditions")
-    others, few = first_few(found[baseline], "label", MOST_MARKS, "baselines")
+def _group_figure(means: pd.DataFrame, title: str, file: str, gallery: Gallery) -> Iterator[Block]:
+    baseline = means["condition"].eq("")
+    reared, some = first_few(means[~baseline], "condition", MOST_SERIES, "conditions")
+    others, few = first_few(means[baseline], "label", MOST_MARKS, "baselines")
     drawn = pd.concat(
         [
             reared.assign(panel=reared["model"], series=reared["condition"]),
@@ -123,8 +129,9 @@ def _group_figure(found: pd.DataFrame, title: str, file: str, gallery: Gallery) 
 
 
 def metrics(tables: Tables, design: Design) -> Iterator[Block]:
-    found = table(tables, "accuracy_metrics")
-    if found.empty or found["metric"].nunique() < 2:
+    """Accuracy under each metric, and the contrasts whose sign depends on it."""
+    means = table(tables, "accuracy_metrics")
+    if means.empty or means["metric"].nunique() < 2:
         return
     yield heading("Accuracy under each metric")
     yield Text(
@@ -133,13 +140,13 @@ def metrics(tables: Tables, design: Design) -> Iterator[Block]:
     )
     heads = {name: name + (" (with unigram)" if name in WITHOUT_UNIGRAM else "") for name in METRICS}
     own = table(tables, "tests").set_index("test")["metric"]
-    for test, part in found.groupby("test", sort=False):
+    for test, part in means.groupby("test", sort=False):
         shaped = part.assign(panel=part["metric"].map(heads), value=part["accuracy"], label=part["model"])
         title = f"Accuracy on {test}" + (
             f", whose own metric is {own[test]}" if pd.notna(own.get(test)) else ""
         )
         shaped = shaped.assign(unit="accuracy").drop(columns="metric")
-        yield wide_table(title, shaped, folded=found["test"].nunique() > 2)
+        yield wide_table(title, shaped, folded=means["test"].nunique() > 2)
     if len(flipped := sign_flips(tables)):
         ranges = results.intervals_of(flipped, wording.points)
         cells = [f"{wording.points(x)}\n{ends}" for x, ends in zip(flipped["estimate"], ranges, strict=True)]

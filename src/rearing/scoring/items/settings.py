@@ -5,12 +5,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from rearing.analysis.metrics import Metric as Metric
 from rearing.errors import choices
 from rearing.inputs.keyed import Reference
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
 Column = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
-Metric = Literal["logprob", "logratio", "mean", "slor"]
 Separator = Literal["auto", "space", "none", "newline"]
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from rearing.analysis.metrics import Metric
 from rearing.files import read_json, write_json
 from rearing.scoring.items.formats.formula import parse_formula
-from rearing.scoring.items.settings import Metric
 
 COLUMNS = ["item", "cluster", "prefix", "variant", "target", "good"]
 

@@ -1,18 +1,14 @@
 """From the scores of variants to a verdict on each item."""
 
-from typing import get_args
-
 import numpy as np
 import pandas as pd
 
+from rearing.analysis.metrics import METRICS, WITHOUT_UNIGRAM, Metric
 from rearing.errors import InputError
 from rearing.scoring.items.formats.formula import parse_formula
-from rearing.scoring.items.settings import Metric
 from rearing.scoring.items.suite import Suite
 
 TIE = 1e-6  # Scores closer than this differ by rounding alone.
-METRICS: tuple[Metric, ...] = get_args(Metric)
-WITHOUT_UNIGRAM: dict[Metric, Metric] = {"slor": "mean", "logratio": "logprob"}
 
 
 def metric_values(scores: pd.DataFrame, metric: Metric) -> pd.Series:

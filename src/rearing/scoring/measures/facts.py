@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rearing.scoring.items.settings import Metric
+from rearing.analysis.metrics import Metric
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Literal, Self
 import pandas as pd
 from tokenizers import Tokenizer
 
+from rearing.analysis.metrics import Metric
 from rearing.corpus.overlap import find_phrases
 from rearing.errors import InputError
 from rearing.inputs.references import Resolved, Scope
@@ -14,7 +15,7 @@ from rearing.inputs.text import file_kind
 from rearing.scoring.items.formats.item_file import item_files
 from rearing.scoring.items.read import read_files
 from rearing.scoring.items.reword import Wording, reword_suite
-from rearing.scoring.items.settings import Items, Metric
+from rearing.scoring.items.settings import Items
 from rearing.scoring.items.suite import Suite, outcomes, whole_texts
 from rearing.scoring.measures.accuracy import judge, possible_metric
 from rearing.scoring.measures.facts import TestFacts

@@ -25,10 +25,10 @@ def long_table(tables: Tables, design: Design) -> pd.DataFrame:
     if "items" not in tables:
         return pd.DataFrame()
     long = tables["items"].reindex(columns=_OWN)
-    wanted = {
-        test: [*design.groups.get(test, []), design.ratings.get(test)] for test in long["test"].unique()
-    }
-    if columns := list(dict.fromkeys(filter(None, (name for names in wanted.values() for name in names)))):
+    wanted = []
+    for test in long["test"].unique():
+        wanted += [*design.groups.get(test, []), design.ratings.get(test)]
+    if columns := list(dict.fromkeys(filter(None, wanted))):
         long = _with(long, tables["stimuli"][["test", "item", *columns]], ["test", "item"])
     if len(tables["covariates"].columns) > 1:
         long = _with(long, tables["covariates"], ["condition"])

@@ -9,7 +9,9 @@ import pandas as pd
 from filelock import FileLock
 
 from rearing.analysis.analyse import analyse
+from rearing.analysis.columns import check_columns
 from rearing.analysis.design import Design
+from rearing.analysis.tables import by_corpus
 from rearing.errors import InputError
 from rearing.files import write_json
 from rearing.report.latex import write_latex
@@ -49,12 +51,13 @@ def publish(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
         shutil.rmtree(staged, ignore_errors=True)
         (staged / "results").mkdir(parents=True)
         for name, table in tables.items():
+            check_columns(name, table)
             table.to_csv(staged / "results" / f"{name}.csv", index=False)
         manifest = _manifest(plan, results)
         paragraph = methods(manifest, tables, design)
         (staged / "methods.txt").write_text(paragraph + "\n", encoding="utf-8")
         write_latex(staged / "tables", tables, design)
-        notes, description = _notes(plan, tables["runs"]), plan.settings["description"]
+        notes, description = _notes(plan, tables), plan.settings["description"]
         write_report(staged, plan.name, tables | _examples(tables), design, notes, description, paragraph)
         files = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
         write_json(staged / "manifest.json", manifest | {"files": files})
@@ -93,8 +96,13 @@ def _manifest(plan: Plan, results: dict[str, Result]) -> dict[str, Any]:
     }
 
 
-def _notes(plan: Plan, runs: pd.DataFrame) -> list[str]:
-    notes = [_ONE_TOKENIZER] if plan.settings["corpus"] and plan.design["one_tokenizer"] else []
+def _notes(plan: Plan, tables: dict[str, pd.DataFrame]) -> list[str]:
+    runs, knows_every_word = tables["runs"], by_corpus(tables, "unknown_share").empty
+    notes = (
+        [_ONE_TOKENIZER]
+        if "accounting" in tables and plan.design["one_tokenizer"] and knows_every_word
+        else []
+    )
     notes += plan.warnings
     for (model, note), alike in runs[runs["note"].notna() & (runs["note"] != "")].groupby(
         ["model", "note"], sort=False

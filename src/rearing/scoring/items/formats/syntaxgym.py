@@ -9,11 +9,12 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from rearing.analysis.metrics import Metric
 from rearing.errors import InputError, choices
 from rearing.inputs.jsonfile import parse_json
 from rearing.inputs.text import normalised, read_text, unpacked_name
 from rearing.scoring.items.formats.formula import Formula, Region, parse_formula
-from rearing.scoring.items.settings import Items, Metric
+from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet, Warn
 from rearing.scoring.items.slips import layout_notes
 from rearing.scoring.items.spacing import Spacing, is_segmented

@@ -1,4 +1,4 @@
-"""The sections that show what was done: training and tests."""
+"""The section that shows how each model was trained and tuned."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,13 @@ import pandas as pd
 
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, flags, table
-from rearing.report import wording
+from rearing.report import results, wording
 from rearing.report.blocks import Block, Text, grid, heading
 from rearing.report.figures import plots
 from rearing.report.figures.canvas import Gallery
+from rearing.report.sections.shapes import RUN, over_seeds, spans
 from rearing.report.wording import columns, count, listing, text, whole
 
-RUN = {"condition": ("condition", text), "model": ("model", text), "seed": ("seed", wording.number(".0f"))}
 SETTINGS = {
     "parameters": ("parameters", whole),
     "learning rate": ("learning_rate", wording.number(".4g")),
@@ -24,6 +24,7 @@ SETTINGS = {
 
 
 def training(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """The curves, the settings that each run had, the runs that are missing, and the tuning."""
     runs = table(tables, "runs")
     done = runs[runs["status"].eq("done")]
     yield from _curves(tables, design, gallery)
@@ -33,14 +34,19 @@ def training(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block
         yield from _settings(trained, design)
     if len(done):
         early = done.assign(flag=np.where(flags(done["still_improving"]), "yes", ""))
-        shown = {**RUN, **SETTINGS, "validation loss": ("validation_loss", wording.three)}
-        shown |= {"stopped": ("stopped", text), "still improving": ("flag", text)}
+        shown = {
+            **RUN,
+            **SETTINGS,
+            "validation loss": ("validation_loss", wording.three),
+            "stopped": ("stopped", text),
+            "still improving": ("flag", text),
+        }
         if early["flag"].any():
             yield grid(
                 "Fits that stopped while still improving", columns(early[early["flag"].ne("")], shown), True
             )
-        shown |= {"seconds": ("seconds", whole), "threads": ("threads", whole)}
-        shown |= {name: (name, text) for name in ("device", "precision")}
+        shown.update({name: (name, whole) for name in ("seconds", "threads")})
+        shown.update({name: (name, text) for name in ("device", "precision")})
         yield grid("Every finished run", columns(early, shown), folded=True)
     for status, caption in (("failed", "Runs that failed"), ("pending", "Runs that have not finished")):
         part = runs[runs["status"].eq(status)]
@@ -52,20 +58,24 @@ def training(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block
 def _curves(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     curves = table(tables, "curves")
     kind = "validation" if curves["validation_loss"].notna().any() else "train"
-    found = curves.assign(panel=curves["model"], value=curves[f"{kind}_loss"].astype(float))
-    found = found.dropna(subset="value").sort_values("tokens")
-    if len(found):
-        found = found.sort_values("model", key=pd.Index(design.models).get_indexer, kind="stable")
+    drawn = curves.assign(panel=curves["model"], value=curves[f"{kind}_loss"].astype(float))
+    drawn = drawn.dropna(subset="value").sort_values("tokens")
+    if len(drawn):
+        drawn = drawn.sort_values("model", key=pd.Index(design.models).get_indexer, kind="stable")
         caption = (
             f"Loss on the {'validation' if kind == 'validation' else 'training'} text, a line for each run."
         )
-        yield gallery.add("loss-curves", caption, plots.curves, found, design.conditions)
+        if drawn["phase"].gt(1).any():
+            caption += " A dotted upright line ends a phase. Each phase's loss is on its own text."
+        if kind == "validation" and "validation" in results.different_texts(tables, design):
+            caption += " The conditions do not all have the same validation text."
+        yield gallery.add("loss-curves", caption, plots.curves, drawn, design.conditions)
 
 
 def _settings(done: pd.DataFrame, design: Design) -> Iterator[Block]:
     """What each model was given in each condition, and whether that was the same in all."""
     differing = []
-    for name, (column, _) in (SETTINGS | {"threads, which change rounding": ("threads", whole)}).items():
+    for name, (column, _) in {**SETTINGS, "threads, which change rounding": ("threads", whole)}.items():
         ranges = done.groupby(["model", "condition"], sort=False)[column].agg(["min", "max"])
         unequal = ranges.groupby("model", sort=False).nunique().max(axis=1).gt(1)
         if unequal.any():
@@ -86,21 +96,6 @@ def _settings(done: pd.DataFrame, design: Design) -> Iterator[Block]:
         yield grid(caption, spans(done, keys, shown))
 
 
-def over_seeds(runs: pd.DataFrame) -> str:
-    return ", with the range over seeds" if runs["seed"].notna().any() else ""
-
-
-def spans(found: pd.DataFrame, keys: list[str], shown: dict[str, tuple[str, wording.Format]]) -> pd.DataFrame:
-    rows = [
-        {
-            **dict(zip(keys, key, strict=True)),
-            **{h: wording.span(part[c], show) for h, (c, show) in shown.items()},
-        }
-        for key, part in found.groupby(keys, sort=False)
-    ]
-    return columns(pd.DataFrame(rows), {name: (name, text) for name in [*keys, *shown]})
-
-
 def _tuning(tables: Tables, gallery: Gallery) -> Iterator[Block]:
     trials = table(tables, "trials")
     if trials.empty:
@@ -116,8 +111,8 @@ def _tuning(tables: Tables, gallery: Gallery) -> Iterator[Block]:
     )
     if len(scored):
         yield gallery.add("tuning", "Validation loss of each trial.", plots.trials, scored)
-    shown = {"condition": RUN["condition"], "model": RUN["model"], "trial": ("trial", text)}
-    shown |= {
+    shown = {
+        **{name: (name, text) for name in ("condition", "model", "trial")},
         **SETTINGS,
         "validation loss": ("validation_loss", wording.number(".4f")),
         "status": ("status", text),
@@ -126,42 +121,3 @@ def _tuning(tables: Tables, gallery: Gallery) -> Iterator[Block]:
         yield grid("The chosen trials", columns(trials[trials["chosen"]].drop(columns="status"), shown))
     shown["chosen"] = ("chosen", lambda chosen: "yes" if chosen else "")
     yield grid("Every trial", columns(trials, shown), folded=True)
-
-
-def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    described, runs, aside = (table(tables, name) for name in ("tests", "accuracy_runs", "set_aside"))
-    if described.empty:
-        return
-    described = described.assign(
-        aside=described["test"].map(aside.groupby("test")["item"].nunique()).fillna(0)
-    )
-    if len(runs):
-        counts = {name: (name, whole) for name in ("items", "ties", "identical")}
-        found = spans(runs, ["test"], counts)
-        listed = described["items"].map(whole) if "items" in described else ""
-        described = described.drop(columns="items", errors="ignore").merge(found, on="test", how="left")
-        described["items"] = described["items"].fillna(listed)
-    yield Text(
-        "An item is correct when its good variant scores above every bad one or, in a suite with"
-        " predictions, when all of them hold. A tie earns nothing, and neither does an item whose good"
-        " variant is identical to a bad one. Counts are for one run."
-    )
-    if len(unjudged := described["test"][described["judged"].notna() & ~flags(described["judged"])]):
-        yield Text(f"Only scored, with no accuracy: {listing(unjudged)}.")
-        described[["alternatives", "chance"]] = described[["alternatives", "chance"]].drop(unjudged.index)
-    shown = {name: (name, text) for name in ("test", "metric", "items")}
-    shown |= {"alternatives": ("alternatives", wording.short), "chance": ("chance", wording.percent)}
-    shown |= {"clustered by": ("cluster", lambda name: text(name) or "item")}
-    shown |= {"ties": ("ties", text), "identical": ("identical", text), "set aside": ("aside", whole)}
-    yield grid("The tests", columns(described, shown))
-    if len(runs) and runs["ties"].any():
-        ties = spans(
-            runs[runs["ties"].groupby(runs["test"]).transform("any")], ["test", "condition", "model"], counts
-        )
-        yield grid(f"Ties in each condition{over_seeds(runs)}", ties, folded=True)
-    if len(aside):
-        found = aside.groupby(["test", "item", "text"], sort=False, as_index=False)["condition"].agg(listing)
-        shown = {name: (name, text) for name in ("test", "item", "text")} | {"found in": ("condition", text)}
-        yield grid(
-            "Items found in training text, and set aside for every condition", columns(found, shown), True
-        )

@@ -1,0 +1,83 @@
+"""The sentences of the methods text on how a network was trained."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from rearing.analysis.tables import flags
+from rearing.report.wording import MOST_IN_METHODS, count, listing, short, span, whole
+
+_TUNED = {"learning_rate": "learning rate", "batch_tokens": "batch size"}
+
+
+def fitting(
+    training: dict[str, Any], runs: pd.DataFrame, curves: pd.DataFrame, trials: pd.DataFrame
+) -> Iterator[str]:
+    """From one model's settings of training, and its rows of `runs` (finished only), `curves` and `trials`.
+
+    A setting such as `stop_after` only allows something, so it is mentioned if some run did it.
+    """
+    cut = f"blocks of {training['block_length']}" if training["sequences"] == "blocks" else "whole sentences"
+    yield (
+        f"It was trained from scratch with AdamW, from {count(runs['seed'].nunique(), 'seed')}, for "
+        f"{span(runs['updates'], whole)} updates on {cut}, with batches of "
+        f"{span(runs['batch_tokens'], whole)} tokens and {_rate(training, runs)}."
+    )
+    yield from _tuning(trials)
+    if halved := _halved_runs(curves, training["halve_after"]):
+        patience = count(training["halve_after"], "validation")
+        yield f"In {_some(halved, runs)}, the rate was halved after {patience} without improvement."
+    if (stopped := int(runs["stopped"].eq("early").sum())) and training["stop_after"]:
+        patience = count(training["stop_after"], "validation")
+        yield f"In {_some(stopped, runs)}, training stopped after {patience} without improvement."
+    kept = "with the lowest validation loss" if training["keep"] == "best" else "of the last update"
+    yield f"The weights {kept} were tested."
+
+
+def _some(number: int, runs: pd.DataFrame) -> str:
+    return "every run" if number == len(runs) else f"{number:,} of {count(len(runs), 'run')}"
+
+
+def _rate(training: dict[str, Any], runs: pd.DataFrame) -> str:
+    rate, warmup = span(runs["learning_rate"], short), training["warmup"]
+    unfinished = int(runs["updates"].lt(warmup).sum())
+    if unfinished == len(runs):
+        return f"a learning rate that was still rising towards {rate} at the end"
+    said = f"a learning rate of {rate}"
+    if warmup:
+        said += f" after {count(warmup, 'update')} of warm-up"
+    if unfinished:
+        said += f" (which {_some(unfinished, runs)} did not finish)"
+    if training["decay"] == "linear" and runs["updates"].gt(warmup + 1).any():
+        said += ", falling linearly"
+    return said
+
+
+def _tuning(trials: pd.DataFrame) -> Iterator[str]:
+    """A setting that all the trials shared was not chosen by them."""
+    tried = trials[trials["status"].isin(["done", "diverged"])]
+    conditions = tried["condition"][flags(tried["chosen"])].unique()
+    tried = tried[tried["condition"].isin(conditions)]
+    searched = [words for column, words in _TUNED.items() if tried[column].nunique() > 1]
+    if not searched:
+        return
+    where = f"the condition '{conditions[0]}'"
+    if len(conditions) > 1:
+        where = f"each of {listing(conditions, MOST_IN_METHODS)}"
+    yield (
+        f"The {' and the '.join(searched)} {'were' if len(searched) > 1 else 'was'} chosen by validation"
+        f" loss, from {span(tried.groupby('condition').size(), whole)} trials on {where}."
+    )
+
+
+def _halved_runs(curves: pd.DataFrame, patience: int | None) -> int:
+    """How many runs went on training after that many validations in a row without improvement."""
+    halved = set()
+    for (condition, seed, _), log in curves.groupby(["condition", "seed", "phase"], dropna=False):
+        losses = log.sort_values("update")["validation_loss"].astype(float)
+        improved = ~(losses >= losses.cummin().shift())
+        since_best = (~improved).groupby(improved.cumsum()).cumsum()
+        if patience and since_best.iloc[:-1].ge(patience).any():
+            halved.add((condition, seed))
+    return len(halved)
