@@ -37,7 +37,7 @@ def nltk_recognizer(language):
     """NLTK's nearest lexicon: a gap is a slash, a permuted category a second entry, CONJ a variable."""
     lines = [":- " + ", ".join(language.grammar.spec.atoms)]
     for name, categories in zip(language.grammar.classes, language.lexicon, strict=True):
-        for category in (turned for base in categories for turned in language.table.turns[base]):
+        for category in language.table.cells[categories]:
             text = str(category).replace("*", ",").replace("x", "").replace("^", "/")
             lines.append(f"{name} => " + (r"var\.,var/.,var" if text == "CONJ" else text))
     rules = chart.ApplicationRuleSet + chart.CompositionRuleSet
@@ -55,14 +55,18 @@ def nltk_recognizer(language):
 
 
 def timed(function, *arguments):
+    """The CPU seconds that a call takes, and its result."""
     start = time.process_time()
     result = function(*arguments)
     return time.process_time() - start, result
 
 
 def recognition(title, grammar, code, lengths, count):
+    """Prints the row for recognizing `count` random templates of these lengths."""
     language = grammar.language(code)
-    every = [grammar.show(template).split() for n in lengths for template in language.templates(n)]
+    every = []
+    for length in lengths:
+        every += [grammar.show(template).split() for template in language.templates(length)]
     templates = random.Random(0).sample(every, min(count, len(every)))
 
     def recognize():
@@ -95,9 +99,11 @@ def main():
         title = "templates of 8 and 9 words, under the same rules"
         recognition(title, load_grammar(path), "0", (8, 9), arguments.templates)
 
-    sentences = [words for own in data.sets.values() for words in own.sentences(grammar.vocabulary)]
+    sentences = []
+    for own in data.sets.values():
+        sentences += own.sentences(grammar.vocabulary)
     drawn = random.Random(0).sample(sentences, arguments.parsed)
-    templates = [[grammar.show(grammar.classes_of[word]) for word in words] for words in drawn]
+    templates = [grammar.show(b"".join(grammar.classes_in(words))).split() for words in drawn]
     theirs, _ = timed(nltk_recognizer(grammar.language("00000")), templates)
     what = f"generate all {len(sentences):,} sentences of a language; NLTK parses {len(drawn):,} of them"
     print(f"| {what} | {ours:.1f} s, {peak:.0f} MB at peak | {theirs:.1f} s | {theirs / ours:.1f}× |")

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rearing.inputs.text import normalised
 from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.languages.categorial import limits
 from rearing.languages.categorial.categories import NAME
@@ -44,14 +43,12 @@ def _words(value: Any) -> Any:
             raise ValueError(f"expected a number or a list such as [cat, dog], but found '{value[:80]}'.")
     if not value:
         raise ValueError("a class needs at least one word.")
-    if not isinstance(value, list):
-        return value
-    for word in value:
+    for word in value if isinstance(value, list) else ():
         if not isinstance(word, str) or word.split() != [word]:
             raise ValueError(
                 f"{str(word)[:80]!r} is not one word. Put commas between words, or join them by _."
             )
-    return [normalised(word) for word in value]
+    return value
 
 
 def _names(value: Any) -> Any:
