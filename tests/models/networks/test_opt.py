@@ -45,8 +45,10 @@ def test_logits_and_gradients_are_those_of_transformers(network_settings, shape,
 
 
 def test_dropout_falls_where_it_does_in_transformers(network_settings, without_kernels, monkeypatch):
+    draws = torch.Generator()  # Some versions of transformers draw from the global one, to drop layers.
+
     def mask(shape, p, like):
-        return torch.rand(like.numel()).ge(p).view(shape) / (1 - p)
+        return torch.rand(like.numel(), generator=draws).ge(p).view(shape) / (1 - p)
 
     monkeypatch.setattr("rearing.models.dropout.dropout_mask", mask)
     monkeypatch.setattr("torch.nn.functional.dropout", lambda x, p, training: x * mask(x.shape, p, x))
@@ -54,8 +56,8 @@ def test_dropout_falls_where_it_does_in_transformers(network_settings, without_k
         network_settings(type="opt", width=16, dropout=0.3).build(11),
         torch.randint(11, (3, 5)),
     )
-    torch.manual_seed(1)
+    draws.manual_seed(1)
     expected = network.causal_lm(inputs).logits
-    torch.manual_seed(1)
+    draws.manual_seed(1)
     with without_kernels():
         torch.testing.assert_close(network.logits(inputs), expected)

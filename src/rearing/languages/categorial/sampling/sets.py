@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
 from math import exp, log
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rearing.languages.categorial.language import Grammar, Language
-from rearing.languages.categorial.sampling.filling import WORD, Exhausted, Filler, Sentence, streams
+from rearing.languages.categorial.sampling.filling import WORD, Exhausted, Filler, streams
 from rearing.languages.categorial.sampling.phrases import Template
 from rearing.languages.categorial.sampling.recipes import Source, shares
 
@@ -40,13 +39,8 @@ class SentenceSet:
         return [list(islice(words, length)) for length in self.lengths.tolist()]
 
 
-class _Drawn(NamedTuple):
-    """A template, the log-probability of the recipe's choices for it, and the recipe's share of the set."""
-
-    template: Template
-    logprob: float
-    recipe: Source
-    share: float
+# A template, the log-probability of the choices that made it, and the number of its recipe in the mix.
+_Drawn = tuple[Template, float, int]
 
 
 def draw_set(language: Language, name: str, recipes: list[Source], seed: int, filler: Filler) -> SentenceSet:
@@ -55,56 +49,49 @@ def draw_set(language: Language, name: str, recipes: list[Source], seed: int, fi
     size = grammar.sets[name]
     random, rng = streams(language, seed, name)
     listed: dict[Template, float] = defaultdict(float)  # The chance of each template that a recipe lists.
-    drawn = []
-    for recipe, count in zip(recipes, shares(size, len(recipes)), strict=True):
+    drawn: list[_Drawn] = []
+    counts = shares(size, len(recipes))
+    for which, recipe in enumerate(recipes):
         for template, chance in recipe.probabilities.items():
-            listed[template] += chance * count / size
-        drawn += [_Drawn(*recipe.draw(random), recipe, count / size) for _ in range(count)]
+            listed[template] += chance * counts[which] / size
+        drawn += [(*recipe.draw(random), which) for _ in range(counts[which])]
     random.shuffle(drawn)
-    replaced = set()
+    first_choices = [template for template, _, _ in drawn]
 
     def stand_in(number: int) -> Template:
-        old = drawn[number]
-        for template, logprob in old.recipe.draws_of_length(random, len(old.template)):
+        used_up, _, which = drawn[number]
+        for template, logprob in recipes[which].draws_of_length(random, len(used_up)):
             if template not in filler.used_up:
-                drawn[number] = old._replace(template=template, logprob=logprob)
-                replaced.add(number)
+                drawn[number] = template, logprob, which
                 return template
-        raise Exhausted(old.template)
+        raise Exhausted(used_up)
 
-    sentences = filler.fill([own.template for own in drawn], rng, stand_in)
+    sentences = filler.fill(first_choices, rng, stand_in)
+    templates = [template for template, _, _ in drawn]
+
+    # A sentence's chance is that of the way it was built, if it was, and of each listed template it fits.
+    as_built = np.full(size, -np.inf)
+    for number, (template, logprob, which) in enumerate(drawn):
+        if not recipes[which].probabilities:
+            as_built[number] = logprob + log(counts[which] / size) - log(grammar.capacity(template))
+    each_sentence = {template: chance / grammar.capacity(template) for template, chance in listed.items()}
+    if grammar.shares_words:
+        as_listed = []
+        for readings in _readings(grammar, [filler.spell(sentence) for sentence in sentences], listed):
+            as_listed.append(sum(each_sentence[template] for template in readings))
+    else:
+        as_listed = [each_sentence.get(template, 0) for template in templates]
+    with np.errstate(divide="ignore"):
+        logprobs = np.logaddexp(as_built, np.log(as_listed))
+
     # Templates that share sentences, or that stand in for others, shift the probabilities a little.
-    shifted = grammar.shares_words or bool(replaced)
+    shifted = grammar.shares_words or templates != first_choices
     return SentenceSet(
         words=np.frombuffer(b"".join(sentences), WORD).astype(np.int32),
-        lengths=np.array([len(own.template) for own in drawn], np.int64),
-        logprob=_logprobs(grammar, drawn, sentences, listed, filler),
+        lengths=np.array([len(template) for template in templates], np.int64),
+        logprob=logprobs,
         exact=all(recipe.probabilities for recipe in recipes) and not shifted,
     )
-
-
-def _logprobs(
-    grammar: Grammar,
-    drawn: list[_Drawn],
-    sentences: list[Sentence],
-    listed: dict[Template, float],
-    filler: Filler,
-) -> NDArray[np.float64]:
-    """A sentence's chance is that of the way it was built, if it was, and of each listed template it fits."""
-    capacity = cache(grammar.capacity)
-    as_built = np.full(len(drawn), -np.inf)
-    for number, own in enumerate(drawn):
-        if not own.recipe.probabilities:
-            as_built[number] = own.logprob + log(own.share) - log(capacity(own.template))
-    if grammar.shares_words:
-        readings = _readings(grammar, [filler.spell(sentence) for sentence in sentences], listed)
-    else:
-        readings = [[own.template] if own.template in listed else [] for own in drawn]
-    as_listed = np.zeros(len(drawn))
-    for number, templates in enumerate(readings):
-        as_listed[number] = sum(listed[template] / capacity(template) for template in templates)
-    with np.errstate(divide="ignore"):
-        return np.logaddexp(as_built, np.log(as_listed))
 
 
 def _readings(
