@@ -170,3 +170,9 @@ def test_a_table_is_not_judged_as_sentences(cli, small):
     small.with_name("items.csv").write_text("item,good,bad\n")
     status, _, err = cli("grammar", "parse", small, "--file", small.with_name("items.csv"))
     assert status == 2 and "a .csv file is not read here" in err
+
+
+def test_sets_whose_names_differ_by_case_get_files_that_do_not(small, tmp_path):
+    small.write_text(SMALL.replace("train", "Test"))
+    run("sample", small, "--out", tmp_path / "out")
+    assert len({path.name.lower() for path in (tmp_path / "out").glob("*.txt")}) == 2

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rearing.errors import InputError, choices
+from rearing.files import file_names
 from rearing.inputs.text import user_path
 
 if TYPE_CHECKING:
@@ -139,19 +140,20 @@ def _write(language: "Language", seed: int, folder: Path) -> None:
 
     data = generate(language, seed)
     _name_unused_parts(language.grammar, [language.code])
+    stems = file_names([*data.sets, *data.pairs])  # `Test` and `test` must be two files on a Mac too.
     texts = {}
     for name, own in data.sets.items():
         sentences = own.sentences(language.grammar.vocabulary)
-        texts[f"{name}.txt"] = "".join(" ".join(words) + "\n" for words in sentences)
+        texts[f"{stems[name]}.txt"] = "".join(" ".join(words) + "\n" for words in sentences)
     for name, items in data.pairs.items():
-        texts[f"{name}.csv"] = items.to_csv(index=False, lineterminator="\n")
+        texts[f"{stems[name]}.csv"] = items.to_csv(index=False, lineterminator="\n")
     if left := write_sample(folder, texts):
         log.warning(f"{folder} still holds {', '.join(left)} from an earlier sample, with other sets.")
     for name, own in data.sets.items():
         bound = "" if own.exact else "at most "
-        print(f"{name}.txt: {len(own.lengths):,} sentences, floor {bound}{own.floor:.2f}")
+        print(f"{stems[name]}.txt: {len(own.lengths):,} sentences, floor {bound}{own.floor:.2f}")
     for name, items in data.pairs.items():
-        print(f"{name}.csv: {len(items):,} items")
+        print(f"{stems[name]}.csv: {len(items):,} items")
 
 
 def _load(name: str, sentences: dict[str, int] | None = None) -> "Grammar":

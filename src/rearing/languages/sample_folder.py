@@ -41,10 +41,6 @@ def _write(folder: Path, contents: dict[str, bytes]) -> list[str]:
     for name, content in contents.items():
         with replacing(folder / name) as temporary:
             temporary.write_bytes(content)
-    for name in contents:
-        if not _is_one_of(folder / name, known[name][:1]):
-            message = "another set's name differs from this one's only by case, which this disk ignores."
-            raise InputError(f"{message} Rename one.", folder / name)
     return left
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rearing.errors import InputError
-from rearing.inputs.text import read_text
+from rearing.inputs.text import file_kind, read_text
 from rearing.languages.categorial.language import Language
 
 MAX_BYTES = 200_000_000
@@ -23,8 +23,8 @@ def judge_file(language: Language, path: Path, classes: bool = False) -> list[tu
         try:
             verdicts.append((language.accepts(line.split(), classes), line))
         except InputError as error:
-            if kinds := _STRUCTURED.intersection(suffix.lower() for suffix in path.suffixes):
-                message = f"a {min(kinds)} file is not read here. Give a text file with one sentence a line."
+            if (kind := file_kind(path)) in _STRUCTURED:
+                message = f"a {kind} file is not read here. Give a text file with one sentence a line."
                 raise InputError(message, path) from None
             raise InputError(str(error), path, number) from None
     return verdicts

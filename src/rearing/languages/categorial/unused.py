@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from rearing.errors import InputError
 from rearing.inputs.yamlfile import Place
 from rearing.languages.categorial.categories import NAME
 from rearing.languages.categorial.language import Grammar, Language
@@ -17,16 +19,21 @@ Note = tuple[Place, str]
 def unused_parts(grammar: Grammar, codes: Sequence[str] = ()) -> list[str]:
     """A message, with its file and line, for each part of the grammar that has no effect.
 
-    Lengths and classes are named too if none of the languages in `codes` has a sentence for them. Call this
-    after `check` or `generate`, which give the better message if a language cannot be listed.
+    Lengths and classes are named too if none of the languages in `codes` has a sentence for them.
     """
     notes = [*_names(grammar), *_switches(grammar), *_recipes(grammar), *_templates(grammar)]
-    in_no_language = list(_in_language(grammar.language(codes[0]))) if codes else []
+    with suppress(InputError):  # A language that cannot be listed is for `check` to refuse.
+        notes += _in_no_language(grammar, codes)
+    return [str(grammar.document.error(place, message)) for place, message in notes]
+
+
+def _in_no_language(grammar: Grammar, codes: Sequence[str]) -> list[Note]:
+    notes = list(_in_language(grammar.language(codes[0]))) if codes else []
     for code in codes[1:]:
-        if in_no_language:
+        if notes:
             here = list(_in_language(grammar.language(code)))
-            in_no_language = [note for note in in_no_language if note in here]
-    return [str(grammar.document.error(place, message)) for place, message in notes + in_no_language]
+            notes = [note for note in notes if note in here]
+    return notes
 
 
 def _names(grammar: Grammar) -> Iterator[Note]:
