@@ -26,9 +26,9 @@ from rearing.corpus.formats.utterances import read_utterances
 from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.runner import run_steps
 from rearing.study.engine.store import Store
-from rearing.study.file.checks import check_study
 from rearing.study.file.load import load_study
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
+from rearing.study.steps.slow_checks import check_study
 
 FILES = {
     "study.yaml": """\

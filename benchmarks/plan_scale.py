@@ -21,7 +21,7 @@ from unittest.mock import patch
 from rearing.cli.study import _parse, status
 from rearing.study.engine.store import Store
 from rearing.study.file.load import load_study
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
 
 SMALL = [f"corpus.languages=[{', '.join(f'{code:05b}' for code in range(0, 32, 4))}]"]
 SMALL += ["tuning.trials=4", "seeds=[1, 2]", "analysis="]

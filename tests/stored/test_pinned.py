@@ -29,6 +29,7 @@ def assert_same_tables(folder, stored):
     now = tables(folder)
     assert len(stored) > 10
     for name, table in stored.items():
+        table = table.drop(columns="note", errors="ignore")  # Its wording may be improved.
         pd.testing.assert_frame_equal(now[name][table.columns], table, obj=name, atol=1e-4)
 
 
@@ -42,6 +43,10 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     assert status == 0, errors
     after = steps(study)
     assert {key: after[key] for key in before} == before
-    # Format 1 had a pretrained model's path in its key, so that one is scored again wherever it is moved.
-    assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= {"baseline"}
+    # Models that were trained elsewhere are scored again, and injected lines are sought in validation text.
+    assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= {
+        "baseline",
+        "outside",
+        "validation",
+    }
     assert_same_tables(study, stored)

@@ -7,7 +7,7 @@ import pytest
 import rearing
 from rearing.inputs.presets import presets
 from rearing.study.file.load import load_study
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
 
 STUDY = """\
 corpus:
@@ -129,7 +129,7 @@ def test_own_covariates(languages):
         ("corpus.sentences.validation=0", "needs the grammar's 'validation' set"),
         ("corpus.sentences.train=90000", "train"),
         ("corpus.words.NOUN=3", "NOUN"),
-        ("conditions.a=[]", "a grammar's conditions are its `languages`"),
+        ("conditions.a=[]", "this stands for 2 languages, and a corpus has one"),
         ("models.rnn={type: opt, positions: 8}", "limit of 8 positions"),
     ],
 )

@@ -11,8 +11,8 @@ import pytest
 import rearing
 from rearing.errors import InputError
 from rearing.study.file.load import load_study
-from rearing.study.planning.given import is_absent
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
+from rearing.study.steps.runs.pretrained import is_absent
 
 pytestmark = pytest.mark.usefixtures("done", "no_page")
 
@@ -183,9 +183,9 @@ def test_an_optional_model_needs_its_weights_here(study, monkeypatch):
         "huggingface_hub.try_to_load_from_cache", lambda _, file: file if file in cached else None
     )
     loaded = load_study(study, {"models.big": {"type": "pretrained", "name": "a/b", "optional": True}})
-    assert is_absent(loaded, "big")
+    assert is_absent(loaded.settings.models["big"], loaded.scope)
     cached.add("model.safetensors.index.json")
-    assert not is_absent(loaded, "big")
+    assert not is_absent(loaded.settings.models["big"], loaded.scope)
 
 
 @pytest.mark.parametrize(("preset", "runs"), [("aann", 23 * 4), ("aann-ngram", 23)])

@@ -75,7 +75,7 @@ class TestCache:
     def test_one_more_seed_trains_only_that(self, study, done):
         rearing.run(study, "out", overrides={"seeds": [1, 2]})
         assert len(self.trained(done)) == 3
-        assert all(name.endswith("seed 2") for name in done)
+        assert all("/ seed 2" in name for name in done)
 
     def test_one_more_condition_trains_only_that(self, study, done):
         edits = [{"remove": "project/very.yaml"}, {"inject": "project/extra.txt"}]
@@ -103,7 +103,7 @@ class TestCache:
         edit(study.parent / "items.csv", "old very", "fish old")
         rearing.run(study, "out")
         assert self.trained(done) == []
-        assert "score original / rnn / seed 1" in done
+        assert "test original / rnn / seed 1 on order" in done
 
     def test_changed_text_trains_everything(self, study, done, edit):
         edit(study.parent / "text" / "a.txt", "horse", "mouse")

@@ -66,9 +66,9 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     from rearing.study.api import open_store
     from rearing.study.costs.estimate import TYPICAL_VALIDATIONS, estimate
     from rearing.study.engine.display import duration
-    from rearing.study.file.checks import check_study
     from rearing.study.file.load import load_study
-    from rearing.study.planning.plan import make_plan
+    from rearing.study.steps.plan import make_plan
+    from rearing.study.steps.slow_checks import check_study
 
     loaded = load_study(study, _parse(overrides))
     planned = make_plan(loaded)
@@ -83,8 +83,7 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     )
     if len(planned.runs) != len(design["conditions"]) * len(design["models"]) * len(design["seeds"]):
         sizes = sizes.replace(" x ", ", ")  # Some models have no seed, or no condition.
-    # A run's first step is the one that makes its model.
-    fits = [next(iter(run.steps.values())) for run in planned.runs + planned.trials]
+    fits = planned.fits()
     print(f"Study:   {planned.name}, in {store.folder}")
     print(f"Runs:    {len(planned.runs):,} ({sizes}), after {count(len(planned.trials), 'tuning trial')}")
     for name, test in planned.tests.items():

@@ -48,6 +48,7 @@ def write_split(
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Writes an utterance a line, with the same bytes on every system."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(line + "\n" for line in lines)
 

@@ -32,6 +32,7 @@ class Texts:
         return self._bytes[self._starts[number] : self._starts[number + 1] - 1].decode()
 
     def take(self, numbers: Iterable[int]) -> Iterator[str]:
+        """The utterances with these numbers."""
         return map(self.__getitem__, numbers)
 
     def among(self, texts: Iterable[str]) -> np.ndarray:

@@ -54,4 +54,4 @@ def told_by_key(family: Any, noun: str) -> BeforeValidator:
             return get_args(family)[0].model_validate(values)  # Its error says what was expected.
         return choose_member(family, noun, values)
 
-    return BeforeValidator(read)
+    return BeforeValidator(read, json_schema_input_type=family)

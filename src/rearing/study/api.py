@@ -24,11 +24,12 @@ from rearing.study.engine.runner import run_steps
 from rearing.study.engine.status import locked
 from rearing.study.engine.store import Result, Store
 from rearing.study.engine.worker import DISK_FULL
-from rearing.study.file.checks import check_study
 from rearing.study.file.load import Study, load_study
 from rearing.study.folder import check_folder, refuse_newer
+from rearing.study.format1 import keep_keys
 from rearing.study.origin import check_origin, record_origin
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
+from rearing.study.steps.slow_checks import check_study
 
 if TYPE_CHECKING:
     from rearing.study.engine.cluster.submit import Submitted
@@ -44,6 +45,7 @@ def open_store(name: str | Path, plan: Plan, out: str | Path | None) -> Store:
     folder = user_path(out) if out else Path("rearing-out") / file_name(plan.name)
     check_folder(folder)
     check_origin(folder, locate("study", name), plan)
+    keep_keys(plan, folder)
     return Store(folder.absolute())
 
 

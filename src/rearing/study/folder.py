@@ -25,9 +25,8 @@ def check_folder(folder: Path) -> None:
     """Refuses a folder that `run` must not write to: one with other files, or a study of a newer format."""
     if folder.is_file():
         raise InputError("this is a file. Give a folder with --out.", folder)
-    if is_study_folder(folder):
-        refuse_newer(folder)
-    elif folder.is_dir():
+    refuse_newer(folder)
+    if folder.is_dir() and not is_study_folder(folder):
         others = sorted(path.name for path in folder.iterdir() if not _is_scrap(path))
         if others:
             raise InputError(
@@ -39,6 +38,7 @@ def check_folder(folder: Path) -> None:
 
 def stored_plan(folder: Path) -> Plan:
     """The plan that was last run in a study's folder. Any other folder is refused, and left untouched."""
+    refuse_newer(folder)
     if not is_study_folder(folder):
         raise InputError(
             f"this is not a study's folder. Give the one that `run` wrote, such as {_nearby(folder)}.", folder

@@ -39,7 +39,7 @@ def rounds(monkeypatch, tmp_path):
     def run(cards, jobs):
         plan = Plan("study", {"device": "cuda"}, runs=[None] * 9)
         for number, kind in enumerate(["text", *["train"] * 8, "ngram"]):
-            plan.add(Step(kind, str(number), {"number": number}))
+            plan.steps[str(number)] = Step(kind, str(number), fingerprint=str(number))
         runner.run_steps(plan, Store(tmp_path), jobs, cards)
         return seen
 

@@ -13,7 +13,7 @@ import pytest
 import rearing
 from rearing import files
 from rearing.corpus.annotation.shards import Shards
-from rearing.study.tasks import fits
+from rearing.study.steps.runs.train import Train
 
 pytestmark = pytest.mark.usefixtures("no_page")
 SMALL = ["--set", "conditions.enriched="]
@@ -65,7 +65,7 @@ def largest(folder):
 
 @pytest.mark.parametrize("damage", [cut, flip])
 def test_a_damaged_token_file_model_result_or_record_is_made_again(finished, run, done, damage):
-    steps = ["tokenize", TRAIN, "score original / rnn / seed 1"]
+    steps = ["tokenize text", TRAIN, "score original / rnn / seed 1"]
     for path in [*(largest(folder_of(step)) for step in steps), folder_of("edit original") / "step.json"]:
         damage(path)
     damage(Path("out/plan.json"))
@@ -91,16 +91,16 @@ def test_a_report_leaves_out_a_damaged_result(finished, cli):
 
 
 def test_no_model_is_kept_that_learned_from_tokens_damaged_meanwhile(finished, run, monkeypatch):
-    def damaging(job):
-        monkeypatch.setattr(fits, "train_run", real)
-        real(job)
+    def damaging(settings, job):
+        monkeypatch.setattr(Train, "run", real)
+        real(settings, job)
         flip(largest(job.inputs["tokens"]))
 
-    real = fits.train_run
-    monkeypatch.setattr(fits, "train_run", damaging)
+    real = Train.run
+    monkeypatch.setattr(Train, "run", damaging)
     shutil.rmtree(trained := folder_of(TRAIN))
     status, _, errors = run()
-    assert status != 0 and "the result of 'tokenize' is damaged" in errors
+    assert status != 0 and "the result of 'tokenize text' is damaged" in errors
     assert not trained.exists()
     assert run()[0] == 0 and scores() == finished
 
@@ -194,13 +194,13 @@ def test_clean_deletes_only_what_the_study_no_longer_uses(finished, run, cli, do
     assert f"{old.relative_to('out')}  {TRAIN}" in listed and "seed 2" not in listed
     assert old.exists()
 
-    assert "Deleted: 6 " in cli("clean", "out", "--delete")[1]
+    assert "Deleted: 8 " in cli("clean", "out", "--delete")[1]
     assert not old.exists() and mine.exists()
     assert run("--set", "seeds=[2]")[0] == 0 and done == []
 
 
 def test_clean_keeps_what_an_unfinished_study_may_yet_use(finished, run, cli, done):
-    shutil.rmtree(folder_of("tokenize"))
+    shutil.rmtree(folder_of("tokenize text"))
     assert "Kept, since the unfinished study may yet use them" in cli("clean", "out", "--delete")[1]
     assert run()[0] == 0 and done == ["tokenize"]
 

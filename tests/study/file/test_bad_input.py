@@ -8,7 +8,7 @@ from rearing.study.file.load import load_study, parse_override
 FAULTS = [
     ("study.yaml", "seeds:", "seed:", "study.yaml, line 13: seed: unknown key 'seed'. Did you mean 'seeds'?"),
     ("study.yaml", "width: 8", "widht: 8", "line 11: models.rnn.widht: unknown key"),
-    ("study.yaml", "type: rnn", "type: gru", "line 11: models.rnn: "),
+    ("study.yaml", "type: rnn", "type: gru", "line 11: models.rnn.type: "),
     ("study.yaml", "text: text", "text: txt", "line 2: corpus.text: there is no file or folder"),
     ("study.yaml", "extra.txt", "more.txt", "line 9: conditions.enriched.inject: there is no file"),
     ("study.yaml", "very.yaml", "vary.yaml", "line 8: conditions.removed.remove: 'vary.yaml' is neither"),
@@ -113,10 +113,10 @@ def test_overrides(study, edit):
         "seeds=[7]",
     ]
     loaded = load_study(study, dict(map(parse_override, texts)))
-    assert [loaded.network(name).width for name in ("rnn", "v1.5")] == [8, 4]
-    assert loaded.settings.conditions["enriched"][0].inject == "my #1: x.txt"
-    assert (loaded.training("rnn").learning_rate, loaded.settings.seeds) == (1e-3, [7])
-    assert (loaded.base("my #1: x.txt"), loaded.base("items.csv")) == (Path(), study.parent)
+    assert [loaded.settings.models[name].width for name in ("rnn", "v1.5")] == [8, 4]
+    assert loaded.settings.conditions["enriched"].edits[0].inject == "my #1: x.txt"
+    assert (loaded.settings.training.learning_rate, loaded.settings.seeds) == (1e-3, [7])
+    assert (loaded.scope.base("my #1: x.txt"), loaded.scope.base("items.csv")) == (Path(), study.parent)
 
 
 def test_a_folder_of_other_files_is_left_alone(study, cli):

@@ -1,6 +1,5 @@
 """Slips that would give a plausible, wrong number if they were let through."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 import rearing
 from rearing.errors import InputError
 from rearing.study.file.load import load_study
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
 
 pytestmark = pytest.mark.usefixtures("done", "no_page")
 QUICK = {"models": {"bi": {"type": "ngram", "order": 2}}}
@@ -16,9 +15,9 @@ QUICK = {"models": {"bi": {"type": "ngram", "order": 2}}}
 
 def test_a_text_file_that_is_renamed_to_another_format_is_read_again(study):
     text = study.parent / "text/a.txt"
-    text.write_text("\n".join(json.dumps({"text": line}) for line in text.read_text().splitlines()))
+    text.write_text("text\n" + text.read_text())
     rearing.run(study, "out", overrides=QUICK)
-    text.rename(text.with_suffix(".jsonl"))
+    text.rename(text.with_suffix(".csv"))
     again, fresh = (rearing.run(study, out, overrides=QUICK)["accounting"] for out in ("out", "fresh"))
     assert again.equals(fresh)
 
@@ -100,10 +99,10 @@ def test_a_rewrite_by_unseeded_chance_is_refused(study):
 
 
 @pytest.mark.parametrize("name", ["prefx", "Context"])
-def test_a_misnamed_prefix_column_is_pointed_out(study, edit, caplog, name):
+def test_a_misnamed_prefix_column_is_pointed_out(study, edit, name):
     edit(study.parent / "items.csv", "prefix", name)
-    make_plan(load_study(study))
-    assert f"If '{name.lower()}' holds the prefixes" in caplog.text
+    plan = make_plan(load_study(study))
+    assert f"If '{name.lower()}' holds the prefixes" in " ".join(plan.warnings)
 
 
 def test_a_thousand_with_its_comma_is_not_two_doses(study, edit):

@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rearing.corpus.corpus import Corpus, edited_texts
 from rearing.corpus.editing.editor import ARRIVALS
-from rearing.corpus.tokenizer import load_tokenizer
 from rearing.errors import InputError
 from rearing.files import read_json
 from rearing.study.engine.store import Store
 from rearing.study.engine.worker import Job, execute
-from rearing.study.file.checks import check_study
 from rearing.study.file.load import load_study
-from rearing.study.planning.plan import make_plan
-from rearing.study.tasks import conditions as tasks
-from rearing.study.tasks.stored import condition_texts, condition_tokens
+from rearing.study.steps.corpora import search
+from rearing.study.steps.plan import make_plan
+from rearing.study.steps.slow_checks import check_study
 
 ADJECTIVES = ["good", "odd", "long", "awful", "calm", "dull", "easy", "fine"]
 NUMERALS = ["two", "eight", "five"]
@@ -90,11 +89,11 @@ def project(tmp_path, monkeypatch):
 class Made:
     def __init__(self, folders, name):
         self.edit = folders[f"edit {name}"]
-        texts, order = condition_texts(folders["read text"], self.edit / "corpus")
+        texts, order = edited_texts(folders["read text"], self.edit / "corpus")
         self.lines = list(texts.take(order))
-        own = folders.get(f"tokenize {name}")
-        self.tokens = condition_tokens(own or folders["tokenize"], None if own else self.edit / "corpus")
-        self.tokenizer = load_tokenizer((own or folders["tokenize"]) / "tokenizer.json")
+        own = folders.get(f"tokenize {name} afresh")
+        corpus = Corpus(own) if own else Corpus(folders["tokenize text"], self.edit / "corpus")
+        self.tokens, self.tokenizer = corpus.training, corpus.tokenizer
         self.changes = pd.read_parquet(self.edit / "changes.parquet")
         self.notes = " ".join(read_json(self.edit / "notes.json")["notes"])
         self.instances = pd.read_parquet(folders[f"verify {name}"] / "instances.parquet")
@@ -230,11 +229,11 @@ FAULTS = [
     (NAAN | {"order": PATTERNS["span"][0]}, "has this order already"),
     (NAAN | {"count": 1, "share": 0.5}, "not both"),
     (NAAN | {"count": 9999}, "`count` is 9,999, but 'span' has"),
-    ({"reorder": "span.yaml"}, "needs the key `order`"),
+    ({"reorder": "span.yaml"}, "the key 'order' is missing"),
     (BALANCE | {"slots": ["numeral", "adjective"]}, "'described' has no slot 'numeral'"),
     (BALANCE | {"slots": "adjective"}, "`slots` names two"),
     ({"remove": "span.yaml", "sparing": "span.yaml"}, "conditions.c.sparing: 'span' is also what"),
-    ({"remove": "span.yaml", "keep": "span.yaml"}, "exactly one of the keys"),
+    ({"remove": "span.yaml", "keep": "span.yaml"}, "not remove and keep"),
     ({"remove_random": {"as_much_as": "orginal"}}, "Did you mean 'original'"),
     ({"remove_random": {"as_much_as": "c"}}, "depend on each other .c > c."),
     ([{"remove": "span.yaml"}, {"remove_random": {"as_much_as": "original"}}], "removes no text"),
@@ -264,8 +263,8 @@ def test_a_fault_in_the_starting_edits_is_placed_there():
 
 
 def test_a_stored_search_that_is_wrong_stops_the_study(monkeypatch):
-    find = tasks.find_instances
-    monkeypatch.setattr(tasks, "find_instances", lambda detector, texts: find(detector, texts, 0)[::2])
+    find = search.find_instances
+    monkeypatch.setattr(search, "find_instances", lambda detector, texts: find(detector, texts, 0)[::2])
     with pytest.raises(InputError, match="a second search for 'span' differs"):
         make({})
 

@@ -11,7 +11,7 @@ from rearing.scoring.items.settings import Items
 from rearing.scoring.items.suite import write_suite
 from rearing.study.engine.plan import Step
 from rearing.study.engine.worker import Job
-from rearing.study.tasks.tests import find_overlap
+from rearing.study.steps.tests.overlap import FindOverlap
 
 SENTENCES = {"1": ["cats sleep", "cats sleeps"], "2": ["dogs bark", "dogs barks"]}
 
@@ -40,15 +40,15 @@ def overlap(tmp_path):
     def run(*tokenizers):
         inputs = {"items": tmp_path / "items", "text:c": tmp_path}
         inputs |= {f"tokens:{name}": tmp_path / name for name in tokenizers}
-        step = Step("overlap", "o", {"search": "sentence", "end": False, "limits": {"opt": 4}})
-        find_overlap(Job(step, "", SimpleNamespace(work=lambda key: tmp_path), inputs, {}, 1))
+        job = Job(Step("overlap", "o"), "", SimpleNamespace(work=lambda key: tmp_path), inputs, {}, 1)
+        FindOverlap(measure={"items": "s.json"}, limits={"opt": 4}).run(job)
         return pd.read_parquet(tmp_path / "out" / "set_aside.parquet").to_numpy().tolist()
 
     return run
 
 
 def test_any_sentence_of_a_suites_item_sets_it_aside(overlap):
-    assert overlap("words") == [["2", "dogs barks", "c"]]
+    assert overlap("words") == [["2", "dogs barks", "c", "in training text"]]
 
 
 def test_lengths_are_checked_with_every_tokenizer(overlap):

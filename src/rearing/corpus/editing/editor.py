@@ -1,4 +1,4 @@
-"""Edits that keep a corpus's token count.
+"""A corpus as an order of utterances, with the changes that were made to it.
 
 Utterances are numbers here: first the corpus's own, in order, then any that a condition adds.
 """
@@ -11,7 +11,7 @@ import numpy as np
 from rearing.corpus.editing.exact_sample import pick_exactly
 from rearing.errors import InputError
 
-Action = Literal["removed", "displaced", "injected", "copied", "replaced", "rewritten"]
+Action = Literal["removed", "displaced", "injected", "copied", "replaced", "rewritten", "cut"]
 ARRIVALS: tuple[Action, ...] = ("injected", "copied", "rewritten")
 _SPARE_ROUNDS = 8
 _MAX_SWAPS = 50
@@ -19,6 +19,8 @@ _MAX_SWAPS = 50
 
 @dataclass(frozen=True)
 class Change:
+    """Utterances that went or came, and why."""
+
     action: Action
     reason: str
     utterances: np.ndarray
@@ -29,14 +31,20 @@ class Change:
 class Editor:
     """A corpus being edited. Make edits in any order, then `refill`. A row is a position in `order`."""
 
-    def __init__(self, lengths: np.ndarray, neutral: np.ndarray, size: int, seed: int):
-        """`lengths` and `neutral` cover every utterance; the first `size` of them are the corpus."""
+    def __init__(self, lengths: np.ndarray, neutral: np.ndarray, size: int, seed: int, refills: bool = True):
+        """`lengths` and `neutral` cover every utterance; the first `size` of them are the corpus.
+
+        One that `refills` keeps its number of tokens. Any other grows and shrinks with its edits.
+        """
+        self.refills = refills
         self.lengths = lengths
         self.neutral = neutral.copy()
         self.barred = np.zeros(len(lengths), bool)  # Never to be copied, even if neutral.
         self.order = np.arange(size)
         self.changes: list[Change] = []
         self._places = np.arange(size)  # The original line that each utterance stands in for.
+        self.origins = np.arange(size)  # By row: the original line. New lines are numbered on from the last.
+        self._next_origin = size
         self._vacant = np.zeros(0, int)
         self._target = self.tokens(self.order)
         self.rng = np.random.default_rng(seed)
@@ -47,7 +55,12 @@ class Editor:
         self.neutral, self.barred = (np.pad(mask, (0, len(lengths))) for mask in (self.neutral, self.barred))
 
     def tokens(self, utterances: np.ndarray) -> int:
+        """How many tokens these utterances have together."""
         return int(self.lengths[utterances].sum(dtype=np.int64))
+
+    def tokens_of(self, action: Action) -> int:
+        """How many tokens all the changes of one kind had."""
+        return sum(self.tokens(change.utterances) for change in self.changes if change.action == action)
 
     def pool(self) -> np.ndarray:
         """The utterances that a refill may copy."""
@@ -58,10 +71,12 @@ class Editor:
         self.remove_rows(np.flatnonzero(np.isin(self.order, utterances)), reason, construction)
 
     def remove_rows(self, rows: np.ndarray, reason: str, construction: str | None = None) -> None:
+        """Drops these rows. Their utterances will not be copied."""
         self.barred[self.order[rows]] = True
         self._vacate(self._drop(rows, "removed", reason, construction))
 
     def remove_random(self, tokens: int, reason: str) -> None:
+        """Drops random neutral utterances with exactly so many tokens."""
         rows = self._neutral_rows(tokens)
         if rows is None:
             raise InputError(
@@ -71,6 +86,7 @@ class Editor:
         self.remove_rows(rows, reason)
 
     def replace(self, rows: np.ndarray, new: np.ndarray, reason: str, construction: str | None) -> None:
+        """Puts a new utterance in each of these rows."""
         old = self.order[rows]
         self.changes.append(Change("replaced", reason, old, construction))
         self.changes.append(Change("rewritten", reason, new, before=old))
@@ -78,9 +94,13 @@ class Editor:
         self._vacate(self._places[rows[self.lengths[new] < self.lengths[old]]])
 
     def inject(self, utterances: np.ndarray, times: int, reason: str) -> None:
-        """Puts each utterance in `times` times, in place of as many neutral tokens."""
+        """Puts each utterance in `times` times, in place of as many neutral tokens if it refills."""
         needed = self.tokens(utterances) * times
         if not needed:
+            return
+        if not self.refills:
+            arrivals = self.rng.permutation(np.tile(utterances, times))
+            self._put(arrivals, self.rng.integers(self._next_origin, size=len(arrivals)), "injected", reason)
             return
         rows = self._neutral_rows(needed)
         if rows is None:
@@ -93,6 +113,8 @@ class Editor:
 
     def refill(self) -> None:
         """Copies neutral utterances into the vacant places, or displaces some, to the first token count."""
+        if not self.refills:
+            return
         missing = self._target - self.tokens(self.order)
         if missing and not len(self.pool()):
             raise InputError("no neutral utterance is left to refill with. Use more text, or edit less.")
@@ -114,6 +136,11 @@ class Editor:
         raise InputError(
             f"no choice of neutral utterances adds up to the {abs(missing):,} tokens {fate}. Use more text."
         )
+
+    def grow_to(self, tokens: int) -> None:
+        """Refills to a larger number of tokens than it began with. The copies are spread through the text."""
+        self._target, self._vacant = tokens, self._places.copy()
+        self.refill()
 
     def _close_gap(self) -> bool:
         missing = self._target - self.tokens(self.order)
@@ -153,14 +180,16 @@ class Editor:
         rows = np.sort(rows)
         dropped, places = self.order[rows], self._places[rows]
         self.changes.append(Change(action, reason, dropped, construction))
-        self.order, self._places = np.delete(self.order, rows), np.delete(self._places, rows)
+        self.order = np.delete(self.order, rows)
+        self._places = np.delete(self._places, rows)
+        self.origins = np.delete(self.origins, rows)
         return places
 
     def _put(self, utterances: np.ndarray, places: np.ndarray, action: Action, reason: str) -> None:
         self.changes.append(Change(action, reason, utterances))
         spread = np.sort(places)[np.arange(len(utterances)) * len(places) // len(utterances)]
         rows = np.searchsorted(self._places, spread)
-        self.order, self._places = (
-            np.insert(self.order, rows, utterances),
-            np.insert(self._places, rows, spread),
-        )
+        self.order = np.insert(self.order, rows, utterances)
+        self._places = np.insert(self._places, rows, spread)
+        self.origins = np.insert(self.origins, rows, self._next_origin + np.arange(len(utterances)))
+        self._next_origin += len(utterances)

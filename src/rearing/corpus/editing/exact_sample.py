@@ -12,19 +12,26 @@ def pick_exactly(lengths: np.ndarray, total: int, rng: np.random.Generator) -> n
     the gap, the last few are.
     """
     order = rng.permutation(len(lengths))
-    shuffled = lengths[order]
-    sums = np.concatenate([[0], np.cumsum(shuffled, dtype=np.int64)])
+    chosen = first_exactly(lengths[order], total)
+    return None if chosen is None else order[chosen]
+
+
+def first_exactly(lengths: np.ndarray, total: int) -> np.ndarray | None:
+    """As `pick_exactly`, but the first ones are taken, and not a random draw."""
+    sums = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
     most = int(np.searchsorted(sums, total, side="right")) - 1
     if sums[most] == total:
-        return order[:most]
+        return np.arange(most)
+    if sums[-1] < total:
+        return None
     tries = range(most, max(most - _MAX_RETRIES, -1), -1)
     for taken in tries:
-        fitting = np.flatnonzero(shuffled[taken:] == total - sums[taken])
+        fitting = np.flatnonzero(lengths[taken:] == total - sums[taken])
         if len(fitting):
-            return np.append(order[:taken], order[taken + fitting[0]])
+            return np.append(np.arange(taken), taken + fitting[0])
     taken = tries[-1]
-    last = _subset_with_sum(shuffled[taken:], int(total - sums[taken])) if sums[-1] > total else None
-    return None if last is None else np.concatenate([order[:taken], order[taken:][last]])
+    last = _subset_with_sum(lengths[taken:], int(total - sums[taken]))
+    return None if last is None else np.concatenate([np.arange(taken), taken + last])
 
 
 def _subset_with_sum(lengths: np.ndarray, total: int) -> np.ndarray | None:

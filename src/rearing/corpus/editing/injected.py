@@ -9,6 +9,8 @@ from rearing.corpus.formats.utterances import read_utterances
 from rearing.errors import InputError
 from rearing.inputs.table import file_kind, is_table, read_table
 
+MAX_COUNT = 1_000_000  # The most sentences, repeats or instances that an edit may ask for.
+
 
 def read_sentences(path: Path, column: str | None, count: int | None = None, seed: int = 0) -> list[str]:
     """All of a file's sentences, or `count` distinct ones, which are the first of any larger count."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 
 from rearing.corpus.texts import Texts
 from rearing.tokens import BOUNDARY, Tokens
@@ -17,6 +17,8 @@ def token_spans(found: pd.DataFrame, tokens: Tokens, tokenizer: Tokenizer, texts
 
     A token's spelling tells how many characters it covers, so nothing need be tokenized again.
     """
+    if not isinstance(tokenizer.model, models.BPE):
+        return _tokenized_spans(found, tokens, tokenizer, texts)
     spellings = [str(tokenizer.id_to_token(number)) for number in range(tokenizer.get_vocab_size())]
     widths = np.array([sum(byte not in _CONTINUING for byte in token) for token in spellings])
     widths[BOUNDARY] = 0
@@ -41,6 +43,16 @@ def token_spans(found: pd.DataFrame, tokens: Tokens, tokenizer: Tokenizer, texts
     return np.concatenate(spans)
 
 
+def _tokenized_spans(found: pd.DataFrame, tokens: Tokens, tokenizer: Tokenizer, texts: Texts) -> np.ndarray:
+    spans = np.zeros((len(found), 2), np.int64)
+    for index, (row, utterance, start, end) in enumerate(
+        found[["row", "utterance", "start", "end"]].to_numpy()
+    ):
+        spans[index] = tokenized_span(tokenizer, texts[utterance], start, end) + tokens.starts[row]
+    return spans
+
+
 def tokenized_span(tokenizer: Tokenizer, text: str, start: int, end: int) -> tuple[int, int]:
+    """The first token of the text that these characters touch, and the one after the last."""
     starts, ends = np.array(tokenizer.encode(text).offsets).T
     return int(np.count_nonzero(ends <= start)), int(np.count_nonzero(starts < end))

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from rearing.corpus.edits.reorder import agreeing
+from rearing.corpus.editing.slot_order import agreeing
 from rearing.corpus.formats.lines import MAX_LINE
 from rearing.errors import InputError, choices
 from rearing.inputs.yamlfile import Document, OneOrMore, Strict, read_yaml

@@ -1,82 +1,118 @@
-"""Putting an instance's slots in another order, within its utterance."""
+"""`reorder`: puts the slots of a construction's instances in another order."""
 
-import re
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import pairwise
+import random
+from collections import Counter, defaultdict
+from typing import Self
 
-from rearing.articles import article_before, is_article
+import numpy as np
+from pydantic import Field, model_validator
+
 from rearing.corpus.constructions.detect import Match
+from rearing.corpus.constructions.instance_table import as_matches, require_slots
+from rearing.corpus.editing.checking import EditContext, EditFacts, Reach
+from rearing.corpus.editing.draft import Draft
+from rearing.corpus.editing.injected import MAX_COUNT
+from rearing.corpus.editing.rewording import HeldOut
+from rearing.corpus.editing.slot_order import reorder_slots
 from rearing.errors import InputError
-
-_CLOSING = {'"': '"', "'": "'", "“": "”", "‘": "’", "(": ")", "[": "]", "«": "»"}
-_WORD = re.compile(r"\w\S*")
-_LETTERS = re.compile(r"[^\W\d_]+")
-_SENTENCE_START = re.compile(r"(^|[.!?:…\"“‘])\W*$")
-_LAST_ARTICLE = re.compile(r"(?<!\w)(an?)[\s\"'“‘(]*$", re.IGNORECASE)
-_CONTEXT = 40  # characters
+from rearing.inputs.keyed import Reference
+from rearing.inputs.yamlfile import OneOrMore, Strict
 
 
-def reorder_slots(text: str, matches: Sequence[Match], order: Sequence[str], articles: bool = True) -> str:
-    """The text with these instances reordered. Of two that overlap, the first is left as it is."""
-    limit = len(text)
-    for match in sorted(matches, key=lambda match: -match.start):
-        if match.slots and match.end <= limit:
-            text, limit = _reorder(text, match, order, articles), match.start
-    return text
+class Reorder(Strict):
+    """Without `count` or `share` it takes all instances, and then a line that still matches is removed."""
 
+    reorder: Reference = Field(min_length=1)
+    order: OneOrMore[str] = Field(min_length=1)
+    count: int | None = Field(None, ge=0, le=MAX_COUNT)
+    share: float | None = Field(None, ge=0, le=1)
+    articles: bool = True
+    reach: Reach | None = None
 
-def _reorder(text: str, match: Match, order: Sequence[str], articles: bool) -> str:
-    spans = _spans(text, match, order)
-    old, new = list(spans), [slot for slot in order if slot in spans]
-    if old == new:
-        return text
-    slots = {slot: text[start:end] for slot, (start, end) in spans.items()}
-    before, after = text[: spans[old[0]][0]], text[spans[old[-1]][1] :]
-    # What lies between slots stays where it is. Slots that touched get a space, if the language has them.
-    gaps = [text[end:start] or " " * (" " in text) for (_, end), (start, _) in pairwise(spans.values())]
-    shouted = "".join(slots.values()).isupper() and len(_LETTERS.findall(" ".join(slots.values()))) > 1
-    if old[0] != new[0] and not shouted and _capital_by_position(before, list(slots.values())):
-        slots[old[0]] = _WORD.sub(lambda word: word[0][0].lower() + word[0][1:], slots[old[0]], 1)
-        slots[new[0]] = _WORD.sub(lambda word: word[0][0].upper() + word[0][1:], slots[new[0]], 1)
-    pieces = [before, *(slots[slot] for slot in new), after]
-    for index, following in enumerate(pieces[1:] if articles else ()):
-        pieces[index] = agreeing(pieces[index], following, shouted)
-    return "".join(piece + gap for piece, gap in zip(pieces, ["", *gaps, "", ""], strict=True))
+    @model_validator(mode="after")
+    def _one_amount(self) -> Self:
+        if self.count is not None and self.share is not None:
+            raise ValueError("give `count` or `share`, not both.")
+        if self.count is not None and self.reach not in (None, ["train"]):
+            raise ValueError("`count` is a number in the training text alone. With `reach`, give `share`.")
+        return self
 
+    @property
+    def takes_all(self) -> bool:
+        return self.count is None and self.share in (None, 1)
 
-def _spans(text: str, match: Match, order: Sequence[str]) -> dict[str, tuple[int, int]]:
-    """The slots from left to right, each with any quotes or brackets that enclose just it."""
-    spans, done = {}, 0
-    for slot, (start, end) in sorted(match.slots.items(), key=lambda item: item[1]):
-        if slot not in order:
-            raise InputError(f"`order` lacks the slot '{slot}', which is in: {text}")
-        if start < done:
-            raise InputError(f"slots that overlap cannot be reordered, as '{slot}' does in: {text}")
-        if start > done and _CLOSING.get(text[start - 1]) == text[end : end + 1]:
-            start, end = start - 1, end + 1
-        spans[slot], done = (start, end), end
-    return spans
+    def check(self, context: EditContext) -> EditFacts:
+        scope, construction = context.scope, context.construction("reorder", self.reorder)
+        name = construction.name
+        if construction.tree:
+            fault = f"'{name}' is a dependency pattern, whose slots have no order of their own."
+            raise scope.error(f"{fault} Write a token pattern, or use `rewrite`.", "reorder")
+        context.check_slots("order", construction, self.order)
+        for slot in construction.slots:
+            if slot not in self.order:
+                raise scope.error(f"the slot '{slot}' is missing. List every slot.", "order")
+        if tuple(self.order) == construction.slots:
+            raise scope.error(f"'{name}' has this order already. Give another.", "order")
+        return EditFacts(
+            named=scope.resolved(),
+            reach=self.reach,
+            gone=[name] if self.takes_all else [],
+            rewords_as=f"{name} as {' '.join(self.order)}",
+        )
 
+    def apply(self, draft: Draft, facts: EditFacts) -> list[str]:
+        (name,), editor = facts.names("reorder"), draft.editor
+        found = draft.present(name)
+        require_slots(found, self.order)
+        count = self._how_many(len(found), name)
+        chosen = found.iloc[np.sort(draft.rng().permutation(len(found))[:count])]
+        by_row: dict[int, list[Match]] = defaultdict(list)
+        for row, match in zip(chosen["row"], as_matches(chosen), strict=True):
+            by_row[row].append(match)
+        written = {}
+        for row, matches in by_row.items():
+            written[row] = reorder_slots(draft.texts[editor.order[row]], matches, self.order, self.articles)
+        rows, new = draft.add_rewritten(written)
 
-def _capital_by_position(before: str, slots: list[str]) -> bool:
-    """Whether the first word has a capital only for being first, and not as part of a title."""
-    first, *rest = _WORD.findall(" ".join(slots)) or [""]
-    rest = [word for word in rest if word[0].isalpha()]
-    title = len(rest) > 1 and all(word[0].isupper() for word in rest)
-    plain = first[:1].isupper() and first[1:] == first[1:].lower() and first != "I"
-    return plain and not title and bool(is_article(first) or _SENTENCE_START.search(before[-_CONTEXT:]))
+        # A line has failed if it holds more instances than those that were to be left alone.
+        held, before = Counter(draft.having([name])), Counter(found["row"])
+        failed = np.zeros(len(rows), bool)
+        for index, (row, number) in enumerate(zip(rows, new, strict=True)):
+            failed[index] = held[number] > before[row] - len(by_row[row])
+        dropped = failed & self.takes_all
+        editor.replace(rows[~dropped], new[~dropped], facts.rewords_as, name)
+        if dropped.any():
+            editor.remove_rows(rows[dropped], f"{name}, still there after reordering", name)
 
+        done = count - sum(len(by_row[row]) for row in rows[dropped])
+        notes = [f"Instances of {name} reordered as {' '.join(self.order)}: {done:,} of {len(found):,}."]
+        if failed.any():
+            fate = "were removed" if self.takes_all else "were kept"
+            notes.append(f"Utterances that still matched {name} when reordered {fate}: {failed.sum():,}.")
+        return notes
 
-def agreeing(piece: str, following: str, shouted: bool = False) -> str:
-    """The piece, with "a" or "an" at its end chosen for what follows."""
-    found, word = _LAST_ARTICLE.search(piece, max(len(piece) - _CONTEXT, 0)), _WORD.search(following)
-    if not found or not word:
-        return piece
-    article = _article(word[0].lower() if shouted else word[0])
-    if found[1][0] == "A":
-        article = article.upper() if shouted else article.capitalize()
-    return piece[: found.start(1)] + article + piece[found.end(1) :]
+    def _how_many(self, instances: int, name: str) -> int:
+        if self.count is None:
+            return instances if self.share is None else round(self.share * instances)
+        if self.count > instances:
+            raise InputError(
+                f"`count` is {self.count:,}, but '{name}' has {instances:,} instances. Lower it."
+            )
+        return self.count
 
+    def reword(self, text: HeldOut, facts: EditFacts) -> list[str | None]:
+        lines: list[str | None] = list(text.lines)
+        share = 1 if self.share is None else self.share
+        for position, matches in text.instances(facts.names("reorder")[0]).items():
+            line = text.lines[position]
+            draw = random.Random(line)  # So a line gets one wording, wherever it stands.
+            chosen = [match for match in matches if draw.random() < share]
+            lines[position] = reorder_slots(line, chosen, self.order, self.articles)
+        return lines
 
-_article = lru_cache(100_000)(article_before)
+    def describe(self, facts: EditFacts) -> str:
+        if self.takes_all:
+            amount = "all"
+        else:
+            amount = f"{self.share:.0%} of the" if self.count is None else f"{self.count:,}"
+        return f"{amount} instances of {facts.names('reorder')[0]} were reordered as {' '.join(self.order)}"

@@ -1,7 +1,6 @@
 """A model of the user's own: any torch module from token ids to logits, checked as it is built."""
 
 import inspect
-import re
 from functools import partial
 from typing import Any
 
@@ -10,15 +9,12 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from rearing.errors import InputError, choices
+from rearing.inputs.options import typed_options
 from rearing.inputs.usercode import UserCode
 from rearing.models.device import advice_on_memory, without_autocast
 from rearing.models.network import Network
 from rearing.models.networks.own_checks import check_contract
 from rearing.models.networks.own_embeddings import find_embeddings
-
-# No leading zeros: 007 is a code, and stays text.
-_WHOLE = re.compile(r"[-+]?(0|[1-9][0-9]*)")
-_REAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class OwnNetwork(Network):
@@ -29,7 +25,7 @@ class OwnNetwork(Network):
     def __init__(self, code: UserCode, options: dict[str, Any], vocabulary: int):
         super().__init__()
         self._code, self._vocabulary = code, vocabulary
-        function, options = code.load(), _typed(options)
+        function, options = code.load(), typed_options(options)
         try:
             inspect.signature(function).bind(vocabulary, **options)
         except TypeError as error:
@@ -140,16 +136,3 @@ def _widened(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return tuple(_widened(each) for each in value)
     return value.float() if isinstance(value, Tensor) and value.dtype == torch.bfloat16 else value
-
-
-def _typed(value: Any) -> Any:
-    """A study file's values are all text. Those written as numbers, true or false become such."""
-    if isinstance(value, dict):
-        return {key: _typed(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_typed(inner) for inner in value]
-    if not isinstance(value, str):
-        return value
-    if _REAL.fullmatch(value):
-        return int(value) if _WHOLE.fullmatch(value) else float(value)
-    return {"true": True, "false": False}.get(value.lower(), value)

@@ -57,11 +57,14 @@ def _leftovers(plan: Plan, store: Store) -> Iterator[Leftover]:
     keys = {name: store.key(step, results) for name, step in plan.steps.items()}
     unknown = [plan.steps[name] for name, key in keys.items() if key is None]
 
-    unknown_settings = {_described(step.kind, step.settings) for step in unknown}
+    unknown_settings = {_described(step.kind, step.fingerprint) for step in unknown}
+    unknown_settings.update(
+        _described(one.former["kind"], one.former["settings"]) for one in unknown if one.former
+    )
     for path, kind in _step_folders(store.folder / "steps", in_use=set(keys.values())):
         if record := record_of(path):
             own = set(files_in(path)) - set(added_files(path))
-            in_doubt = _described(kind, record["settings"]) in unknown_settings
+            in_doubt = _described(kind, record.get("fingerprint") or record["settings"]) in unknown_settings
             yield Leftover(path, record["name"], _size(list(own)), in_doubt)
 
     unknown_kinds = {step.kind for step in unknown}
@@ -83,5 +86,5 @@ def _size(paths: list[Path]) -> int:
     return sum(_size(files_in(path)) if path.is_dir() else path.lstat().st_size for path in paths)
 
 
-def _described(kind: str, settings: dict[str, Any]) -> str:
+def _described(kind: str, settings: str | dict[str, Any]) -> str:
     return json.dumps([kind, settings], sort_keys=True)

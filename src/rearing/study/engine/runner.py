@@ -159,9 +159,7 @@ class Runner:
 
     def _job(self, step: Step, key: str, place: int) -> Job:
         inputs = {role: self.results[name].folder / part for role, (name, part) in step.needs.items()}
-        checksums = {}
-        for paths in step.files.values():
-            checksums.update({path: self.plan.checksums[path] for path in paths})
+        checksums = {path: self.plan.checksums[path] for path in step.files}
         device = "cuda" if self.pool.card(place) and KINDS[step.kind].fit else "cpu"
         return Job(step, key, self.store, inputs, checksums, self.pool.threads, device)
 

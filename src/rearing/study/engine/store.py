@@ -5,14 +5,12 @@ work/KIND-KEY/    one in progress: out/, which is renamed into steps/, its check
 work/KIND-KEY.lock   held by the process that works on it
 """
 
-import hashlib
-import json
 import logging
 import platform
 import shutil
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -21,6 +19,8 @@ from typing import Any
 from filelock import FileLock
 
 from rearing.files import checksum, has_checksum, read_json, read_sealed, sync, write_json, write_sealed
+from rearing.study import format1
+from rearing.study.engine.keys import part_digest, step_key
 from rearing.study.engine.own_files import delete_work, install_step
 from rearing.study.engine.plan import Plan, Step
 
@@ -43,19 +43,18 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
 
 
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-
 @dataclass(frozen=True)
 class Result:
     folder: Path
     checksums: dict[str, str]
     versions: dict[str, str]  # Of the packages that made it.
+    _digests: dict[str, str | None] = field(default_factory=dict, compare=False, repr=False)
 
-    def digest(self, part: str) -> str:
-        prefix = f"{part}/" if part else ""
-        return _digest({name: value for name, value in self.checksums.items() if name.startswith(prefix)})
+    def digest(self, part: str) -> str | None:
+        """Of the content of one subfolder, or of all. None if there is no file in it."""
+        if part not in self._digests:
+            self._digests[part] = part_digest(self.checksums, part)
+        return self._digests[part]
 
     def damaged(self, part: str = "") -> Path | None:
         """The first file that is no longer as it was written. This reads them all."""
@@ -80,8 +79,12 @@ class Store:
         """
         if any(name not in results for name, _ in step.needs.values()):
             return None
+        if step.former and (key := format1.find_key(step, results, self.folder)):
+            return key
+        if not step.fingerprint:  # A step of a stored plan of format 1.
+            return None
         inputs = {role: results[name].digest(part) for role, (name, part) in step.needs.items()}
-        return f"{step.kind}-{_digest([step.version, step.settings, inputs])[:20]}"
+        return step_key(step.kind, step.version, step.fingerprint, inputs)
 
     def result(self, key: str) -> Result | None:
         """None unless the step is finished and each of its files is still there at its full size."""
@@ -148,7 +151,13 @@ class Store:
             files[path.relative_to(out).as_posix()] = [path.stat().st_size, checksum(path)]
         write_sealed(
             out / "step.json",
-            {"name": step.name, "settings": step.settings, "files": files, "versions": versions()},
+            {
+                "name": step.name,
+                "settings": step.settings,
+                "fingerprint": step.fingerprint,
+                "files": files,
+                "versions": versions(),
+            },
         )
         install_step(out, final, self.folder)
         delete_work(self.work(key))

@@ -5,9 +5,7 @@ import threading
 import time
 import traceback
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from rearing.errors import InputError, Interrupted, StudyFailed
 from rearing.files import has_checksum, is_disk_full
@@ -22,7 +20,7 @@ DISK_FULL = "the disk is full. Free some space, and the same command resumes. Se
 
 @dataclass
 class Job:
-    """What a task is given. It writes its result into `out`."""
+    """What a step's `run` is given. It writes its result into `out`."""
 
     step: Step
     key: str
@@ -35,15 +33,8 @@ class Job:
     _last: float = field(default=0.0, init=False)
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return self.step.settings
-
-    @property
     def out(self) -> Path:
         return self.store.work(self.key) / "out"
-
-    def files(self, role: str) -> list[Path]:
-        return [Path(path) for path in self.step.files.get(role, [])]
 
     def inputs_of(self, kind: str) -> dict[str, Path]:
         """The inputs whose roles are KIND:NAME, by name."""
@@ -91,12 +82,11 @@ def execute(job: Job) -> Failure | None:
 
 def _do(job: Job) -> None:
     _check_inputs(job)
-    module, function = KINDS[job.step.kind].task.split(".")
-    task = getattr(import_module(f"rearing.study.tasks.{module}"), function)
+    settings = KINDS[job.step.kind].settings_class().model_validate(job.step.settings)
     job.store.begin(job.key)
     job.store.note(job.key, "progress", share=0.0, seconds_left=None)
     try:
-        task(job)
+        settings.run(job)
     finally:
         try:
             _check_inputs(job)

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from rearing.inputs.names import Name
 from rearing.inputs.yamlfile import OneOrMore, Strict
-from rearing.study.file.names import Name
 
 
 class Wals(Strict):

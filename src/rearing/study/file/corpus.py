@@ -1,51 +1,26 @@
-"""Where the text comes from."""
+"""The `corpus` of a study file: the source of every condition that names none, and what all corpora share."""
 
-from typing import Annotated, Any
+from typing import Literal
 
-from pydantic import (
-    Discriminator,
-    Field,
-    NonNegativeInt,
-    PositiveInt,
-    Tag,
-)
+from pydantic import PositiveInt
 
-from rearing.inputs.yamlfile import OneOrMore, Strict
-from rearing.study.file.names import Seed
+from rearing.corpus.vocabulary import Bpe, TokenizerSettings
+from rearing.inputs.names import Seed
+from rearing.study.file.origin import Origin
 
-
-class Bpe(Strict):
-    vocabulary: int = Field(8192, ge=257, le=500_000)
-    lowercase: bool = False
-    per_condition: bool = False
+Match = Literal["refill", "downsample", "sentences", "none"]
+# A source that has one of these keys, and leaves it out, takes it from the corpus.
+INHERITED = ("column", "split_sentences", "train_words", "validation_words", "seed")
 
 
-class TextCorpus(Strict):
-    text: OneOrMore[str] = Field(min_length=1)
-    validation: OneOrMore[str] = []
+class CorpusSection(Origin):
+    """Without `match`, text is refilled, and the unedited languages of a grammar are left as they are."""
+
     column: str = "text"
     split_sentences: bool = False
     train_words: PositiveInt | None = None
     validation_words: PositiveInt = 100_000
-    tokenizer: Bpe = Bpe()
+    seed: Seed = 0
+    tokenizer: TokenizerSettings = Bpe()
     pipeline: str = "en_core_web_sm"
-    seed: Seed = 0
-
-
-class GrammarCorpus(Strict):
-    grammar: str
-    languages: OneOrMore[str] = Field(["all"], min_length=1)
-    words: dict[str, PositiveInt] = {}
-    sentences: dict[str, NonNegativeInt] = {}
-    seed: Seed = 0
-
-
-def _corpus_kind(value: Any) -> str:
-    generated = "grammar" in value if isinstance(value, dict) else isinstance(value, GrammarCorpus)
-    return "generated" if generated else "natural"
-
-
-Corpus = Annotated[
-    Annotated[TextCorpus, Tag("natural")] | Annotated[GrammarCorpus, Tag("generated")],
-    Discriminator(_corpus_kind),
-]
+    match: Match | None = None

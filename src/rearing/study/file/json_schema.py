@@ -56,7 +56,7 @@ class _AsTyped(GenerateJsonSchema):
     def function_before_schema(self, schema: Any) -> dict[str, Any]:
         """Such a validator lets a value be written in short: one for a list, or a word for a mapping."""
         full = super().function_before_schema(schema)
-        if "properties" in full:
+        if "properties" in full or "json_schema_input_schema" in schema:
             return full
         if "items" in full:
             return {"anyOf": [full, full["items"], _SCALAR]}

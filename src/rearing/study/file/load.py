@@ -1,101 +1,48 @@
 """Reading a study file, with the values that `--set` overrides."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rearing.errors import InputError
-from rearing.inputs.datasets import data_path, is_data
 from rearing.inputs.presets import locate, presets
-from rearing.inputs.text import user_path
-from rearing.inputs.usercode import read_code
-from rearing.inputs.yamlfile import Document, Place, parse_yaml, read_yaml
-from rearing.models.settings import NetworkSettings, network_settings
-from rearing.study.file.corpus import GrammarCorpus
-from rearing.study.file.models import Fitting, PythonModel
+from rearing.inputs.references import Scope
+from rearing.inputs.yamlfile import Place, parse_yaml, read_yaml
+from rearing.study.file.networks import CheckedNetwork, check_networks
+from rearing.study.file.recipes import Corpora, check_corpora
 from rearing.study.file.sweep import Made, expand_sweep
 from rearing.study.file.top_level import StudyFile
-from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
 
 @dataclass(frozen=True)
 class Study:
+    """A study file that has been read. What it names is read and checked when it is first asked for."""
+
+    path: Path
     settings: StudyFile
-    document: Document
-    folder: Path  # What the file's relative paths start from.
-    typed: frozenset[str]  # Text given through --set. As a path, it starts from the working folder.
+    scope: Scope
     swept: dict[str, Made]  # By condition.
 
-    @contextmanager
-    def at(self, *place: str | int) -> Iterator[None]:
-        """Adds this place in the study file to any error in the block."""
-        try:
-            yield
-        except InputError as error:
-            raise self.document.error(place, str(error)) from None
+    @cached_property
+    def corpora(self) -> Corpora:
+        """The corpus of each phase of each condition."""
+        file = self.settings
+        return check_corpora(self.scope, file.corpus, file.conditions, file.start_with, file.constructions)
 
-    def base(self, value: str) -> Path:
-        return Path() if value in self.typed else self.folder
-
-    def path(self, value: str, *place: str | int) -> Path:
-        if is_data(value):
-            try:
-                return data_path(value)
-            except InputError as error:
-                raise self.document.error(place, f"{error} Or give a path {_setting(place)}.") from None
-        path = self.base(value) / user_path(value)
-        if not path.exists():
-            fix = f"Mend the path, or give it {_setting(place)}."
-            raise self.document.error(place, f"there is no file or folder '{path}'. {fix}")
-        return path
-
-    def folder_or_name(self, value: str) -> str:
-        """A model or a pipeline: the absolute path of its folder, if there is one."""
-        path = self.base(value) / user_path(value)
-        return str(path.absolute()) if path.is_dir() else value
-
-    def file_or_preset(self, kind: str, value: str, *place: str | int) -> Path:
-        with self.at(*place):
-            return locate(kind, value, self.base(value))
-
-    @property
-    def networks(self) -> list[str]:
-        """The models that the training loop fits."""
-        return [name for name, model in self.settings.models.items() if isinstance(model, Fitting)]
-
-    def network(self, model: str) -> NetworkSettings:
-        entry = self.settings.models[model]
-        own = entry.model_dump(exclude=set(Fitting.model_fields))
-        if isinstance(entry, PythonModel):
-            with self.at("models", model, "code"):
-                own["code"] = read_code(entry.code, self.base(entry.code))
-        return network_settings(own)
-
-    def training(self, model: str) -> Training:
-        """The defaults for this kind of corpus, under the study's settings, under the model's own."""
-        training = UNTIL_CONVERGED if isinstance(self.settings.corpus, GrammarCorpus) else Training()
-        for given in (self.settings.training, self._fitting(model).training):
-            training = training.model_copy(update=given.model_dump(exclude_unset=True))
-        return training
-
-    def tuning(self, model: str) -> Tuning | None:
-        entry = self._fitting(model)
-        return entry.tuning if "tuning" in entry.model_fields_set else self.settings.tuning
-
-    def _fitting(self, model: str) -> Fitting:
-        entry = self.settings.models[model]
-        assert isinstance(entry, Fitting), "only networks are trained"
-        return entry
-
-
-def _setting(place: Place) -> str:
-    return f"with --set {'.'.join(map(str, place))}=PATH"
+    @cached_property
+    def networks(self) -> dict[str, CheckedNetwork]:
+        """The models that the training loop fits, by name."""
+        file = self.settings
+        return check_networks(self.scope, file.models, file.training, file.tuning, self.corpora.generated)
 
 
 def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Study:
-    """`overrides` maps dotted keys to values. None removes a key, so that its default holds."""
+    """Reads a study, given its file or a preset's name.
+
+    `overrides` maps dotted keys to values. None removes a key, so that its default holds.
+    """
     path = locate("study", name)
     document = read_yaml(path)
     typed: set[str] = set()
@@ -107,7 +54,9 @@ def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None) -> 
             document.overridden.add(place)
     folder = Path() if path in presets("study").values() else path.parent
     swept = expand_sweep(document)
-    return Study(document.validate(StudyFile), document, folder, frozenset(typed), swept)
+    settings, scope = document.validate(StudyFile), Scope(document, folder, frozenset(typed))
+    scope.code_reads += [scope.path(value, "code_reads") for value in settings.code_reads]
+    return Study(path, settings, scope, swept)
 
 
 def parse_override(text: str) -> tuple[str, Any]:

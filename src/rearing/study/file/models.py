@@ -1,14 +1,14 @@
 """The models of a study, and how they are fitted."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Union, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, create_model, model_validator
 
+from rearing.inputs.names import Name, Seed
 from rearing.inputs.yamlfile import OneOrMore, Strict
+from rearing.models.architectures import Architecture
 from rearing.models.ngram import MAX_ORDER
-from rearing.models.settings import OptSettings, RecurrentSettings, StackSettings, TransformerSettings
 from rearing.scoring.items.settings import Column
-from rearing.study.file.names import Name, Seed
 from rearing.training.settings import Training, Tuning
 
 
@@ -19,43 +19,20 @@ class Fitting(Strict):
     tuning: Tuning | None = None
 
 
-class _StackKeys(StackSettings):
-    @model_validator(mode="after")
-    def _has_its_stack(self) -> "_StackKeys":
-        """Otherwise a forgotten `stack:` would train a plain model under a stack model's name."""
-        unused = {"none": {"stack_width", "short_circuit", "stack_layers"}}.get(self.stack, set())
-        unused |= set() if self.stack == "nondeterministic" else {"states", "symbols"}
-        for key in sorted(unused & self.model_fields_set):
-            raise ValueError(
-                f"`{key}` means nothing with `stack: {self.stack}`. Set `stack`, or remove the key."
-            )
-        return self
-
-
-class RecurrentModel(RecurrentSettings, _StackKeys, Fitting):
-    pass
-
-
-class TransformerModel(TransformerSettings, _StackKeys, Fitting):
-    pass
-
-
-class OptModel(OptSettings, Fitting):
-    pass
-
-
-class PythonModel(Fitting):
-    type: Literal["python"]
-    code: str
-    options: dict[str, Any] = {}
-
-
 class NgramModel(Strict):
+    """An n-gram model, estimated on each condition."""
+
     type: Literal["ngram"]
     order: int = Field(4, ge=1, le=MAX_ORDER)
 
+    def describe(self) -> str:
+        """A phrase for the methods text."""
+        return f"a {self.order}-gram with interpolated modified Kneser-Ney smoothing"
+
 
 class PretrainedModel(Strict):
+    """A Hugging Face model, which takes the tests once."""
+
     type: Literal["pretrained"]
     name: str = Field(min_length=1)
     optional: bool = False
@@ -76,6 +53,8 @@ class ScoreFiles(Strict):
 
 
 class ScoresModel(Strict):
+    """Scores that another program made."""
+
     type: Literal["scores"]
     files: OneOrMore[ScoreFiles] = Field(min_length=1)
     id: Column = "item"
@@ -96,10 +75,13 @@ class ScoresModel(Strict):
         return self
 
 
-ModelEntry = Annotated[
-    RecurrentModel | TransformerModel | OptModel | PythonModel | NgramModel | PretrainedModel | ScoresModel,
-    Field(discriminator="type"),
+# In a study file, a network's own keys stand beside `training` and `tuning`.
+_NETWORKS = [
+    create_model(f"{one.__name__}Model", __base__=(one, Fitting))
+    for one in get_args(get_args(Architecture)[0])
 ]
+_KINDS: Any = Union[(*_NETWORKS, NgramModel, PretrainedModel, ScoresModel)]  # noqa: UP007
+ModelEntry = Annotated[_KINDS, Field(discriminator="type")]
 
 
 def is_baseline(model: ModelEntry) -> bool:

@@ -4,13 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from rearing.corpus.edits import EditInFile
+from rearing.inputs.names import Name, Seed
 from rearing.inputs.yamlfile import OneOrMore
-from rearing.scoring.measures.item_test import Test
+from rearing.scoring.measures import MeasureInFile
 from rearing.study.file.analysis import Analysis
-from rearing.study.file.corpus import Corpus
-from rearing.study.file.edits import Edit
+from rearing.study.file.conditions import ConditionInFile
+from rearing.study.file.corpus import CorpusSection
 from rearing.study.file.models import Fitting, ModelEntry
-from rearing.study.file.names import Name, Seed
 from rearing.study.file.sweep import Sweep
 
 MAX_RUNS = 100_000
@@ -34,21 +35,23 @@ def _distinct(seeds: list[int]) -> list[int]:
     return seeds
 
 
+Seeds = Annotated[list[Seed], Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct)]
+
+
 class StudyFile(Fitting):
+    """Every key of a study file."""
+
     name: Name
     description: str = ""
-    corpus: Corpus | None = None
+    corpus: CorpusSection | None = None
     sweep: Sweep = {}
     constructions: OneOrMore[str] = []
-    start_with: OneOrMore[Edit] = []
-    conditions: dict[Name, OneOrMore[Edit] | None] = {}
+    start_with: OneOrMore[EditInFile] = []
+    conditions: dict[Name, ConditionInFile] = {}
     models: dict[Name, ModelEntry] = Field(min_length=1)
-    seeds: Annotated[list[Seed], Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct)] = [
-        1,
-        2,
-        3,
-    ]
-    tests: dict[Name, Test] = {}
+    seeds: Seeds = [1, 2, 3]
+    tests: dict[Name, MeasureInFile] = {}
     contrasts: list[Annotated[list[str], BeforeValidator(_pair)]] = []
     analysis: Analysis = Analysis()
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    code_reads: OneOrMore[str] = []  # Files that the study's Python reads.

@@ -2,128 +2,99 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rearing.corpus.editing.editor import Action
 from rearing.files import read_json
-from rearing.scoring.scorers.unigram import unigram_loss
 from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.status import prepared, run_state, step_states
 from rearing.study.engine.store import Result, Store
-from rearing.tokens import read_tokens
+from rearing.study.results.corpus_tables import corpus_tables
+from rearing.study.results.run_tables import SUMMARY, RunReader
+from rearing.training.settings import Training
 
-_SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
-_SUMMARY += ["train_loss", "unigram_loss", "stopped", "still_improving", "seconds", "threads"]
-_SUMMARY += ["device", "precision", "note"]
 _TESTS = ["test", "metric", "items", "alternatives", "chance", "judged", "cluster", "paired_items"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
+_WHOLE = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads", "phase"]
 
 Parts = dict[str, list[pd.DataFrame]]
 
 
 def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, pd.DataFrame]:
-    """Needs every preparation step, and takes whichever runs have finished."""
+    """The raw tables, by name. It needs every preparation step, and takes whichever runs have finished."""
     assert prepared(plan, results)
     states = step_states(plan, store, results)
     folders = {name: result.folder for name, result in results.items()}
     parts: Parts = defaultdict(list)
-    for name, steps in plan.conditions.items():
-        if steps:
-            _add_condition(parts, name, {kind: folders[step] for kind, step in steps.items()})
-    for name, test in plan.tests.items():
-        for role, table in (("step", "stimuli"), ("overlap", "set_aside")):
-            if role in test:
-                parts[table].append(
-                    pd.read_parquet(folders[test[role]] / f"{table}.parquet").assign(test=name)
-                )
-    aside = {(row.test, row.item) for table in parts.get("set_aside", []) for row in table.itertuples()}
+    for condition, phases in plan.conditions.items():
+        for name, table in corpus_tables(condition, phases, folders):
+            parts[name].append(table)
+    _add_tests(parts, plan, folders)
+    reader = RunReader(plan, folders, _set_aside(parts))
     runs = []
-    for run in sorted(plan.runs, key=_order(plan)):
+    for run in _in_order(plan):
         state = run_state(run, states)
-        names = {
-            "condition": run.condition,
-            "model": run.model,
-            "seed": np.nan if run.number is None else run.number,
-        }
-        runs.append(names | {"status": state.state, "error": state.detail})
+        seed = float("nan") if run.number is None else run.number
+        names = {"condition": run.condition, "model": run.model, "seed": seed}
+        runs.append({**names, "status": state.state, "error": state.detail})
         if state.state == "done":
-            own = {kind: folders[step] for kind, step in run.steps.items()}
-            runs[-1] |= _add_run(parts, names, own, aside)
+            runs[-1].update(reader.summary(run))
+            for name, table in reader.tables(run):
+                parts[name].append(table.assign(**names))
+
     tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
-    tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *_SUMMARY]))
-    trials = [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
-    tests = [{"test": name, **test} for name, test in plan.tests.items()]
+    tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *SUMMARY]))
+    tables["trials"] = pd.DataFrame(
+        [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
+    )
+    tables["tests"] = pd.DataFrame(
+        [{"test": name, **test} for name, test in plan.tests.items()], columns=_TESTS
+    )
     models = [
         (name, model["type"], model.get("stack", "none")) for name, model in plan.settings["models"].items()
     ]
-    return tables | {
-        "trials": pd.DataFrame(trials),
-        "tests": pd.DataFrame(tests, columns=_TESTS),
-        "models": pd.DataFrame(models, columns=["model", "architecture", "stack"]),
-        "covariates": pd.DataFrame(plan.covariates),
-    }
+    tables["models"] = pd.DataFrame(models, columns=["model", "architecture", "stack"])
+    tables["covariates"] = pd.DataFrame(plan.covariates)
+    return tables
 
 
-def _order(plan: Plan) -> Any:
-    """Baselines, which have no condition, come last."""
-    conditions, models = (
-        {n: i for i, n in enumerate(of)} for of in (plan.conditions, plan.settings["models"])
+def _add_tests(parts: Parts, plan: Plan, folders: dict[str, Path]) -> None:
+    for test, steps in plan.test_steps.items():
+        outcomes = plan.outcomes_of(test)
+        for name in outcomes:
+            if name in plan.tests:  # A perplexity set has no stimuli but its lines.
+                stimuli = pd.read_parquet(folders[steps["items"]] / "stimuli.parquet")
+                parts["stimuli"].append(stimuli.assign(test=name))
+            if "overlap" in steps:
+                aside = pd.read_parquet(folders[steps["overlap"]] / "set_aside.parquet")
+                parts["set_aside"].append(aside.assign(test=name))
+
+
+def _set_aside(parts: Parts) -> set[tuple[str, str]]:
+    aside: set[tuple[str, str]] = set()
+    for table in parts.get("set_aside", []):
+        aside.update(zip(table["test"], table["item"], strict=True))
+    return aside
+
+
+def _in_order(plan: Plan) -> list[Run]:
+    """By condition and model, as the study file lists them. Baselines, which have no condition, come last."""
+    conditions = {name: place for place, name in enumerate(plan.conditions)}
+    models = {name: place for place, name in enumerate(plan.settings["models"])}
+    return sorted(
+        plan.runs, key=lambda run: (conditions.get(run.condition, len(conditions)), models[run.model])
     )
-    return lambda run: (conditions.get(run.condition, len(conditions)), models[run.model])
 
 
 def _tidy(table: pd.DataFrame) -> pd.DataFrame:
-    table = table[
-        [*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]
-    ]
-    whole = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads"]
-    return table.astype({name: "Int64" for name in table.select_dtypes("number") if name in whole})
-
-
-def _add_condition(parts: Parts, name: str, folders: dict[str, Path]) -> None:
-    if "language" in folders:
-        tokens = read_tokens(folders["language"] / "training" / "train")
-        row = {"condition": name, "utterances": len(tokens.lengths), "tokens_final": tokens.size}
-        parts["accounting"].append(pd.DataFrame([row]))
-        return
-    changes = pd.read_parquet(folders["edit"] / "changes.parquet")
-    of = {action: changes["tokens"][changes["action"] == action] for action in get_args(Action)}
-    counts = {f"tokens_{action}": int(tokens.sum()) for action, tokens in of.items()}
-    counts |= {f"utterances_{action}": len(tokens) for action, tokens in of.items()}
-    parts["accounting"].append(
-        pd.read_parquet(folders["verify"] / "sizes.parquet").assign(condition=name, **counts)
-    )
-    if len(changes):
-        parts["changes"].append(changes.assign(condition=name))
-    if notes := read_json(folders["edit"] / "notes.json")["notes"]:
-        parts["edits"].append(pd.DataFrame({"condition": name, "note": notes}))
-
-
-def _add_run(
-    parts: Parts, names: dict[str, Any], folders: dict[str, Path], aside: set[tuple[str, str]]
-) -> dict[str, Any]:
-    """Adds a finished run's rows to each table, and returns its summary for the table of runs."""
-    for kind in ("score", "exposure"):
-        for path in sorted(folders[kind].glob("*.parquet")) if kind in folders else ():
-            table = pd.read_parquet(path)
-            if aside and "item" in table:
-                table = table[~pd.MultiIndex.from_frame(table[["test", "item"]]).isin(aside)]
-            parts[path.stem].append(table.assign(**names))
-    if "train" not in folders:
-        return {}
-    record = read_json(folders["train"] / "run.json")
-    summary = record["summary"] | {"unigram_loss": unigram_loss(np.load(folders["train"] / "counts.npy"))}
-    if (log := folders["train"] / "log.csv").exists():
-        parts["curves"].append(pd.read_csv(log).assign(**names))
-        summary["train_loss"] = parts["curves"][-1]["train_loss"].iloc[-1]
-    return summary | {"note": " ".join(record.get("notes", []))}
+    first = [name for name in _FIRST if name in table]
+    table = table[[*first, *(name for name in table if name not in first)]]
+    return table.astype({name: "Int64" for name in table.select_dtypes("number") if name in _WHOLE})
 
 
 def _trial(run: Run, state: str, plan: Plan, folders: dict[str, Path]) -> dict[str, Any]:
-    training = plan.steps[run.steps["trial"]].settings["training"]
+    training = Training.model_validate(plan.steps[run.steps["trial"]].settings["training"])
     trial, choice = folders.get(run.steps["trial"]), folders.get(run.steps["choose"])
     loss = read_json(trial / "trial.json")["validation_loss"] if trial else None
     return {
@@ -131,8 +102,8 @@ def _trial(run: Run, state: str, plan: Plan, folders: dict[str, Path]) -> dict[s
         "model": run.model,
         "trial": run.number,
         "status": "diverged" if trial and loss is None else state,
-        "learning_rate": training["learning_rate"],
-        "batch_tokens": training["batch_tokens"],
+        "learning_rate": training.learning_rate,
+        "batch_tokens": training.batch_tokens,
         "validation_loss": float("nan") if loss is None else loss,
         "chosen": bool(choice and read_json(choice / "choice.json")["trial"] == run.number),
     }

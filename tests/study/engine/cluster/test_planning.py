@@ -15,7 +15,7 @@ from rearing.study.engine.cluster.site import load_site, minutes
 from rearing.study.engine.cluster.submit import _executor
 from rearing.study.engine.kinds import KINDS
 from rearing.study.file.load import load_study
-from rearing.study.planning.plan import make_plan
+from rearing.study.steps.plan import make_plan
 
 
 @pytest.fixture

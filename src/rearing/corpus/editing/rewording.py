@@ -1,0 +1,47 @@
+"""Putting text that is held out, such as validation text or test items, through an edit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from rearing.corpus.constructions.detect import Detector, Match
+from rearing.corpus.editing.checking import EditFacts
+from rearing.errors import InputError
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Lines that are not trained on, with the means to search them."""
+
+    lines: Sequence[str]
+    detectors: Mapping[str, Detector]
+
+    def instances(self, construction: str) -> dict[int, list[Match]]:
+        """The instances in each line that has any, by the line's position."""
+        detector = self.detectors[construction]
+        before = detector.unannotated
+        found = dict(detector.find(self.lines))
+        if detector.unannotated > before:
+            raise InputError(
+                f"{detector.unannotated - before:,} lines that the edit must reach are not in the "
+                "treebank, so "
+                f"they cannot be searched for '{construction}'. Narrow `reach`, or use a pattern of "
+                "words alone."
+            )
+        return found
+
+    def having(self, constructions: Sequence[str]) -> set[int]:
+        """The positions of the lines with an instance of any of these."""
+        found: set[int] = set()
+        for construction in constructions:
+            found.update(self.instances(construction))
+        return found
+
+
+@runtime_checkable
+class Rewording(Protocol):
+    """An edit that can reach more than the training text."""
+
+    def reword(self, text: HeldOut, facts: EditFacts) -> list[str | None]:
+        """Each line as the edit leaves it, or None if it drops the line."""
+        ...

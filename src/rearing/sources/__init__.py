@@ -1,0 +1,15 @@
+"""Where a corpus comes from. Each source is named by its first key, and has two methods.
+
+`check` reads what the source names and refuses what is wrong, before any work. It gives a `CheckedSource`
+for each text that the source stands for. `write` then makes train.txt and validation.txt.
+"""
+
+from typing import Annotated
+
+from rearing.inputs.families import told_by_key
+from rearing.sources.generator import GeneratorSource
+from rearing.sources.grammar import GrammarSource
+from rearing.sources.text import TextSource
+
+Source = TextSource | GrammarSource | GeneratorSource
+SourceInFile = Annotated[Source, told_by_key(Source, "a source")]

@@ -1,0 +1,60 @@
+"""What a source tells the rest of a study about itself. Nothing outside this package asks more of it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from rearing.inputs.references import Resolved
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """How large a source is, for the estimate of time and disk. All counts are in words."""
+
+    lengths: np.ndarray  # Of a sample of its utterances.
+    train: int
+    validation: int
+    tested: int = 0  # In its own test sets.
+    seconds: float = 0.0  # To make it.
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The closed vocabulary of a generated language.
+
+    A source that has one writes three folders: text/ with its lines, training/ with its own tokens, and
+    testing/ with its own sets and pairs (see `corpus.sets`).
+    """
+
+    id: str  # Equal for sources that have the same words.
+    size: int  # In token types, the boundary included.
+    longest: int  # Sentence, in tokens.
+    pairs: dict[str, int] = field(default_factory=dict)  # How many items each set of minimal pairs has.
+
+
+@dataclass(frozen=True)
+class CheckedSource:
+    """One text, or one language."""
+
+    source: BaseModel  # The settings from which exactly this one is written.
+    named: Resolved
+    name: str  # A short one, for tables.
+    wording: str  # A phrase for the methods text, such as "the text of childes.txt".
+    sizes: Callable[[], Sizes]
+    # All the lines that it may give, if they are quick to come by. Checks before any work look at them.
+    lines: Callable[[], Iterable[str]] | None = None
+    condition: str = "original"  # The name of its condition, in a study that lists none.
+    # Equal for sources with the same validation text. By default, those with the same settings.
+    validation_id: str = ""
+    lexicon: Lexicon | None = None
+    treebank: list[Path] = field(default_factory=list)  # Its files, if it has annotations of its own.
+    column: str = "text"  # Where its files keep their text.
+    switches: dict[str, int] = field(default_factory=dict)  # How it sets each switch of word order.
+    # How common it is among the world's languages, given a WALS table or None, and the way to count.
+    frequency: Callable[[Path | None, str], float | None] | None = None
+    check_thoroughly: Callable[[], None] = lambda: (
+        None
+    )  # What takes seconds, and is skipped once it is cached.

@@ -1,0 +1,133 @@
+"""`grammar`: the languages of a categorial grammar, with their own test sets and minimal pairs."""
+
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path, PurePath
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from rearing.corpus.sets import OwnTests, SetFacts
+from rearing.corpus.split import write_lines
+from rearing.corpus.tokenizer import whole_words
+from rearing.files import file_name, seal
+from rearing.inputs.keyed import Reference
+from rearing.inputs.names import Seed
+from rearing.inputs.references import Resolved, Scope
+from rearing.inputs.yamlfile import OneOrMore, Strict
+from rearing.languages.categorial.frequencies import frequencies
+from rearing.languages.categorial.language import Grammar
+from rearing.languages.categorial.load import load_grammar
+from rearing.languages.categorial.sampling.generate import check, generate
+from rearing.scoring.items.read import long_form
+from rearing.scoring.items.settings import Items
+from rearing.scoring.items.sheet import Sheet
+from rearing.sources.checked import CheckedSource, Lexicon, Sizes
+from rearing.tokens import BOUNDARY, Tokens, write_tokens
+
+TRAINING_SETS = ("train", "validation")
+_SAMPLE_UTTERANCES = 20_000
+
+
+class GrammarSource(Strict):
+    """`languages` are codes of its switches. `words` and `sentences` give classes and sets other sizes."""
+
+    grammar: Reference = Field(min_length=1)
+    languages: OneOrMore[str] = Field(["all"], min_length=1)
+    words: dict[str, PositiveInt] = {}
+    sentences: dict[str, NonNegativeInt] = {}
+    seed: Seed = 0
+
+    def check(self, scope: Scope) -> list[CheckedSource]:
+        path = scope.file_or_preset("grammar", self.grammar, "grammar")
+        with scope.at():
+            grammar = load_grammar(path, self.words, self.sentences)
+        for needed in TRAINING_SETS:
+            if not grammar.sets.get(needed):
+                raise scope.error(f"a study needs the grammar's '{needed}' set. Give it sentences.")
+        file = scope.record("grammar", path)
+        lexicon = Lexicon(
+            id=seal([file.checksum, sorted(self.words.items())]),
+            size=len(grammar.vocabulary) + 1,
+            longest=grammar.max_length + 1,
+            pairs=grammar.pairs,
+        )
+        name, counted = PurePath(self.grammar).stem, cache(partial(frequencies, grammar))
+        checked = []
+        for code in self._codes(scope, grammar):
+            checked.append(
+                CheckedSource(
+                    source=self.model_copy(update={"languages": [code]}),
+                    named=scope.resolved(),
+                    name=f"{name} {code}",
+                    wording=f"sentences that the grammar '{name}' generated",
+                    sizes=partial(_sizes, grammar, code, self.seed),
+                    condition=code,
+                    lexicon=lexicon,
+                    switches=dict(zip(grammar.switches, map(int, code), strict=False)),
+                    frequency=partial(_frequency, counted, code),
+                    check_thoroughly=partial(_check_sets, scope, grammar, code),
+                )
+            )
+        return checked
+
+    def write(self, named: Resolved, folder: Path) -> None:
+        grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences)
+        data = generate(grammar.language(self.languages[0]), self.seed)
+        training, testing, text = folder / "training", OwnTests(folder / "testing"), folder / "text"
+        for part in (training, testing.folder, text):
+            part.mkdir()
+        whole_words(grammar.vocabulary).save(str(training / "tokenizer.json"))
+        np.save(testing.folder / "classes.npy", np.array(grammar.word_classes))
+        sets = []
+        for number, (name, sentences) in enumerate(data.sets.items()):
+            stream = np.insert(
+                np.asarray(sentences.words, np.int32) + 1, np.cumsum(sentences.lengths), BOUNDARY
+            )
+            tokens = Tokens.of(stream, np.asarray(sentences.lengths, np.int32) + 1)
+            lines = [" ".join(words) for words in sentences.sentences(grammar.vocabulary)]
+            write_lines(text / f"{file_name(name)}.txt", lines)
+            if name in TRAINING_SETS:
+                write_tokens(training / name, [tokens])
+            else:
+                size = sum(len(line.encode()) + 1 for line in lines)
+                sets.append(
+                    SetFacts(name=name, stem=f"set-{number}", exact=bool(sentences.exact), bytes=size)
+                )
+                testing.write_set(sets[-1].stem, [tokens], sentences.logprob)
+        pairs = {}
+        for name, table in data.pairs.items():
+            table.to_csv(text / f"{file_name(name)}.csv", index=False)
+            pairs[name] = long_form(Sheet.of(table, Path(name)), Items(items=[name]))
+        testing.write_index(sets, pairs)
+
+    def _codes(self, scope: Scope, grammar: Grammar) -> list[str]:
+        if self.languages == ["all"]:
+            return grammar.codes
+        for index, code in enumerate(self.languages):
+            with scope.at("languages", index):
+                grammar.language(code)
+            if code in self.languages[:index]:
+                raise scope.error(f"'{code}' is listed twice. Keep one.", "languages", index)
+        return self.languages
+
+
+def _check_sets(scope: Scope, grammar: Grammar, code: str) -> None:
+    with scope.at():
+        check(grammar.language(code))
+
+
+def _frequency(
+    counted: Callable[..., dict[str, float]], code: str, wals: Path | None, count: str
+) -> float | None:
+    return counted(wals, count).get(code)
+
+
+def _sizes(grammar: Grammar, code: str, seed: int) -> Sizes:
+    started = time.perf_counter()
+    sets = generate(grammar.language(code), seed).sets
+    words = {name: int(sentences.lengths.sum()) for name, sentences in sets.items()}
+    train, validation = words.pop("train"), words.pop("validation")
+    lengths = sets["train"].lengths[:_SAMPLE_UTTERANCES]
+    return Sizes(lengths, train, validation, sum(words.values()), time.perf_counter() - started)

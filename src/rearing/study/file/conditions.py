@@ -1,0 +1,98 @@
+"""A condition of a study file: a list of edits, a source of its own, or phases."""
+
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, WrapSerializer, model_validator
+
+from rearing.corpus.edits import Edit, EditInFile
+from rearing.inputs.families import key_of
+from rearing.inputs.yamlfile import OneOrMore
+from rearing.study.file.origin import SOURCE_KEYS, Budget, Origin
+from rearing.training.phases import Part
+from rearing.training.settings import Training
+
+MAX_PHASES = 20
+_EDIT_KEYS = [key_of(member) for member in get_args(Edit)]
+
+
+class Phase(Origin):
+    """A stretch of training on one corpus. `reset` and `freeze` come before it, and `test` after it."""
+
+    edits: OneOrMore[EditInFile] = []
+    tokens: Budget | None = None
+    epochs: int | None = Field(None, le=100_000)
+    training: Training = Training()
+    reset: OneOrMore[Part] = []
+    freeze: OneOrMore[Part] = []
+    test: bool = False
+    vocabulary: Literal["own", "shared"] | None = None
+
+    @model_validator(mode="after")
+    def _can_learn(self) -> Self:
+        if self.tokens is not None and self.epochs is not None:
+            raise ValueError("give a budget of `tokens` or of `epochs`, not both.")
+        if self.epochs is not None and self.epochs < 1:
+            raise ValueError(
+                f"a budget of {self.epochs} epochs has no tokens. Give 1 or more, or remove the key."
+            )
+        return self
+
+    def own_training(self) -> dict[str, Any]:
+        """The training settings that this phase gives, its budget included."""
+        given = self.training.model_dump(exclude_unset=True)
+        if self.tokens is not None:
+            given["tokens"] = self.tokens
+        if self.epochs is not None:
+            given.update(epochs=self.epochs, tokens=None)
+        return given
+
+
+class Condition(Origin):
+    """One way of rearing the models."""
+
+    edits: OneOrMore[EditInFile] = []
+    phases: list[Phase] = Field([], max_length=MAX_PHASES)
+
+    @model_validator(mode="after")
+    def _phases_stand_alone(self) -> Self:
+        if "phases" in self.model_fields_set and not self.phases:
+            raise ValueError("`phases` is empty. List them, or remove the key.")
+        if self.phases and (self.names_text or self.edits or self.train_tokens):
+            raise ValueError(
+                "a condition with `phases` has no source or edits of its own. Give them to each phase."
+            )
+        return self
+
+    def as_phases(self) -> list[Phase]:
+        """A condition without phases is a single one."""
+        if self.phases:
+            return self.phases
+        own = {"source": self.source, "mix": self.mix, "train_tokens": self.train_tokens, "edits": self.edits}
+        return [Phase.model_construct(**own)]  # type: ignore[arg-type]
+
+
+def _in_full(written: Any) -> Any:
+    """A list of edits, or one edit, is short for `edits`."""
+    if isinstance(written, Condition):
+        return written
+    if not isinstance(written, dict):
+        return {"edits": [] if written is None else written}
+    edit_keys = [key for key in written if key in _EDIT_KEYS]
+    if edit_keys and any(key in (*SOURCE_KEYS, "mix", "phases", "edits") for key in written):
+        raise ValueError(
+            f"beside a source, edits are listed under `edits`, as in `edits: [{{{edit_keys[0]}: ...}}]`."
+        )
+    return {"edits": written} if edit_keys else written
+
+
+def _in_short(condition: Condition, plain: SerializerFunctionWrapHandler) -> Any:
+    values = plain(condition)
+    only_edits = not (condition.names_text or condition.phases or condition.train_tokens)
+    return values.get("edits", []) if only_edits else values
+
+
+ConditionInFile = Annotated[
+    Condition,
+    BeforeValidator(_in_full, json_schema_input_type=Condition | list[EditInFile] | EditInFile | None),
+    WrapSerializer(_in_short),
+]

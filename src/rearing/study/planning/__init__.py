@@ -1,1 +1,0 @@
-"""From a study to its plan, with every check that needs no long work."""

@@ -1,0 +1,71 @@
+"""Making conditions equal: finding what they must all come to, and cutting each to it."""
+
+import shutil
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from rearing.corpus.corpus import Corpus, edited_texts
+from rearing.corpus.editing.draft import change_rows
+from rearing.corpus.editing.editor import Change
+from rearing.corpus.editing.matching import rows_of_size, shared_origins
+from rearing.files import read_json, write_json
+from rearing.inputs.yamlfile import Strict
+from rearing.study.engine.worker import Job
+from rearing.tokens import read_tokens
+
+
+class Aim(Strict):
+    """Writes tokens.json with the size of the largest source, or of the smallest edited corpus.
+
+    For `sentences` it writes origins.npy instead: the utterances that every corpus still has.
+    """
+
+    match: Literal["refill", "downsample", "sentences"]
+
+    def run(self, job: Job) -> None:
+        edits = job.inputs_of("edit")
+        if self.match == "sentences":
+            origins = [np.load(edit / "origins.npy") for edit in edits.values()]
+            np.save(job.out / "origins.npy", shared_origins(origins))
+            return
+        sizes = []
+        for name, tokens in job.inputs_of("tokens").items():
+            sizes.append(Corpus(tokens, edits[name] / "corpus" if edits else None).training.size)
+        write_json(job.out / "tokens.json", {"tokens": max(sizes) if self.match == "refill" else min(sizes)})
+
+
+def aimed_tokens(aim: Path) -> int:
+    """The number of tokens that an `Aim` of `refill` or `downsample` found."""
+    return int(read_json(aim / "tokens.json")["tokens"])
+
+
+class Cut(Strict):
+    """An edited corpus cut to the aim, in the files of `MakeEdits`. The cut lines are among its changes."""
+
+    match: Literal["downsample", "sentences"]
+    seed: int = 0
+
+    def run(self, job: Job) -> None:
+        edit = job.inputs["edit"]
+        shutil.copytree(edit, job.out, dirs_exist_ok=True, ignore=shutil.ignore_patterns("step.json"))
+        texts, order = edited_texts(job.inputs["text"], edit / "corpus")
+        stored = read_tokens(job.inputs["tokens"] / "train").lengths
+        lengths = np.concatenate([stored, read_tokens(edit / "corpus" / "added").lengths])
+        origins = np.load(edit / "origins.npy")
+        if self.match == "sentences":
+            kept = np.flatnonzero(np.isin(origins, np.load(job.inputs["aim"] / "origins.npy")))
+            reason = "dropped in another condition"
+        else:
+            kept = rows_of_size(
+                origins, lengths[order], len(stored), aimed_tokens(job.inputs["aim"]), self.seed
+            )
+            reason = "matching the smallest condition"
+        np.save(job.out / "corpus" / "order.npy", order[kept])
+        np.save(job.out / "origins.npy", origins[kept])
+        cut = Change("cut", reason, np.delete(order, kept).astype(np.int64))
+        rows = change_rows(cut, lengths, texts, np.random.default_rng([self.seed, 1]))
+        changes = pd.concat([pd.read_parquet(edit / "changes.parquet"), rows], ignore_index=True)
+        changes.to_parquet(job.out / "changes.parquet")

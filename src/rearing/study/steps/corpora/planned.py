@@ -1,0 +1,44 @@
+"""A corpus as later steps are planned on it, and as they open it."""
+
+from dataclasses import dataclass
+
+from rearing.corpus.corpus import Corpus
+from rearing.study.engine.plan import CorpusFacts, Need
+from rearing.study.engine.worker import Job
+from rearing.study.file.conditions import Phase
+from rearing.study.steps.corpora.wording import Wording
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedCorpus:
+    """Where a corpus's parts will be, and what is known of it before it is made."""
+
+    name: str
+    text: Need  # The unedited lines.
+    edit: Need | None  # The order of those lines, and any new ones.
+    training: dict[str, Need]  # What `open_corpus` needs.
+    verify: Need | None  # Its instances, if constructions are counted in it.
+    own_tests: Need | None  # The sets and pairs that its source makes, as it words them.
+    scores_validation: bool  # Whether its validation text is also reported as a perplexity set.
+    test_wording: Wording
+    vocabulary: int  # The most token types that it can have.
+    vocabulary_id: str
+    longest: int | None  # Its longest utterance in tokens, if that is known before it is tokenized.
+    facts: CorpusFacts
+
+
+@dataclass(frozen=True)
+class PlannedPhase:
+    """A phase of a condition."""
+
+    corpus: PlannedCorpus
+    settings: Phase
+
+
+Conditions = dict[str, list[PlannedPhase]]
+
+
+def open_corpus(job: Job, suffix: str = "") -> Corpus:
+    """The corpus that a step was given as `PlannedCorpus.training`. Of several, that whose roles end so."""
+    inputs = job.inputs
+    return Corpus(inputs[f"tokens{suffix}"], inputs.get(f"edit{suffix}"), inputs.get(f"validation{suffix}"))

@@ -1,0 +1,107 @@
+"""Searching a source's training text for a construction, once for all the conditions that use it."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from rearing.corpus.annotation.annotate import pipeline_version
+from rearing.corpus.constructions.construction import Construction, open_construction
+from rearing.corpus.constructions.detect import Detector
+from rearing.corpus.constructions.instance_table import find_instances
+from rearing.corpus.split import read_lines
+from rearing.files import current_checksum, read_json, write_json
+from rearing.inputs.keyed import Reference
+from rearing.inputs.references import Scope
+from rearing.inputs.usercode import names_code
+from rearing.inputs.yamlfile import Strict
+from rearing.study.engine.worker import Job
+from rearing.study.file.corpus import CorpusSection
+
+
+class Sought(Strict):
+    """A construction: a hash of what decides its matches, and the files to read it from, its own first."""
+
+    fingerprint: str
+    files: list[Reference]
+
+
+class Detection(Strict):
+    """How a step finds constructions. It is empty if the step looks for none."""
+
+    constructions: dict[str, Sought] = {}
+    pipeline: Reference = ""
+    pipeline_version: str = ""
+
+    def paths(self) -> list[str]:
+        """The user's files that it reads."""
+        return [file for sought in self.constructions.values() for file in sought.files]
+
+    def detectors(self, job: Job, text: Path) -> dict[str, Detector]:
+        """A detector for each construction, by name. `text` is a source's folder, with any trees."""
+        cache, trees = job.store.folder / "annotations", text / "treebank"
+        detectors = {}
+        for name, sought in self.constructions.items():
+            file = sought.files[0]
+            construction = open_construction(f"{file}:{name}" if names_code(file) else file)
+            detectors[name] = Detector(construction, self.pipeline, cache, trees if trees.exists() else None)
+        return detectors
+
+
+def plan_detection(
+    constructions: Collection[Construction], corpus: CorpusSection, scope: Scope, treebank: bool
+) -> Detection:
+    """The settings with which to look for these constructions in a text, which may be a `treebank`."""
+    if not constructions:
+        return Detection()
+    needed = any(construction.needs_pipeline for construction in constructions)
+    # Beside a treebank a pipeline only cuts added lines into words, so the default need not be installed.
+    blank = not needed or (treebank and "pipeline" not in corpus.model_fields_set)
+    pipeline = "blank:en" if blank else scope.folder_or_name(corpus.pipeline)
+    with scope.at("pipeline"):
+        version = pipeline_version(pipeline)
+    sought = {}
+    for construction in constructions:
+        files = [str(file.absolute()) for file in construction.files]
+        scope.checksums.update({file: current_checksum(Path(file)) for file in files})
+        sought[construction.name] = Sought(fingerprint=construction.fingerprint, files=files)
+    return Detection(constructions=sought, pipeline=pipeline, pipeline_version=version)
+
+
+class Search(Strict):
+    """Writes matches.parquet, as `find_instances` gives it, and notes.json if a treebank left doubts."""
+
+    detection: Detection
+
+    def run(self, job: Job) -> None:
+        (detector,) = self.detection.detectors(job, job.inputs["text"]).values()
+        found = find_instances(detector, read_lines(job.inputs["text"] / "train.txt"))
+        found.to_parquet(job.out / "matches.parquet")
+        if notes := doubts(detector, "the corpus's utterances"):
+            write_json(job.out / "notes.json", {"notes": notes})
+
+
+def doubts(detector: Detector, which: str) -> list[str]:
+    """Notes on what a treebank left open among the lines that a detector has searched."""
+    name, notes = detector.construction.name, []
+    if detector.unannotated:
+        notes.append(
+            f"Of {which}, {detector.unannotated:,} lack the annotations to be searched for {name}, and count "
+            "as having none."
+        )
+    if detector.ambiguous:
+        notes.append(
+            f"Of {which}, {detector.ambiguous:,} have several analyses that disagree on {name}, and count as "
+            "having it."
+        )
+    return notes
+
+
+def read_notes(folder: Path) -> list[str]:
+    """The notes that a search or an edit left for the report."""
+    return list(read_json(folder / "notes.json")["notes"]) if (folder / "notes.json").exists() else []
+
+
+def stored_instances(job: Job) -> dict[str, pd.DataFrame]:
+    """What the searches that a step needs have found, by construction."""
+    return {name: pd.read_parquet(path / "matches.parquet") for name, path in job.inputs_of("search").items()}

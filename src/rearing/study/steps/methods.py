@@ -1,0 +1,100 @@
+"""Sentences for the methods text on the corpora, as the study file states them."""
+
+from collections.abc import Iterator, Sequence
+
+from rearing.report.wording import count, listing
+from rearing.study.file.ingredients import Unedited
+from rearing.study.file.recipes import SHARED, CheckedPhase, Corpora, PlacedEdit
+
+_MOST = 40  # Conditions that are named or described one by one.
+
+
+def corpus_wording(corpora: Corpora) -> list[str]:
+    """The sources, the tokenizer, the edits and the phases, in that order."""
+    if not corpora.conditions:
+        return []
+    sentences = [*_sources(corpora), _tokenizer(corpora)]
+    if first_edits := corpora.last[0].first_edits:
+        sentences.append(f"In every condition, first {_edits(first_edits)}.")
+    described = []
+    for name, phases in corpora.conditions.items():
+        if len(phases) > 1:
+            each = [f"({number}) {_phase(phase)}" for number, phase in enumerate(phases, 1)]
+            described.append(
+                f"In '{name}', networks were trained in {count(len(phases), 'phase')}: {'; '.join(each)}."
+            )
+        elif phases[0].settings.own_training() or phases[0].settings.freeze:
+            described.append(f"In '{name}', networks were trained on {_phase(phases[0])}.")
+        elif phases[0].recipe.own_edits:
+            described.append(f"In '{name}', {_edits(phases[0].recipe.own_edits)}.")
+    if len(described) > _MOST:
+        described[_MOST:] = [f"The manifest gives the other {count(len(described) - _MOST, 'condition')}."]
+    return sentences + described
+
+
+def _sources(corpora: Corpora) -> Iterator[str]:
+    single = {name: phases[0] for name, phases in corpora.conditions.items() if len(phases) == 1}
+    by_wording: dict[str, list[str]] = {}
+    for name, phase in single.items():
+        by_wording.setdefault(_unedited(phase.recipe.unedited), []).append(f"'{name}'")
+    for wording, names in by_wording.items():
+        whose = "" if len(names) == len(corpora.conditions) else f" of {listing(names, _MOST)}"
+        yield f"The corpus{whose} was {wording}."
+
+
+def _unedited(unedited: Unedited) -> str:
+    wordings = [ingredient.checked.wording for ingredient in unedited.ingredients]
+    whole = wordings[0]
+    if not unedited.single:
+        parts = [
+            f"{share:.0%} of its tokens from {one}"
+            for share, one in zip(unedited.shares, wordings, strict=True)
+        ]
+        whole = f"a mixture, with {'; and '.join(parts)}"
+    return f"a random sample of {unedited.tokens:,} tokens of {whole}" if unedited.tokens else whole
+
+
+def _tokenizer(corpora: Corpora) -> str:
+    if corpora.own_tokens:
+        return "Whole words were the tokens."
+    tokenizer = corpora.settings.tokenizer
+    sources = {
+        one
+        for recipe in corpora.recipes
+        if recipe.vocabulary == SHARED
+        for one in recipe.unedited.ingredients
+    }
+    trained = "once on the unedited text" + (
+        " of all the sources, in equal parts" if len(sources) > 1 else ""
+    )
+    return (
+        f"The tokens were those of {tokenizer.describe()}, trained "
+        f"{'on each condition' if tokenizer.per_condition else trained}."
+    )
+
+
+def _edits(edits: Sequence[PlacedEdit]) -> str:
+    in_order = sorted((edit.checked for edit in edits), key=lambda one: one.facts.as_much_as is not None)
+    return ", and then ".join(edit.describe() for edit in in_order)
+
+
+def _phase(phase: CheckedPhase) -> str:
+    settings, recipe = phase.settings, phase.recipe
+    clauses = [_unedited(recipe.unedited)]
+    if recipe.own_edits:
+        clauses.append(f"in which {_edits(recipe.own_edits)}")
+    if recipe.vocabulary != SHARED:
+        clauses.append("with a vocabulary of its own")
+    given = settings.own_training()
+    if settings.tokens:
+        clauses.append(f"with a budget of {given.pop('tokens'):,} tokens")
+    if settings.epochs:
+        clauses.append(f"for up to {count(given.pop('epochs'), 'epoch')}")
+    others = [f"{key} {value}" for key, value in given.items() if value is not None]
+    if others:
+        clauses.append(f"with {listing(others)}")
+    if settings.reset:
+        clauses.append(f"after a reset of the {' and the '.join(settings.reset)}")
+    if settings.freeze:
+        clauses.append(f"with the {' and the '.join(settings.freeze)} frozen")
+    return ", ".join(clauses)

@@ -1,0 +1,126 @@
+"""The whole plan of a study, with every check that needs no long work."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rearing.analysis.design import FEWEST_SEEDS
+from rearing.inputs.references import Scope
+from rearing.study.engine.plan import Plan
+from rearing.study.file.load import Study
+from rearing.study.file.models import NgramModel, PretrainedModel, ScoresModel
+from rearing.study.file.networks import CheckedNetwork
+from rearing.study.file.recipes import Corpora
+from rearing.study.steps.corpora.plan import plan_corpora
+from rearing.study.steps.design import plan_design
+from rearing.study.steps.runs.networks import plan_networks, scoring_limits
+from rearing.study.steps.runs.ngram import plan_ngrams
+from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
+from rearing.study.steps.runs.score_files import plan_score_files
+from rearing.study.steps.tests.plan import list_own_pairs, plan_tests
+
+
+def make_plan(study: Study) -> Plan:
+    """All the steps of a study, in an order in which they can run. Bad input raises an InputError."""
+    file, scope, corpora, networks = study.settings, study.scope, study.corpora, study.networks
+    plan = Plan(file.name, file.model_dump(mode="json", exclude={"training", "tuning"}))
+    models = _present_models(scope, file.models)
+    plan.settings["models"] = {name: plan.settings["models"][name] for name in models}
+    for name, network in networks.items():
+        plan.settings["models"][name]["training"] = network.training.model_dump()
+        plan.settings["models"][name]["tuning"] = network.tuning and network.tuning.model_dump(mode="json")
+    ngrams = {name: model for name, model in models.items() if isinstance(model, NgramModel)}
+
+    conditions = plan_corpora(plan, corpora)
+    if not conditions:
+        for name in (*networks, *ngrams):
+            raise scope.error("this model needs a `corpus` to learn from. Add one.", "models", name)
+        plan.conditions = {name: [] for name in _named_conditions(models)}
+    list_own_pairs(plan, _own_pairs(corpora))
+    tests = plan_tests(plan, scope, file.tests, conditions, scoring_limits(networks, conditions))
+    constructions = list(corpora.constructions.by_name)
+    plan_ngrams(plan, scope, ngrams, conditions, tests, constructions)
+    plan_networks(plan, scope, networks, file.seeds, conditions, tests, constructions)
+
+    wording = {name: network.architecture.describe() for name, network in networks.items()}
+    wording.update({name: model.describe() for name, model in ngrams.items()})
+    for name, model in models.items():
+        if isinstance(model, PretrainedModel):
+            revision = plan_pretrained(plan, scope.within("models", name), name, model, tests)
+            plan.settings["models"][name]["revision"] = revision
+            wording[name] = f"the pretrained model {model.name} (revision {revision[:12]})"
+        elif isinstance(model, ScoresModel):
+            plan_score_files(plan, scope.within("models", name), name, model, tests)
+            wording[name] = "a model whose scores were made elsewhere"
+
+    plan_design(plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording)
+    _warn_of_weak_controls(scope, corpora, networks, file.seeds)
+    _warn_of_unused_keys(study)
+    plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)
+    return plan
+
+
+def _present_models(scope: Scope, models: Mapping[str, Any]) -> dict[str, Any]:
+    present = {}
+    for name, model in models.items():
+        if isinstance(model, PretrainedModel) and is_absent(model, scope):
+            scope.warn(
+                f"The optional model '{name}' is left out, as {model.name} is not on this machine. "
+                f"To fetch it, add --set models.{name}.optional=false."
+            )
+        else:
+            present[name] = model
+    if not present:
+        raise scope.error("every model is optional, and none is here. Require one.", "models")
+    return present
+
+
+def _named_conditions(models: Mapping[str, Any]) -> list[str]:
+    """The conditions that scores made elsewhere are said to come from."""
+    names = []
+    for model in models.values():
+        if isinstance(model, ScoresModel):
+            names += [files.condition for files in model.files if files.condition]
+    return list(dict.fromkeys(names))
+
+
+def _own_pairs(corpora: Corpora) -> dict[str, int]:
+    pairs: dict[str, int] = {}
+    for recipe in corpora.last:
+        source = recipe.unedited.single
+        if source and source.lexicon:
+            pairs.update(source.lexicon.pairs)
+    return pairs
+
+
+def _warn_of_weak_controls(
+    scope: Scope, corpora: Corpora, networks: Mapping[str, CheckedNetwork], seeds: list[int]
+) -> None:
+    several = len(corpora.conditions) > 1
+    if several and corpora.settings.tokenizer.per_condition:
+        scope.warn(
+            "Each condition has its own tokenizer. The texts are matched under the unedited text's, so "
+            "the models' numbers of tokens and updates will differ a little."
+        )
+    if networks and len(seeds) < FEWEST_SEEDS:
+        scope.warn(
+            "With under three seeds, networks get no verdicts. Add seeds before you conclude anything."
+        )
+    for name, network in networks.items():
+        training, tuning = network.training, network.tuning
+        batch_differs = tuning and tuning.batch_tokens and not tuning.condition
+        equal = training.sequences == "blocks" and not training.stop_after and not batch_differs
+        if several and corpora.match in ("refill", "downsample") and not equal:
+            scope.warn(
+                f"The conditions of '{name}' may get different numbers of updates. To match them, "
+                "train on blocks, with one batch size and no early stopping."
+            )
+
+
+def _warn_of_unused_keys(study: Study) -> None:
+    given = study.settings.model_fields_set
+    for key in ("training", "tuning", "seeds") if not study.networks else ():
+        if key in given:
+            study.scope.warn(f"`{key}` is not used, since the study trains no network.")
+    for phases in study.corpora.conditions.values():
+        if len(phases) > 1 and any(phase.settings.test for phase in phases[:-1]) and not study.settings.tests:
+            study.scope.warn("A phase has `test: true`, but the study has no `tests`.")

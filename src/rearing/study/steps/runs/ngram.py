@@ -1,0 +1,71 @@
+"""Estimating an n-gram model on each condition. It has no seeds."""
+
+import shutil
+import time
+from collections.abc import Mapping
+
+import numpy as np
+
+from rearing.inputs.references import Scope
+from rearing.inputs.yamlfile import Strict
+from rearing.models.ngram import estimate, save_ngram
+from rearing.study.engine.plan import Plan, Run
+from rearing.study.engine.worker import Job
+from rearing.study.file.models import NgramModel
+from rearing.study.file.top_level import MAX_RUNS
+from rearing.study.steps.corpora.planned import Conditions, open_corpus
+from rearing.study.steps.runs.exposure import Tally
+from rearing.study.steps.runs.record import RunRecord, Summary
+from rearing.study.steps.runs.score import plan_scores
+from rearing.study.steps.tests.plan import PlannedTest
+
+
+class Estimate(Strict):
+    """The result is a run's folder, which `rearing score` takes."""
+
+    order: int
+
+    def run(self, job: Job) -> None:
+        started, corpus = time.monotonic(), open_corpus(job)
+        ngram = estimate(corpus.training, corpus.vocabulary, self.order)
+        save_ngram(job.out, ngram)
+        shutil.copy(corpus.tokenizer_file, job.out)
+        np.save(job.out / "counts.npy", corpus.training.counts(corpus.vocabulary))
+        summary = Summary(
+            parameters=ngram.size,
+            tokens_trained=corpus.training.size,
+            validation_loss=ngram.loss(corpus.validation),
+            seconds=round(time.monotonic() - started, 1),
+        )
+        RunRecord(summary=summary, notes=list(ngram.notes)).write(job.out)
+
+
+def plan_ngrams(
+    plan: Plan,
+    scope: Scope,
+    models: Mapping[str, NgramModel],
+    conditions: Conditions,
+    tests: dict[str, PlannedTest],
+    constructions: list[str],
+) -> None:
+    """Adds a run of each n-gram model on the corpus that each condition ends on."""
+    count = len(models) * len(conditions)
+    if count > MAX_RUNS:
+        raise scope.error(f"the study has {count:,} n-grams, over the limit of {MAX_RUNS:,}. Split it.")
+    if models and any(len(phases) > 1 for phases in conditions.values()):
+        scope.warn(
+            "An n-gram model has no phases: it is estimated on the corpus of a condition's last phase alone."
+        )
+    for condition, phases in conditions.items():
+        corpus = phases[-1].corpus
+        for name, model in models.items():
+            label = f"{condition} / {name}"
+            counted = plan.add("ngram", f"estimate {label}", Estimate(order=model.order), corpus.training)
+            steps = {
+                "train": counted.name,
+                **plan_scores(plan, label, counted.need(), corpus, tests, network=False),
+            }
+            if corpus.verify:
+                tally = Tally(constructions=constructions)
+                steps["exposure"] = plan.add("tally", f"count {label}", tally, {"verify": corpus.verify}).name
+            plan.runs.append(Run(condition, name, None, steps))

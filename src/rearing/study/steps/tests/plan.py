@@ -1,0 +1,125 @@
+"""Planning the steps that prepare a study's tests."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+
+from rearing.inputs.references import Scope
+from rearing.scoring.items.suite import Suite
+from rearing.scoring.measures import Measure, TestFacts
+from rearing.study.engine.keys import fingerprint
+from rearing.study.engine.plan import Need, Plan
+from rearing.study.steps.corpora.planned import Conditions, PlannedCorpus
+from rearing.study.steps.corpora.wording import Wording
+from rearing.study.steps.tests.items import StoreItems
+from rearing.study.steps.tests.overlap import FindOverlap
+from rearing.study.steps.tests.wording import WordItems
+
+
+@dataclass
+class PlannedTest:
+    """What scoring a model takes of one of the study's tests."""
+
+    measure: Measure  # With only what scoring needs.
+    suite: Suite
+    items: Need  # As the test's files have them.
+    unedited: Need  # As a model is given them if no edit of its corpus reaches them.
+    worded: dict[PlannedCorpus, Need] = field(default_factory=dict)
+
+    def items_for(self, corpus: PlannedCorpus) -> Need:
+        """The items as this corpus words them."""
+        return self.worded.get(corpus, self.unedited)
+
+
+def list_own_pairs(plan: Plan, pairs: Mapping[str, int]) -> None:
+    """Lists the minimal pairs that sources make, with their numbers of items, among the plan's tests."""
+    for name, items in pairs.items():
+        facts = TestFacts("logprob", items, alternatives=2, chance=0.5, judged=True, paired_items=False)
+        plan.tests[name] = _plain(facts)
+
+
+def plan_tests(
+    plan: Plan, scope: Scope, tests: Mapping[str, Measure], conditions: Conditions, limits: dict[str, int]
+) -> dict[str, PlannedTest]:
+    """Adds each test's steps. `limits` says how many tokens each model with learned positions can score."""
+    planned = {}
+    for name, measure in tests.items():
+        own = scope.within("tests", name)
+        suite = measure.check(own)
+        if name == "validation" and not measure.facts(name, suite):
+            raise own.error("the results give this name to the validation text. Rename the test.")
+        for outcome, facts in measure.facts(name, suite).items():
+            if outcome in plan.tests:
+                raise own.error(
+                    f"another test, or a grammar's pairs, are named '{outcome}'. Rename this test."
+                )
+            plan.tests[outcome] = {**_plain(facts), "of": name}
+        settings = StoreItems(measure=measure, named=own.resolved())
+        stored = plan.add("items", f"read items of {name}", settings, files=settings.named.all_paths())
+        plan.test_steps[name] = {"items": stored.name}
+        test = PlannedTest(measure.for_scoring(suite), suite, stored.need("scored"), stored.need("scored"))
+        if conditions:
+            worded = _plan_wording(plan, own, name, test, conditions)
+            plan.test_steps[name]["overlap"] = _plan_overlap(plan, name, test, conditions, limits, worded)
+        planned[name] = test
+    return planned
+
+
+def _plain(facts: TestFacts) -> dict[str, object]:
+    return {**asdict(facts), "groups": list(facts.groups)}
+
+
+def _corpora(conditions: Conditions) -> Iterator[tuple[str, PlannedCorpus, bool]]:
+    """Each phase's name and corpus, and whether the tests are taken after it."""
+    for name, phases in conditions.items():
+        for number, phase in enumerate(phases[:-1], 1):
+            yield f"{name}, phase {number}", phase.corpus, phase.settings.test
+        yield name, phases[-1].corpus, True
+
+
+def _plan_wording(
+    plan: Plan, scope: Scope, name: str, test: PlannedTest, conditions: Conditions
+) -> Need | None:
+    corpora = list(dict.fromkeys(corpus for _, corpus, _ in _corpora(conditions)))
+    reached = [corpus for corpus in corpora if corpus.test_wording.edits]
+    if not reached:
+        return None
+    with scope.at():
+        test.measure.check_rewordable(test.suite)
+    step = f"word the items of {name}"
+    wordings, files = [Wording()], []
+    needs = {"items": test.items, "text:0": corpora[0].text}
+    numbers: dict[tuple[str, ...], int] = {}
+    for corpus in reached:
+        number = numbers.setdefault((fingerprint(corpus.test_wording), *corpus.text), len(wordings))
+        if number == len(wordings):
+            wordings.append(corpus.test_wording)
+            needs[f"text:{number}"] = corpus.text
+            files += corpus.test_wording.detection.paths()
+        test.worded[corpus] = [step, str(number)]
+    test.unedited = [step, "0"]
+    return plan.add("wording", step, WordItems(measure=test.measure, wordings=wordings), needs, files).need()
+
+
+def _plan_overlap(
+    plan: Plan,
+    name: str,
+    test: PlannedTest,
+    conditions: Conditions,
+    limits: dict[str, int],
+    worded: Need | None,
+) -> str:
+    needs = {"items": test.items, "worded": worded} if worded else {"items": test.items}
+    checked = set()
+    for label, corpus, is_tested in _corpora(conditions):
+        needs[f"text:{label}"] = corpus.text
+        if corpus.edit:
+            needs[f"edit:{label}"] = corpus.edit
+        if corpus in test.worded:
+            needs[f"items:{label}"] = test.worded[corpus]
+        scored_as = (*corpus.training["tokens"], *test.items_for(corpus))
+        if is_tested and scored_as not in checked:
+            checked.add(scored_as)
+            needs[f"tokens:{label}"] = corpus.training["tokens"]
+    return plan.add(
+        "overlap", f"look for {name} in training", FindOverlap(measure=test.measure, limits=limits), needs
+    ).name
