@@ -33,6 +33,7 @@ def json_lines(*names):
         ("t.txt", "\ufeffA hen lay.\r\nA hen lays.\r\n\r\nHens lays.\r\nHens lay.\r\n", {"first": "bad"}),
         ("t.txt", "A hen lays.\nA hen lay.\nHens lay.\nHens lays.", {"first": "good"}),
         ("t.txt", "Hens\nTrue\tA hen lays.\nFalse\tA hen lay.\nTRUE\tHens lay.\nfalse\tHens lays.\n", {}),
+        ("t.csv", '"True";"A hen lays."\n"False";"A hen lay."\nTrue;Hens lay.\nFalse;Hens lays.\n', {}),
         ("t.tsv", "False\tA hen lay.\nTrue\tA hen lays.\nFalse\tHens lays.\nTrue\tHens lay.\n", {}),
     ],
 )

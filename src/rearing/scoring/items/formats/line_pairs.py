@@ -15,7 +15,9 @@ from rearing.scoring.items.sheet import Warn
 
 Line = tuple[int, str]  # Its number, from 1, and its text.
 
-_LABELLED = re.compile(r'("?)(true|false)\1 *\t\s*([^\t]+)', re.IGNORECASE)
+# A spreadsheet may have put a comma or a semicolon for the tab, and quotes around either cell.
+_LABELLED = re.compile(r'("?)(true|false)\1 *(\t|[,;](?! ))\s*([^\t]+)', re.IGNORECASE)
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def filled_lines(path: Path) -> list[Line]:
@@ -27,7 +29,22 @@ def filled_lines(path: Path) -> list[Line]:
 def are_labelled(lines: list[Line]) -> bool:
     """Whether at least half of the first lines start with True or False and a tab."""
     top = lines[:MAX_TITLE_LINES]
-    return bool(top) and 2 * sum(bool(_LABELLED.fullmatch(text)) for _, text in top) >= len(top)
+    return bool(top) and 2 * sum(_labelled(text) is not None for _, text in top) >= len(top)
+
+
+def _labelled(text: str) -> tuple[bool, str] | None:
+    """A line's label and its sentence, if it has just those two."""
+    found = _LABELLED.fullmatch(text)
+    if not found:
+        return None
+    label_quote, label, separator, sentence = found.groups()
+    quoted = _QUOTED.fullmatch(sentence)
+    # Quote marks that no program would have needed are the sentence's own.
+    if quoted and (label_quote or '"' in quoted[1] or separator in quoted[1]):
+        sentence = quoted[1].replace('""', '"')
+    elif separator in sentence:
+        return None
+    return label.lower() == "true", sentence
 
 
 def labelled_pairs(path: Path, lines: list[Line], warn: Warn) -> pd.DataFrame:
@@ -37,8 +54,8 @@ def labelled_pairs(path: Path, lines: list[Line], warn: Warn) -> pd.DataFrame:
     """
     labelled: list[tuple[int, bool, str]] = []
     for number, text in lines:
-        if found := _LABELLED.fullmatch(text):
-            labelled.append((number, found[2].lower() == "true", found[3]))
+        if found := _labelled(text):
+            labelled.append((number, *found))
         elif labelled:
             raise InputError("a line must have True or False, one tab and a sentence. Mend it.", path, number)
     if labelled[0][0] != lines[0][0]:
