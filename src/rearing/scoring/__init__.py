@@ -1,1 +1,1 @@
-"""Test items, token log-probabilities, SLOR and perplexity."""
+"""Tests and their items, the models that take them, and what is measured."""

@@ -111,7 +111,7 @@ def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
         if name in tables:
             raise InputError(f"two of the test's files are named '{name}'. Rename or drop one.", sheet.path)
         tables[name] = sheet.table
-        if sheets[1:]:
+        if len(sheets) > 1:
             columns = {id: f"{name}:" + sheet.table[id], "file": sheet.table.get("file", name)}
             tables[name] = sheet.table.assign(**columns)
     places = (sheet.places[row] for sheet in sheets for row in sheet.table.index)

@@ -31,9 +31,8 @@ def _values(scores: pd.DataFrame, metric: Metric, model: str) -> pd.Series:
 
 def possible_metric(scores: pd.DataFrame, metric: Metric) -> Metric:
     """The metric, less its unigram term if the scores come with no unigram model."""
-    return (
-        WITHOUT_UNIGRAM.get(metric, metric) if scores.filter(like="unigram").isna().all(axis=None) else metric
-    )
+    has_unigram = scores.filter(like="unigram").notna().any(axis=None)
+    return metric if has_unigram else WITHOUT_UNIGRAM.get(metric, metric)
 
 
 def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
@@ -41,7 +40,8 @@ def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
 
     With a prediction, it is correct if that holds, and it has no score of its own. A suite with several
     `outcomes` is judged one at a time.
-    `scores` has the rows of `suite.items`, in their order. `correct_M` and `score_M` give every metric M.
+    `scores` has the rows of `suite.items`, in their order. The result's columns are `item`, `cluster`,
+    `correct`, `tie`, `identical`, `score` and `margin`, and `correct_M` and `score_M` for every metric M.
     """
     _require(scores, metric)
     verdicts = suite.items.drop_duplicates("item").set_index("item")[["cluster"]]
@@ -50,7 +50,7 @@ def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     for name in METRICS:
         score, margin = _compare(suite, metric_values(scores, name).to_numpy())
         correct = ((margin > TIE) & ~identical).astype(float).where(margin.notna())
-        others |= {f"correct_{name}": correct, f"score_{name}": score}
+        others[f"correct_{name}"], others[f"score_{name}"] = correct, score
         if name == metric:
             verdicts = verdicts.assign(
                 correct=correct.astype("int8") if suite.judged else correct,
@@ -88,7 +88,10 @@ def _predicted(suite: Suite, values: np.ndarray) -> pd.Series:
         return pd.Series(np.nan, ids)
     for number, rows in suite.items.assign(bits=-values / np.log(2)).groupby("prediction"):
         table = rows.pivot(index="item", columns="variant", values="bits").fillna(0.0)
-        bits = {str(name).rpartition(":")[::2]: column.to_numpy() for name, column in table.items()}
+        bits = {}
+        for name, column in table.items():
+            condition, _, region = str(name).rpartition(":")
+            bits[condition, region] = column.to_numpy()
         margin = parse_formula(suite.predictions[int(str(number))]).margin(bits)
         margins.append(pd.Series(np.broadcast_to(margin, len(table)) * np.log(2), table.index))
     return pd.concat(margins).reindex(ids)

@@ -18,6 +18,8 @@ MIN_ROWS = 256  # Fewer would make a long sequence, which is read again for each
 
 @dataclass(frozen=True)
 class Reading:
+    """The logits that follow each token of some sequences. Sequences that begin alike may share rows."""
+
     rows: dict[Ids, np.ndarray]  # For each sequence, the number of the row that follows each of its tokens.
     logits: Iterator[Tensor]  # [rows, vocabulary] pieces, in the rows' order, computed when asked for.
     count: int  # Of rows.
@@ -43,7 +45,8 @@ def read_plainly(forward: Callable[[Tensor, int], Tensor], vocabulary: int, sequ
 
     rows, count = {}, 0
     for sequence in ordered:
-        rows[sequence] = np.arange(count, count := count + len(sequence))
+        rows[sequence] = np.arange(count, count + len(sequence))
+        count += len(sequence)
     return Reading(rows, pieces(), count)
 
 
@@ -58,10 +61,10 @@ def logprobs(read: Reader, device: torch.device, sequences: Sequence[Ids]) -> li
     rising, found, first = rows[order], np.empty(len(rows)), 0
     with float32(device):
         for logits in reading.logits:
-            asked = order[slice(*rising.searchsorted([first, first + len(logits)]))]
-            row, target = (
-                torch.from_numpy(part).to(device) for part in (rows[asked] - first, targets[asked])
-            )
+            low, high = rising.searchsorted([first, first + len(logits)])
+            asked = order[low:high]  # The tokens whose rows are in this piece.
+            row = torch.from_numpy(rows[asked] - first).to(device)
+            target = torch.from_numpy(targets[asked]).to(device)
             found[asked] = logits.log_softmax(1)[row, target].cpu().numpy()
             first += len(logits)
     return np.split(found, np.cumsum([len(sequence) - 1 for sequence in sequences])[:-1])

@@ -15,6 +15,7 @@ from rearing.tokens import BOUNDARY
 
 
 def load_ngram_run(folder: Path) -> Model:
+    """The model in an n-gram run's folder, with its tokenizer and its corpus's unigram model."""
     unigram = unigram_logprobs(np.load(folder / "counts.npy"))
     return ngram_model(load_ngram(folder), load_tokenizer(folder / "tokenizer.json"), unigram)
 
@@ -38,6 +39,7 @@ def export_arpa(folder: Path, path: Path) -> None:
 
 
 def ngram_model(ngram: Ngram, tokenizer: Tokenizer, unigram: np.ndarray | None = None) -> Model:
+    """An n-gram model under the contract. `unigram` has a log-probability for each token."""
     end = BOUNDARY if np.isfinite(ngram.levels[0].logprobs[BOUNDARY]) else None
     log_mass = partial(_log_mass, ngram)
     return Model(tokenizer, ngram.logprobs, (BOUNDARY,), end, unigram=unigram, log_mass=log_mass)
@@ -51,7 +53,8 @@ def _log_mass(ngram: Ngram, sequences: Sequence[Ids], mask: np.ndarray) -> list[
         with np.errstate(divide="ignore"):
             return float(np.log(np.exp(ngram.following(context)[picked]).sum()))
 
-    return [
-        np.array([after(ids[max(0, end + 1 - ngram.order) : end]) for end in range(1, len(ids) + 1)])
-        for ids in sequences
-    ]
+    masses = []
+    for ids in sequences:
+        contexts = (ids[max(0, end + 1 - ngram.order) : end] for end in range(1, len(ids) + 1))
+        masses.append(np.array([after(context) for context in contexts]))
+    return masses

@@ -34,7 +34,8 @@ def read_as_tree(forward: Packed, pack: int, plainly: Reader, sequences: set[Ids
     long = {sequence for sequence in sequences if len(sequence) > pack // 2}
     tokens, parents, rows = _grow(sequences - long)
     rest = plainly(long)
-    rows |= {sequence: numbers + len(tokens) for sequence, numbers in rest.rows.items()}
+    for sequence, numbers in rest.rows.items():
+        rows[sequence] = numbers + len(tokens)
     return Reading(rows, chain(_packs(forward, pack, tokens, parents), rest.logits), len(tokens) + rest.count)
 
 

@@ -47,6 +47,7 @@ def read_scores(
 
 
 def _read(path: Path, items: pd.DataFrame, id: str, columns: str) -> dict[str, np.ndarray]:
+    """`logprob` for each row of `items`, and `tokens` and `unigram_logprob` if a long table has them."""
     table, known = read_table(path, [id]), set(items["item"])
     table[id] = [item if item in known else _plain(item) for item in table[id]]
     sheet = Sheet.of(table, path)
