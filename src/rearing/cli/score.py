@@ -18,7 +18,7 @@ from rearing.cli.scoring import (
     write_table,
 )
 from rearing.errors import InputError
-from rearing.inputs.text import normalised, user_path
+from rearing.inputs.text import normalised, path_from
 
 if TYPE_CHECKING:
     from rearing.scoring.items.suite import Suite
@@ -138,4 +138,4 @@ def _located(name: str) -> Path:
     """A path, or a published file as a study names it: data:NAME/FILE."""
     from rearing.inputs.datasets import data_path, is_data
 
-    return data_path(name) if is_data(name) else user_path(name)
+    return data_path(name) if is_data(name) else path_from(Path(), name)

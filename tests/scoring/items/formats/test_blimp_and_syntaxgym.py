@@ -16,6 +16,7 @@ from rearing.scoring.measures.accuracy import judge
 from rearing.scoring.measures.item_test import Test, judge_scores
 from rearing.scoring.measures.variants import score_items
 from rearing.scoring.scorers.contract import Model
+from rearing.scoring.scorers.score_files import read_scores
 
 CONDITIONS = {"a": ["When it rained", ",", "", "we ran ."], "b": ["When it rained", "", "hard", "we ran ."]}
 PAIR = '{"sentence_good": "a", "sentence_bad": "b", "pairID": 1}\n'
@@ -195,3 +196,11 @@ def test_a_key_that_a_suite_has_no_use_for_is_named_and_not_refused(read, caplog
 def test_an_edit_cannot_reach_regions(read):
     with pytest.raises(InputError, match="cannot reach a SyntaxGym suite"):
         Test(items="x").check_rewordable(read({"t.json": gym()}))
+
+
+def test_scores_made_elsewhere_serve_every_prediction(read, tmp_path):
+    test = read({"x.json": gym("(4;%a%) < (4;%b%)\n(4;%a%) > (4;%b%)")})
+    rows = test.items.drop_duplicates("variant")
+    rows.assign(logprob=-1.0 - (rows["variant"] == "b:4"), tokens=1).to_csv(tmp_path / "scores.csv")
+    scores = read_scores(tmp_path / "scores.csv", test, id="item")
+    assert list(judge_scores("t", test, scores, "logprob")["items"]["correct"]) == [1, 0]
