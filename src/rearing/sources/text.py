@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from rearing.corpus.annotation.treebank import write_treebank
-from rearing.corpus.formats.utterances import Reading, is_treebank, passed_over, text_files, text_format
+from rearing.corpus.formats.utterances import Reading, is_treebank, passed_over, text_files
 from rearing.corpus.split import write_split
 from rearing.files import seal
 from rearing.inputs.keyed import Reference, keyed_settings
@@ -96,7 +96,7 @@ class TextSource(Strict):
             )
             raise scope.error(f"there is no text in {', '.join(given)}. {fix}", key)
         for file in files:
-            scope.record(key, file, label=text_format(file))  # A file's name says how it is read.
+            scope.record(key, file, label=self.reading.label(file))
         return files
 
     def _warn_of_long_words(self, scope: Scope, files: list[Path]) -> None:

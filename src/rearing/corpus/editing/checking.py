@@ -11,7 +11,7 @@ from rearing.corpus.constructions.construction import Construction, load_constru
 from rearing.corpus.editing.injected import read_sentences
 from rearing.errors import choices
 from rearing.inputs.references import InputFile, Resolved, Scope
-from rearing.inputs.usercode import names_code
+from rearing.inputs.usercode import names_code, read_code
 from rearing.inputs.yamlfile import Strict
 
 Part = Literal["train", "validation", "tests"]
@@ -83,6 +83,7 @@ class Constructions:
         if names_code(reference):
             with scope.at(key):
                 new = open_construction(reference, scope.base(reference), scope.code_reads)
+            scope.record_code(read_code(reference, scope.base(reference)), scope.base(reference))
         else:
             new = load_construction(scope.file_or_preset("construction", reference, key))
         if self.by_name.setdefault(new.name, new).fingerprint != new.fingerprint:

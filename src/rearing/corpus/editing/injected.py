@@ -35,6 +35,8 @@ def _listed(path: Path, column: str | None) -> list[str]:
         raise InputError("this is a table. Name the `column` that holds the sentences.", path)
     else:
         cells = read_table(path, [column])[column.lower()]
+        for line in cells.index[cells == "NA"]:
+            raise InputError("NA is R's mark of a missing value. Delete the row.", path, line)
         sentences = [" ".join(cell.splitlines()) for cell in cells if cell]
     if not sentences:
         raise InputError("there is no sentence to inject. Give one on each line.", path)

@@ -9,6 +9,7 @@ from typing import Any
 from rearing.errors import InputError
 from rearing.inputs.presets import locate, presets
 from rearing.inputs.references import Scope
+from rearing.inputs.text import normalised
 from rearing.inputs.yamlfile import Place, parse_yaml, read_yaml
 from rearing.study.file.networks import CheckedNetwork, check_networks
 from rearing.study.file.recipes import Corpora, check_corpora
@@ -50,7 +51,7 @@ def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None) -> 
         document.data.setdefault("name", path.stem)
         for key, value in (overrides or {}).items():
             plain = _plain(value, typed)
-            document.data, place = _with_value(document.data, key, plain, key)
+            document.data, place = _with_value(document.data, normalised(key), plain, key)
             document.overridden.add(place)
     folder = Path() if path in presets("study").values() else path.parent
     swept = expand_sweep(document)
@@ -70,13 +71,13 @@ def parse_override(text: str) -> tuple[str, Any]:
 def _plain(value: Any, texts: set[str]) -> Any:
     """A Python value as the YAML reader would give it. Its texts are added to `texts`."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(inner, texts) for key, inner in value.items()}
+        return {normalised(str(key)): _plain(inner, texts) for key, inner in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(inner, texts) for inner in value]
     if value is None:
         return None
-    texts.add(str(value))
-    return str(value)
+    texts.add(normalised(str(value)))
+    return normalised(str(value))
 
 
 def _with_value(data: Any, key: str, value: Any, whole_key: str) -> tuple[Any, Place]:

@@ -145,7 +145,7 @@ def test_each_file_keeps_its_own_prediction(read):
         ({"t.json": "[]"}, "must be a SyntaxGym suite"),
         ({"t.json": gym(), "u.jsonl": PAIR}, "cannot share a test"),
         ({"t.json": gym(), "u.json": gym(metric="mean")}, "differ in their metric"),
-        ({"t.json": gym(metric="median")}, "meta metric: input should be 'sum' or 'mean'"),
+        ({"t.json": gym(metric="median")}, "meta metric: there is no 'median' here"),
         ({"t.json": gym("(5;%a%) < (4;%b%)")}, "no such region"),
         ({"t.json": gym("(4;%A%) < (4;%b%)")}, "no such condition. Did you mean 'a'"),
         ({"t.json": gym("__import__('os')")}, "a region or a number was expected"),

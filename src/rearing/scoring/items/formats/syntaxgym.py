@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from rearing.analysis.metrics import Metric
 from rearing.errors import InputError, choices
 from rearing.inputs.jsonfile import parse_json
+from rearing.inputs.schema_faults import main_fault
 from rearing.inputs.text import normalised, read_text, unpacked_name
 from rearing.scoring.items.formats.formula import Formula, Region, parse_formula
 from rearing.scoring.items.settings import Items
@@ -81,11 +82,10 @@ def read_gym(path: Path, settings: Items) -> Gym:
     try:
         file = _File.model_validate(parse_json(read_text(path, MAX_BYTES), path))
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = " ".join(f"no. {at + 1}" if isinstance(at, int) else at for at in fault["loc"]) or "the file"
-        problem = "it must be an object" if fault["type"] == "model_type" else fault["msg"]
+        keys, problem = main_fault(error)
+        place = " ".join(f"no. {at + 1}" if isinstance(at, int) else at for at in keys) or "the file"
         fix = "A .json file must be a SyntaxGym suite, with `items` and `predictions` that are formulas."
-        raise InputError(f"{place}: {problem[0].lower()}{problem[1:]}. {fix}", path) from None
+        raise InputError(f"{place}: {problem} {fix}", path) from None
     predictions = [normalised(prediction.formula) for prediction in file.predictions]
     named = {region for text in predictions for region in _parse(text, path).regions}
     regions = [_regions(item, sorted(named), path) for item in file.items]

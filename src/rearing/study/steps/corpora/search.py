@@ -24,6 +24,7 @@ class Sought(Strict):
 
     fingerprint: str
     files: list[Reference]
+    reads: list[Reference] = []  # A process runs a user's file afresh when one of these has changed.
 
 
 class Detection(Strict):
@@ -42,8 +43,8 @@ class Detection(Strict):
         cache, trees = job.store.folder / "annotations", text / "treebank"
         detectors = {}
         for name, sought in self.constructions.items():
-            file = sought.files[0]
-            construction = open_construction(f"{file}:{name}" if names_code(file) else file)
+            file, reads = sought.files[0], [Path(path) for path in sought.reads]
+            construction = open_construction(f"{file}:{name}" if names_code(file) else file, reads=reads)
             detectors[name] = Detector(construction, self.pipeline, cache, trees if trees.exists() else None)
         return detectors
 
@@ -64,7 +65,8 @@ def plan_detection(
     for construction in constructions:
         files = [str(file.absolute()) for file in construction.files]
         scope.checksums.update({file: current_checksum(Path(file)) for file in files})
-        sought[construction.name] = Sought(fingerprint=construction.fingerprint, files=files)
+        reads = [] if construction.needs_pipeline else [str(path.absolute()) for path in scope.code_reads]
+        sought[construction.name] = Sought(fingerprint=construction.fingerprint, files=files, reads=reads)
     return Detection(constructions=sought, pipeline=pipeline, pipeline_version=version)
 
 
