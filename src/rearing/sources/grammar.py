@@ -20,7 +20,7 @@ from rearing.languages.categorial.frequencies import frequencies
 from rearing.languages.categorial.language import Grammar
 from rearing.languages.categorial.load import load_grammar
 from rearing.languages.categorial.sampling.generate import check, generate
-from rearing.scoring.items.read import long_form
+from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet
 from rearing.sources.checked import CheckedSource, Lexicon, Sizes

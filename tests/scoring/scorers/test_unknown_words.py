@@ -34,6 +34,8 @@ def test_the_rate_of_unknown_tokens_is_given(vocabulary, items, caplog):
     word_surprisals(model, ["A b a z"])
     sentence_nats(model, ["A b z"])
     assert caplog.text.count("25.00% of the scored tokens are unknown") == 3
+    score_items(model, items("item,prefix,good,bad\n1,z a,a,b\n"))
+    assert "50.00% of the prefixes' tokens are unknown" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from rearing.errors import InputError
 from rearing.inputs.text import file_kind
 from rearing.scoring.items.formats.item_file import item_files, read_sheet
 from rearing.scoring.items.formats.syntaxgym import gym_suite, read_gym, warn_of_unused_keys
-from rearing.scoring.items.long_form import long_form as long_form
+from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Warn, select, stack
 from rearing.scoring.items.slips import warn_of_slips

@@ -89,6 +89,17 @@ def whole_texts(items: pd.DataFrame) -> list[str]:
     return [prefix + gap + target for prefix, gap, target in rows]
 
 
+def repeats(suite: Suite) -> dict[str, list[str]]:
+    """By an item's id, the later items that have just the same prefixes and targets, where there are any."""
+    texts: dict[str, list[str]] = {}
+    for item, prefix, target in suite.items[["item", "prefix", "target"]].itertuples(index=False):
+        texts.setdefault(item, []).extend([prefix, target])
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for item, own in texts.items():
+        alike.setdefault(tuple(own), []).append(item)
+    return {first: later for first, *later in alike.values() if later}
+
+
 def write_suite(folder: Path, suite: Suite) -> None:
     """Only what scoring needs, so that a change to a carried column scores nothing again."""
     folder.mkdir(exist_ok=True)

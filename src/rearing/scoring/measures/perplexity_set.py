@@ -89,14 +89,15 @@ class PerplexitySet(Strict):
     def found_in(self, suite: Suite, lines: Iterable[str]) -> Iterator[tuple[str, str, int]]:
         """An item's id, its text and the line's number from 0, wherever a line equals an item.
 
-        A text that occurs often in both is given once for each line and item.
+        Of the items that have one text, only the first is given, and `suite.repeats` has the others. A line
+        such as "yeah" may be in both texts thousands of times, and the pairs would not fit in memory.
         """
-        ids: dict[str, list[str]] = {}
+        first: dict[str, str] = {}
         for item, text in zip(suite.items["item"], suite.items["target"], strict=True):
-            ids.setdefault(text, []).append(item)
+            first.setdefault(text, item)
         for number, line in enumerate(lines):
-            for item in ids.get(line, ()):
-                yield item, line, number
+            if line in first:
+                yield first[line], line, number
 
     def check_scorable(self, suite: Suite, tokenizer: Tokenizer, limits: dict[str, int]) -> None:
         """Refuses a word that the tokenizer cannot encode. No line is too long, as the window slides."""

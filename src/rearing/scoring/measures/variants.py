@@ -107,6 +107,8 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
             limit = f"the model reads at most {model.max_length}"
             raise InputError(f"item '{item}' has {len(sequence) - 1} tokens, and {limit}. Shorten it.")
     warn_of_unknown_tokens(model.tokenizer, targets)
+    if "prediction" not in items:  # What precedes a region is scored as another region.
+        warn_of_unknown_tokens(model.tokenizer, [one.prefix for one in encoded], "prefixes'")
     scored = zip(model.logprobs(sequences), targets, strict=True)
     scores = items[["item", "variant"]].assign(
         logprob=[logprobs[len(logprobs) - len(target) :].sum() for logprobs, target in scored],

@@ -62,12 +62,12 @@ def _words(tokenizer: Tokenizer, text: str) -> list[str]:
     return [word for word, _ in tokenizer.pre_tokenizer.pre_tokenize_str(text)]
 
 
-def warn_of_unknown_tokens(tokenizer: Tokenizer, scored: Sequence[Ids]) -> None:
+def warn_of_unknown_tokens(tokenizer: Tokenizer, texts: Sequence[Ids], whose: str = "scored") -> None:
     """Logs the share of these tokens that stand for unknown words, unless there are none."""
     unknown = unknown_token(tokenizer)
-    if count := sum(tokens.count(unknown) for tokens in scored):
-        share = 100 * count / sum(map(len, scored))
-        logging.getLogger("rearing").warning("%.2f%% of the scored tokens are unknown to the model.", share)
+    if count := sum(tokens.count(unknown) for tokens in texts):
+        share = 100 * count / sum(map(len, texts))
+        logging.getLogger("rearing").warning(f"{share:.2f}% of the {whose} tokens are unknown to the model.")
 
 
 def past_last_row(name: str | None, token: int, rows: int) -> InputError:

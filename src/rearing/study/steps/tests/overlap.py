@@ -12,7 +12,7 @@ from rearing.corpus.split import read_lines
 from rearing.errors import InputError
 from rearing.files import read_json
 from rearing.inputs.yamlfile import Strict
-from rearing.scoring.items.suite import read_suite, whole_texts
+from rearing.scoring.items.suite import read_suite, repeats, whole_texts
 from rearing.scoring.measures import MeasureInFile
 from rearing.study.engine.worker import Job
 
@@ -58,11 +58,11 @@ class FindOverlap(Strict):
                     hits = hits + [(item, sought, stored + line) for item, sought, line in added]
                     kept = np.isin([line for _, _, line in hits], np.load(edits[name] / "order.npy"))
                     hits = [hit for hit, keep in zip(hits, kept, strict=True) if keep]
-                found += hits
+                found += _with_repeats(hits, items)
             if f"items:{name}" in job.inputs:
                 # The item and the line were reworded alike, but a part of a line need not stay a part of it.
-                found += search(plain, text / "train.txt")[0]
-            for item, sought, _ in sorted(found, key=lambda hit: rank[hit[0]]):
+                found += _with_repeats(search(plain, text / "train.txt")[0], plain)
+            for item, sought in sorted(found, key=lambda hit: rank[hit[0]]):
                 yield item, sought, name, FOUND
 
     def _search(self, items: Path, file: Path) -> tuple[list[tuple[str, str, int]], int]:
@@ -70,6 +70,14 @@ class FindOverlap(Strict):
         hits = list(self.measure.found_in(read_suite(items), read_lines(file)))
         with file.open("rb") as stream:
             return hits, sum(1 for _ in stream)
+
+
+def _with_repeats(hits: list[tuple[str, str, int]], items: Path) -> Iterator[tuple[str, str]]:
+    """Each item that was found, with the text sought, and each item that repeats one."""
+    later = repeats(read_suite(items)) if hits else {}
+    for item, sought in dict.fromkeys((item, sought) for item, sought, _ in hits):
+        for same in (item, *later.get(item, ())):
+            yield same, sought
 
 
 def _dropped(job: Job) -> Iterator[tuple[str, str, str, str]]:
