@@ -1,10 +1,12 @@
 """Kills `rearing run` at seeded moments, and compares the results with those of an unbroken run.
 
-    python benchmarks/kills.py [--kills 50] [--seed 0]
+    python benchmarks/kills.py [--kills 50] [--seed 0] [--aim KIND ...]
 
 Each kill is aimed at one kind of step, or at the writing of the report. It comes a random time after such a
 step has begun, and counts only if it left work unfinished. So the delays are seeded, but the instruction
-that they hit is not. The exit status is 1 if any result differs or any process is left behind.
+that they hit is not. A study with phases is killed within its first and its later phases, and between two
+(`--aim phases` does that alone). The exit status is 1 if any result differs, if a finished step is
+lost or done again, or if any process is left behind.
 """
 
 import argparse
@@ -27,9 +29,12 @@ from tiny_study import EVERY_KIND, outcome, write_pretrained, write_studies
 import rearing.study.api  # noqa: F401  Each command is forked from this process, to save their import.
 from rearing.cli.main import main as rearing_command
 from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.plan import Plan
+from rearing.study.engine.store import Store
 from rearing.study.results.publish import STAGING
 
 WAYS = ["kill -9 the command", "kill -9 its group", "Ctrl-C", "kill -9 the worker"]
+PHASE_KILLS = 10
 
 
 class Command:
@@ -174,6 +179,50 @@ def trial(name, arguments, kills, rng, kinds=None, each=1, then=("train",)):
     return set(hit), equal and hit.total() >= kills
 
 
+def phases_trial(kills, rng):
+    """Kills a study with phases, in turn within a fit and just as a phase has finished."""
+    unbroken(["phases.yaml"], Path("phases-unbroken"))
+    expected, out, hit = outcome(Path("phases-unbroken")), Path("phases"), Counter()
+    plan, store = Plan.load(Path("phases-unbroken")), Store(out)
+    fits = {name: step for name, step in plan.steps.items() if step.kind == "train"}
+    followed = {step.needs["previous"][0] for step in fits.values() if "previous" in step.needs}
+    kept = {}
+
+    def records():
+        return {path: path.stat().st_mtime_ns for path in out.glob("steps/*/step.json")}
+
+    def between(command):
+        """Whether it was killed after a phase that another follows had finished."""
+        results = store.results(plan)
+        keys = {store.key(fits[name], results) for name in followed - results.keys()} - {None}
+        for _ in command.watch() if keys else ():
+            if any((out / "steps" / key).exists() for key in keys):
+                command.kill(rng.choice(WAYS[:-1]), [])
+                command.process.join()
+                return True
+        return False
+
+    for turn in range(kills):
+        command = Command(["phases.yaml"], out)
+        if turn % 2 and between(command):
+            hit["between phases"] += 1
+        elif killed := kill_once(command, lambda kind: kind == "train", {"train": 0.02}, rng):
+            results = store.results(plan)
+            phase_of = {store.key(step, results): step.settings["phase"] for step in fits.values()}
+            for work in killed[1]:
+                if work.name in phase_of:
+                    hit["in a first phase" if phase_of[work.name] == 1 else "in a later phase"] += 1
+        kept = {**records(), **kept}
+    list(Command(["phases.yaml"], out).watch())
+    lost = len(kept.items() - records().items())
+    found = outcome(out)
+    differing = [file for file in expected | found if expected.get(file) != found.get(file)]
+    verdict = f"DIFFERENT: {differing}" if differing else f"all {len(expected)} files are equal"
+    print(f"phases study: {hit.total()} kills; {verdict}; {lost} finished steps were lost or done again")
+    print("  kills " + ", ".join(f"{where} {count}" for where, count in hit.items()), flush=True)
+    return not differing and not lost and len(hit) == 3
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--kills", type=int, default=50)
@@ -183,6 +232,8 @@ def main():
     rng = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         write_studies(Path())
+        if options.aim == ["phases"]:
+            return phases_trial(PHASE_KILLS, rng)
         if options.aim:
             return trial("text", ["text.yaml"], options.kills, rng, options.aim)[1]
         # In another process, since one that has used torch's threads must not be forked.
@@ -192,8 +243,9 @@ def main():
         larger = [f"--set={one}" for one in [*EVERY_KIND, "seeds=[1, 2, 3, 4, 5, 6]"]]
         hit, equal = trial("text", ["text.yaml", *larger], options.kills, rng, each=2)
         also, too = trial("language", ["languages.yaml"], 3, rng, ["language"], then=["language"])
+        phased = phases_trial(PHASE_KILLS, rng)
     print(f"Kinds of step that no kill hit: {', '.join(sorted(set(KINDS) - hit - also)) or 'none'}")
-    return equal and too
+    return equal and too and phased
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from rearing.cli.study import _parse, status
+from rearing.cli.study import overrides_of, status
 from rearing.study.engine.store import Store
 from rearing.study.file.load import load_study
 from rearing.study.steps.plan import make_plan
@@ -56,7 +56,7 @@ def measure(overrides, folder, repeats):
         return seconds(lambda: subprocess.run(whole, check=True, capture_output=True))
 
     planning = ["plan", "typology", "--out", folder, *(f"--set={one}" for one in overrides)]
-    plan = make_plan(load_study("typology", _parse(overrides)))
+    plan = make_plan(load_study("typology", overrides_of(overrides)))
     plan.save(folder)
     times = {
         "plan, nothing finished": command(*planning),
@@ -65,7 +65,9 @@ def measure(overrides, folder, repeats):
     fill(plan, Store(folder))
     times |= {"plan, all finished": command(*planning), "status, all finished": command("status", folder)}
     times["  without Python's start"] = seconds(lambda: status(folder))
-    times["making the plan alone"] = seconds(lambda: make_plan(load_study("typology", _parse(overrides))))
+    times["making the plan alone"] = seconds(
+        lambda: make_plan(load_study("typology", overrides_of(overrides)))
+    )
     return len(plan.runs + plan.trials), times
 
 

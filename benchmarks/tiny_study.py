@@ -42,7 +42,31 @@ corpus:
 models:
   tri: {type: ngram, order: 3}
 """
+# The first phase is one condition's whole training, and two others go on from it.
+PHASES_STUDY = """\
+corpus:
+  text: text.txt
+  pipeline: blank:en
+  validation_words: 200
+  tokenizer: {vocabulary: 300}
+conditions:
+  once: []
+  twice:
+    phases: [{test: true}, {edits: [{remove: very.yaml}]}]
+  thrice:
+    phases:
+      - {test: true}
+      - {edits: [{remove: very.yaml}], reset: [embeddings, optimizer]}
+      - {tokens: 6000, freeze: [embeddings]}
+models:
+  rnn: {type: rnn, width: 8, layers: 1, dropout: 0.1}
+training: {block_length: 16, batch_tokens: 256, epochs: 3, learning_rate: 0.02}
+seeds: [1, 2]
+tests:
+  order: {items: items.csv, metric: logprob, search: phrase}
+"""
 _FILES = {
+    "phases.yaml": PHASES_STUDY,
     "text.yaml": TEXT_STUDY,
     "languages.yaml": LANGUAGE_STUDY,
     "very.yaml": "name: very\npattern:\n  - degree: word=very\n  - adjective: word=big\n"
@@ -54,7 +78,7 @@ _PARTS = [["we saw", "they fed", "I like"], ["", "very big ", "old ", "big "], [
 
 
 def write_studies(folder: Path) -> None:
-    """Writes text.yaml, languages.yaml and what they read."""
+    """Writes text.yaml, phases.yaml, languages.yaml and what they read."""
     folder.mkdir(parents=True, exist_ok=True)
     rng = random.Random(0)
     lines = ["{} {}{}".format(*map(rng.choice, _PARTS)) + " again" * rng.randrange(3) for _ in range(600)]

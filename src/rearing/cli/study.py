@@ -1,4 +1,4 @@
-"""The commands that work on a study: plan, run, status and report."""
+"""The commands that work on a study: run, status and report, and the options that they share with `plan`."""
 
 import gc
 import shlex
@@ -60,49 +60,6 @@ Cluster = Annotated[
 ]
 
 
-def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None) -> None:
-    """Check a study without training, and estimate its time, memory and disk."""
-    from rearing.report.wording import count
-    from rearing.study.api import open_store
-    from rearing.study.costs.estimate import TYPICAL_VALIDATIONS, estimate
-    from rearing.study.engine.display import duration
-    from rearing.study.file.load import load_study
-    from rearing.study.steps.plan import make_plan
-    from rearing.study.steps.slow_checks import check_study
-
-    loaded = load_study(study, _parse(overrides))
-    planned = make_plan(loaded)
-    store = open_store(study, planned, out)
-    finished = store.results(planned)
-    check_study(loaded, planned, finished, everything=True)
-    for warning in planned.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
-    design = planned.design
-    sizes = " x ".join(
-        count(len(design[f"{key}s"]), key) for key in ("condition", "model", "seed") if design[f"{key}s"]
-    )
-    if len(planned.runs) != len(design["conditions"]) * len(design["models"]) * len(design["seeds"]):
-        sizes = sizes.replace(" x ", ", ")  # Some models have no seed, or no condition.
-    fits = planned.fits()
-    print(f"Study:   {planned.name}, in {store.folder}")
-    print(f"Runs:    {len(planned.runs):,} ({sizes}), after {count(len(planned.trials), 'tuning trial')}")
-    for name, test in planned.tests.items():
-        chance = "" if test["chance"] is None else f", chance {test['chance']:.0%}"
-        print(f"Test:    {name}, {count(test['items'], 'item')}{chance}")
-    print(f"Fits:    {len(fits):,}, of which {sum(name in finished for name in fits):,} are cached")
-    print(f"Steps:   {len(planned.steps):,}, of which {len(finished):,} are cached", flush=True)
-    if all(name in finished for name in fits) or not (cost := estimate(loaded, planned, finished, jobs)):
-        print("Time, memory and disk are estimated only for training networks, and there is none to train.")
-        return
-    pool = f"{count(cost.workers, 'worker')} of {count(cost.threads, 'thread')}"
-    print(f"Time:    about {duration(cost.seconds)} to train and score, with {pool}")
-    if cost.seconds_at_most > cost.seconds:
-        most = duration(cost.seconds_at_most)
-        print(f"         if fits stop after {TYPICAL_VALIDATIONS} validations; {most} if none stops early")
-    print(f"Memory:  about {cost.memory / 1e9:.1f} GB a worker")
-    print(f"Disk:    about {max(1, cost.disk / 1e6):,.0f} MB")
-
-
 def run(
     study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = None, cluster: Cluster = None
 ) -> None:
@@ -111,12 +68,12 @@ def run(
         from rearing.study.api import run_study
 
         if cluster:
-            return _submit(study, out, _parse(overrides), jobs, cluster)
-        planned, store, tables = run_study(study, out, _parse(overrides), jobs)
+            _submit(study, out, overrides_of(overrides), jobs, cluster)
+            return
+        planned, store, tables = run_study(study, out, overrides_of(overrides), jobs)
     _print_results(planned, store, tables)
     if (tables["runs"]["status"] != "done").any():
         raise typer.Exit(1)
-    return None
 
 
 def _submit(study: str, out: Path | None, overrides: dict[str, Any], jobs: int | None, site: Path) -> None:
@@ -196,7 +153,8 @@ def report(folder: Folder) -> None:
     _print_results(planned, store, report_study(planned, store))
 
 
-def _parse(overrides: list[str] | None) -> dict[str, Any]:
+def overrides_of(overrides: list[str] | None) -> dict[str, Any]:
+    """The values that `--set` gave, by their dotted keys."""
     from rearing.study.file.load import parse_override
 
     return dict(map(parse_override, overrides or []))

@@ -25,3 +25,8 @@ def is_unspaced(character: str) -> bool:
 def has_unspaced(text: str) -> bool:
     """Whether the text holds a letter of a script that is written without spaces."""
     return _UNSPACED_LETTER.search(text) is not None
+
+
+def count_words(line: str) -> int:
+    """Roughly how many words a line has. A word of a script without spaces has about two letters."""
+    return len(line) // 2 + 1 if line and is_unspaced(line[len(line) // 2]) else len(line.split())

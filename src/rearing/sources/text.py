@@ -15,7 +15,7 @@ from rearing.files import seal
 from rearing.inputs.keyed import Reference, keyed_settings
 from rearing.inputs.names import Seed
 from rearing.inputs.references import Resolved, Scope
-from rearing.inputs.scripts import is_unspaced
+from rearing.inputs.scripts import count_words, is_unspaced
 from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.sources.checked import CheckedSource, Sizes
 
@@ -132,15 +132,10 @@ class TextSource(Strict):
         return f"{wording}, with validation text held out before any edit"
 
     def _sizes(self, files: list[Path]) -> Sizes:
-        words = np.fromiter(map(_words, self._lines(files)), np.int32)
+        words = np.fromiter(map(count_words, self._lines(files)), np.int32)
         total = int(words.sum(dtype=np.int64))
         sample = np.random.default_rng(0).choice(words, _SAMPLE_UTTERANCES)
         return Sizes(sample, min(total, self.train_words or total), min(total, self.validation_words))
-
-
-def _words(line: str) -> int:
-    """Roughly: a word of a script without spaces has about two letters."""
-    return len(line) // 2 + 1 if is_unspaced(line[len(line) // 2]) else len(line.split())
 
 
 def _is_output(file: Path, given: list[Path]) -> bool:

@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 
 from rearing.errors import InputError, StudyFailed
 from rearing.files import file_name, is_disk_full
-from rearing.inputs.presets import locate
 from rearing.inputs.text import user_path
 from rearing.study.engine.cluster.queue import forget_past, refuse_while_active, study_jobs
 from rearing.study.engine.cluster.site import load_site
+from rearing.study.engine.devices import SMALL_PARAMETERS
 from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.own_files import KEY
 from rearing.study.engine.plan import Plan
@@ -37,14 +37,14 @@ if TYPE_CHECKING:
 _log = logging.getLogger("rearing")
 
 
-def open_store(name: str | Path, plan: Plan, out: str | Path | None) -> Store:
-    """The cache of the study in the file or preset `name`: in `out`, or else in rearing-out/NAME.
+def open_store(study: Study, plan: Plan, out: str | Path | None) -> Store:
+    """A study's cache: in `out`, or else in rearing-out/NAME.
 
     Refuses a folder that holds other files, another study, or a newer format. Writes nothing.
     """
     folder = user_path(out) if out else Path("rearing-out") / file_name(plan.name)
     check_folder(folder)
-    check_origin(folder, locate("study", name), plan)
+    check_origin(folder, study.path, plan)
     keep_keys(plan, folder)
     return Store(folder.absolute())
 
@@ -57,12 +57,12 @@ def run_study(
         raise InputError("the number of jobs must be 1 or more.")
     study = load_study(name, overrides)
     plan = make_plan(study)
-    store = open_store(name, plan, out)
+    store = open_store(study, plan, out)
     finished = store.checked_results(plan)
     unfinished = [step for step in plan.steps.values() if step.name not in finished]
     fits = any(KINDS[step.kind].fit for step in unfinished)
     cards = visible_cards(plan.settings["device"]) if fits else []
-    with _opened(name, study, plan, store, finished):
+    with _opened(study, plan, store, finished):
         earlier = study_jobs(store.folder)
         refuse_while_active(earlier, store.folder)
         forget_past(earlier)
@@ -73,7 +73,8 @@ def run_study(
         if unfinished:
             for limit in limits_in_words(jobs, len(plan.trials + plan.runs)):
                 _log.warning(limit)
-            finished = run_steps(plan, store, jobs, cards, finished)
+            cores_train = bool(cards) and study.settings.device == "auto" and _networks_are_small(study)
+            finished = run_steps(plan, store, jobs, cards, finished, cores_train)
         # Checksums are remembered, so this reads only the files that are new or have been touched.
         if any(result.damaged() for result in finished.values()):
             finished = store.checked_results(plan)
@@ -91,10 +92,10 @@ def submit_study(
 
     study = load_study(name, overrides)
     plan = make_plan(study)
-    store = open_store(name, plan, out)
+    store = open_store(study, plan, out)
     check_site(plan, store, site)
     finished = store.checked_results(plan)
-    with _opened(name, study, plan, store, finished):
+    with _opened(study, plan, store, finished):
         earlier = study_jobs(store.folder)
         now = (plan.digest(), str(store.folder.resolve()))
         outdated = [job for job in earlier if job.submitted_for != now]
@@ -112,19 +113,24 @@ def report_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
         return _publish(plan, store, store.checked_results(plan), None)
 
 
+def _networks_are_small(study: Study) -> bool:
+    corpora = study.corpora
+    vocabulary = max(map(corpora.vocabulary_size, corpora.last), default=0)
+    sizes = [network.architecture.parameter_count(vocabulary) for network in study.networks.values()]
+    return all(size <= SMALL_PARAMETERS for size in sizes)
+
+
 def _publish(
-    plan: Plan, store: Store, finished: dict[str, Result], cores: int | None
+    plan: Plan, store: Store, finished: dict[str, Result], jobs: int | None
 ) -> dict[str, pd.DataFrame]:
     from rearing.study.results.publish import publish
 
-    with threadpool_limits(1 if cores else None):
+    with threadpool_limits(1 if jobs else None):  # The report keeps within the cores that were given.
         return publish(plan, store, finished)
 
 
 @contextmanager
-def _opened(
-    name: str | Path, study: Study, plan: Plan, store: Store, finished: dict[str, Result]
-) -> Iterator[None]:
+def _opened(study: Study, plan: Plan, store: Store, finished: dict[str, Result]) -> Iterator[None]:
     """Checks the study, and only then makes its folder, locks it and claims it."""
     check_study(study, plan, finished)
     for warning in plan.warnings:
@@ -132,9 +138,8 @@ def _opened(
     with _full_disk_explained(store):
         store.folder.mkdir(parents=True, exist_ok=True)
         with locked(store.folder):
-            study_file = locate("study", name)
-            if check_origin(store.folder, study_file, plan):  # Again: another study may have come meanwhile.
-                record_origin(store.folder, study_file)
+            if check_origin(store.folder, study.path, plan):  # Again: another study may have come meanwhile.
+                record_origin(store.folder, study.path)
             yield
 
 

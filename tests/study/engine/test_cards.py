@@ -1,13 +1,18 @@
 """How work is spread over GPUs. The cards are mocked."""
 
 import os
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from concurrent.futures import Future
 
 import pytest
 
+import rearing
 from rearing.errors import InputError
+from rearing.files import write_json
+from rearing.study import api
 from rearing.study.engine import pool, runner
+from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan, Step
 from rearing.study.engine.store import Store
 
@@ -37,7 +42,7 @@ def rounds(monkeypatch, tmp_path):
         return wait(futures, 0)
 
     def run(cards, jobs):
-        plan = Plan("study", {"device": "cuda"}, runs=[None] * 9)
+        plan = Plan("study", {}, runs=[None] * 9)
         for number, kind in enumerate(["text", *["train"] * 8, "ngram"]):
             plan.steps[str(number)] = Step(kind, str(number), fingerprint=str(number))
         runner.run_steps(plan, Store(tmp_path), jobs, cards)
@@ -85,3 +90,62 @@ def test_a_workers_process_sees_its_own_card_alone():
         assert worker.submit(os.getenv, "CUDA_VISIBLE_DEVICES").result() == "0"
     finally:
         worker.stop()
+
+
+@pytest.fixture
+def devices(study, monkeypatch):
+    """Runs the study on one card and four more cores, with steps that do nothing.
+
+    Gives the devices that ran networks, for each seed or number of trial.
+    """
+
+    class Mock:
+        def __init__(self, threads, card=None):
+            self.card = card
+
+        def submit(self, function, job):
+            assert (job.device == "cuda") == (self.card == "0")
+            if KINDS[job.step.kind].fit:
+                used[re.search(r"(seed|trial) \d+", job.step.name)[0]].add(job.device)
+            out = job.store.begin(job.key)
+            write_json(out / "run.json", {"summary": {"device": job.device}, "key": job.key})
+            (out / "corpus").mkdir()
+            (out / "corpus" / "key").write_text(job.key)  # So that the conditions differ.
+            job.store.finish(job.key, job.step)
+            future = Future()
+            future.set_result(None)
+            return future
+
+        def stop(self):
+            pass
+
+    def run(**overrides):
+        used.clear()
+        rearing.run(study, "out", overrides={"seeds": [1, 2, 3, 4], **overrides})
+        return {number: " and ".join(found) for number, found in used.items()}
+
+    used = defaultdict(set)
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    monkeypatch.setattr(pool, "cpu_count", lambda: 5)
+    monkeypatch.setattr(runner, "Worker", Mock)
+    monkeypatch.setattr(api, "visible_cards", lambda device: ["0"])
+    monkeypatch.setattr(api, "_publish", lambda *arguments: {})
+    return run
+
+
+def test_the_cores_beside_a_card_take_whole_seeds_and_trials(devices):
+    phased = {"phases": [{}, {"edits": [{"remove": "project/very.yaml"}]}]}
+    found = devices(**{"conditions.later": phased, "tuning": {"trials": 2, "learning_rate": [0.1, 0.2]}})
+    seeds = {"seed 1": "cuda", "seed 2": "cuda", "seed 3": "cpu", "seed 4": "cpu"}
+    assert found == {**seeds, "trial 1": "cuda", "trial 2": "cpu"}
+
+
+@pytest.mark.parametrize("overrides", [{"device": "cuda"}, {"models.large": {"type": "rnn", "width": 1024}}])
+def test_the_cores_train_no_large_network_and_none_that_asks_for_a_card(devices, overrides):
+    assert set(devices(**overrides).values()) == {"cuda"}
+
+
+def test_a_seed_stays_on_the_device_that_it_began_on(devices):
+    first = devices(**{"conditions.enriched": None})
+    assert first["seed 3"] == "cpu"
+    assert devices(seeds=list(range(1, 13))).items() >= first.items()

@@ -13,6 +13,7 @@ import pytest
 import rearing
 from rearing import files
 from rearing.corpus.annotation.shards import Shards
+from rearing.study.engine.store import Store
 from rearing.study.steps.runs.train import Train
 
 pytestmark = pytest.mark.usefixtures("no_page")
@@ -202,7 +203,7 @@ def test_clean_deletes_only_what_the_study_no_longer_uses(finished, run, cli, do
 def test_clean_keeps_what_an_unfinished_study_may_yet_use(finished, run, cli, done):
     shutil.rmtree(folder_of("tokenize text"))
     assert "Kept, since the unfinished study may yet use them" in cli("clean", "out", "--delete")[1]
-    assert run()[0] == 0 and done == ["tokenize"]
+    assert run()[0] == 0 and done == ["tokenize text"]
 
 
 @pytest.mark.parametrize(
@@ -222,3 +223,9 @@ def test_too_many_runs_are_refused_before_any_work(study, done, overrides):
     with pytest.raises(rearing.InputError, match="limit|at most"):
         rearing.run(study, "out", overrides=overrides)
     assert not done and not Path("out").exists()
+
+
+def test_a_run_lists_the_finished_steps_once(finished, run, monkeypatch):
+    listings, real = [], Store.results
+    monkeypatch.setattr(Store, "results", lambda *given, **more: listings.append(1) or real(*given, **more))
+    assert run("--set", "seeds=[1, 2]")[0] == 0 and len(listings) == 1

@@ -14,12 +14,6 @@ def test_a_failure_in_preparation_leaves_the_rest_pending(study, cli, done, monk
         assert "such as rearing-out/study." in cli(*command)[2]
 
 
-def test_a_plan_with_no_network_says_why_it_has_no_estimate(study, cli, edit):
-    edit(study, "rnn: {type: rnn, width: 8, layers: 1}", "bi: {type: ngram, order: 2}")
-    out = cli("plan", study)[1]
-    assert "only for training networks" in out and "0 seeds" not in out
-
-
 def test_a_misplaced_key_is_shown_its_place(study, cli, edit):
     edit(study, "  tokenizer:", "tokenizer:")
     assert "'tokenizer' belongs under 'corpus'" in cli("plan", study)[2]
@@ -43,3 +37,5 @@ def test_options_that_have_no_effect_are_named(study, cli, done, edit, no_page):
     errors = cli("run", study, "--set", "name=a", "--set", "name=b", "--jobs", "9")[2]
     assert "--set gives name more than once" in errors
     assert "--jobs is 9, but the study has work for only 3" in errors
+    printed = cli("plan", study, "--set", "name=b", "--jobs", "2")[1]
+    assert "no time to estimate, and --jobs changes nothing" in printed and "0 seeds" not in printed

@@ -1,154 +1,107 @@
-"""What the fits that are not cached will cost, from a few timed steps on this machine."""
+"""What the steps that are not cached will cost, from some real work on this machine."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from loky import BrokenProcessPool
 
 from rearing.errors import StudyFailed
-from rearing.models.architectures import Architecture
-from rearing.study.costs.samples import Sample, sample_corpora
-from rearing.study.engine.plan import Plan, Run
+from rearing.study.costs.fits import TYPICAL_VALIDATIONS, Fit, fit_cost, unfinished_fits
+from rearing.study.costs.rehearsal import rehearse, steps_to_rehearse
+from rearing.study.costs.samples import Sample, StepCost, sample_corpora, sample_sources
+from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.plan import Plan
 from rearing.study.engine.pool import Worker, share_cores
 from rearing.study.file.load import Study
-from rearing.study.file.recipes import Corpora, Recipe
-from rearing.training.schedule import snapshot_updates
-from rearing.training.settings import Training
 
-if TYPE_CHECKING:
-    from rearing.study.costs.timing import Timing
-
-# When a fit will stop early is not known before it does. This is typical of the presets.
-TYPICAL_VALIDATIONS = 20
-_BYTES_A_RESULT_ROW = 150
+_CHECKPOINT_BYTES = 16  # For each parameter: the weights, the best weights and Adam's two moments.
 
 
 @dataclass(frozen=True)
 class Estimate:
-    seconds: float
-    seconds_at_most: float  # If no fit stops early.
-    memory: int  # Bytes, of one worker.
-    disk: int
+    """Times are in seconds on the clock, and sizes in bytes."""
+
+    preparing: float
+    training: float  # And scoring, n-grams included.
+    training_at_most: float  # If no fit stops early.
+    memory: int | None  # Of one worker, if it has a network to train.
+    disk: float
     workers: int
     threads: int
+    not_counted: list[str]  # The unfinished steps that may take long, but could not be timed.
 
 
 def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | None) -> Estimate | None:
-    """The networks' fits and their scoring, and generating sources. None if no network is left to fit."""
-    fits = _fits(study, plan, finished)
-    if not fits:
+    """The cost of the corpora, n-grams and networks that are still to be made. None if there are none."""
+    fits = unfinished_fits(study, plan, finished)
+    light = [name for name in steps_to_rehearse(plan) if name not in finished]
+    unmade = [name for name, step in plan.steps.items() if KINDS[step.kind].source and name not in finished]
+    if not fits and not light and not unmade:
         return None
-    runs = len(plan.trials + plan.runs)
-    workers, threads = share_cores(jobs, runs)
-    rows = sum(test["items"] * test["alternatives"] for test in plan.tests.values())
-    samples = sample_corpora(study.corpora, rows)
-    timed = {fit.timed_as: (fit.network, fit.training, samples[fit.recipe]) for fit in fits}
+    sources = sample_sources(study.corpora, with_lines=bool(light))
+    samples = sample_corpora(study.corpora, sources, _item_rows(plan))
+    timed = {fit.timed_as: fit for fit in fits.values()}
+    run_count = len(plan.trials + plan.runs)
+    workers, threads = share_cores(jobs, run_count)
+
+    costs = {name: sources[name].cost for name in unmade}
+    timings, cards = {}, 0
     worker = Worker(threads)
     try:
-        measured, cards = worker.submit(_measure, list(timed.values()), study.settings.device).result()
+        if timed:
+            asked = [(fit, samples[fit.recipe]) for fit in timed.values()]
+            measured, cards = worker.submit(_time_fits, asked, study.settings.device).result()
+            timings = dict(zip(timed, measured, strict=True))
+        if light:
+            costs.update(worker.submit(rehearse, plan, light, sources).result())
     except MemoryError as error:
         raise StudyFailed(f"in a trial step, {str(error) or 'there was too little memory.'}") from None
     except (BrokenProcessPool, RuntimeError) as error:
-        raise StudyFailed(f"a trial step of training failed, perhaps for lack of memory: {error}") from None
+        raise StudyFailed(f"a trial step failed, perhaps for lack of memory: {error}") from None
     finally:
         worker.stop()
-    timings = dict(zip(timed, measured, strict=True))
-    workers, threads = share_cores(jobs or cards or None, runs)
-    unmade = sum(step.kind == "language" and name not in finished for name, step in plan.steps.items())
-    typical = [fmean(sample.seconds for sample in samples.values())] * unmade
-    longest, disk = typical.copy(), sum(sample.disk for sample in samples.values())
-    for fit in fits:
-        timing, sample = timings[fit.timed_as], samples[fit.recipe]
-        scoring = timing.scoring * sample.tested if fit.is_kept else 0
-        typical.append(_seconds(timing, sample, fit.training, TYPICAL_VALIDATIONS) + scoring)
-        longest.append(_seconds(timing, sample, fit.training, None) + scoring)
-        copies = 1 + len(snapshot_updates(fit.training, _updates(timing, sample, fit.training)))
-        disk += fit.is_kept * (4 * timing.parameters * copies + _BYTES_A_RESULT_ROW * rows)
-    # A checkpoint holds the weights, the best weights and Adam's two moments.
-    disk += workers * 16 * max(timing.parameters for timing in measured)
+
+    corpora = {name: cost for name, cost in costs.items() if KINDS[plan.steps[name].kind].preparation}
+    preparing = _clock_time(plan, corpora, workers)
+    typical = {name: cost for name, cost in costs.items() if name not in corpora}
+    longest = dict(typical)
+    for name, fit in fits.items():
+        typical[name] = fit_cost(fit, timings[fit.timed_as], samples[fit.recipe], TYPICAL_VALIDATIONS)
+        longest[name] = fit_cost(fit, timings[fit.timed_as], samples[fit.recipe], None)
+    if cards:
+        workers, threads = share_cores(jobs or cards, run_count)
     at_once = min(workers, cards or workers)  # Fits that share a card are taken to gain nothing by it.
-    seconds, at_most = (max(sum(each) / at_once, *each) for each in (typical, longest))
-    return Estimate(seconds, at_most, max(timing.memory for timing in measured), disk, workers, threads)
+    largest = max((timing.parameters for timing in timings.values()), default=0)
+    stored = sum(cost.disk for cost in [*corpora.values(), *typical.values()])
+    baselines = [name for name, step in plan.steps.items() if step.kind == "baseline"]
+    return Estimate(
+        preparing=preparing,
+        training=_clock_time(plan, typical, at_once),
+        training_at_most=_clock_time(plan, longest, at_once),
+        memory=max((timing.memory for timing in timings.values()), default=None),
+        disk=stored + workers * _CHECKPOINT_BYTES * largest,
+        workers=workers,
+        threads=threads,
+        not_counted=[name for name in light + baselines if name not in costs and name not in finished],
+    )
 
 
-@dataclass(frozen=True)
-class _Fit:
-    model: str
-    network: Architecture
-    training: Training
-    recipe: Recipe
-    is_kept: bool  # A trial is neither stored nor scored.
-
-    @property
-    def timed_as(self) -> tuple[object, ...]:
-        """Fits that have this in common take equally long for each token."""
-        training = self.training
-        return (
-            self.model,
-            self.recipe.vocabulary,
-            training.sequences,
-            training.block_length,
-            training.batch_tokens,
-        )
+def _clock_time(plan: Plan, costs: dict[str, StepCost], workers: int) -> float:
+    """The workers share the steps, but a chain of steps, such as a run's phases, goes one after another."""
+    ends: dict[str, float] = {}
+    for name, step in plan.steps.items():
+        start = max((ends[need] for need, _ in step.needs.values()), default=0)
+        ends[name] = start + (costs[name].seconds if name in costs else 0)
+    return max(sum(cost.seconds for cost in costs.values()) / workers, *ends.values())
 
 
-def _fits(study: Study, plan: Plan, finished: Collection[str]) -> list[_Fit]:
-    """Each step that trains a network and is not cached, once."""
-    # A tuned batch size is not known yet, so the trials' mean stands for it.
-    tried: dict[str, list[int]] = {}
-    for run in plan.trials:
-        tried.setdefault(run.model, []).append(_training(plan, run.steps["trial"]).batch_tokens)
-    fits = {}
-    for run in plan.trials + plan.runs:
-        for role, name in run.steps.items():
-            number, own_role = Run.phase_of(role)
-            if run.model not in study.networks or own_role not in ("train", "trial") or name in finished:
-                continue
-            training = _training(plan, name)
-            if run.model in tried:
-                training = training.model_copy(update={"batch_tokens": round(fmean(tried[run.model]))})
-            recipe = _recipe(study.corpora, run.condition, number)
-            network = study.networks[run.model].architecture
-            fits[name] = _Fit(run.model, network, training, recipe, own_role == "train")
-    return list(fits.values())
+def _item_rows(plan: Plan) -> int:
+    return sum(test["items"] * test["alternatives"] for test in plan.tests.values())
 
 
-def _training(plan: Plan, step: str) -> Training:
-    return Training.model_validate(plan.steps[step].settings["training"])
-
-
-def _recipe(corpora: Corpora, condition: str, phase: int | None) -> Recipe:
-    if condition not in corpora.conditions:  # A trial of an earlier phase is named "CONDITION, phase N".
-        condition, _, number = condition.rpartition(", phase ")
-        phase = int(number)
-    return corpora.conditions[condition][phase - 1 if phase else -1].recipe
-
-
-def _measure(fits: list[tuple[Architecture, Training, Sample]], device: Any) -> Any:
+def _time_fits(fits: list[tuple[Fit, Sample]], device: Any) -> Any:
+    """Only the worker imports torch."""
     from rearing.study.costs.timing import measure
 
-    return measure(fits, device)
-
-
-def _updates(timing: "Timing", sample: Sample, training: Training) -> int:
-    if training.tokens:
-        return min(
-            max(1, round(training.tokens / timing.tokens_a_batch)), training.max_updates or training.tokens
-        )
-    batches = max(1, round(sample.train / timing.tokens_a_batch))
-    return min(training.epochs * batches, training.max_updates or training.epochs * batches)
-
-
-def _seconds(timing: "Timing", sample: Sample, training: Training, validations: int | None) -> float:
-    """To train, if it stops early after so many `validations`, or with None if it does not."""
-    epochs = _updates(timing, sample, training) * timing.tokens_a_batch / sample.train
-    if training.validate_every:
-        epochs_a_validation = training.validate_every * timing.tokens_a_sequence / sample.train
-    else:
-        epochs_a_validation = 1 if training.stop_after or training.halve_after else min(1, epochs / 10)
-    if training.stop_after and validations:
-        epochs = min(epochs, validations * epochs_a_validation)
-    validating = max(1, epochs / epochs_a_validation) * sample.validation * timing.validation
-    return epochs * sample.train * timing.learning + validating
+    return measure([(fit.network, fit.training, sample) for fit, sample in fits], device)

@@ -11,7 +11,7 @@ import psutil
 import torch
 
 from rearing.models.architectures import Architecture
-from rearing.models.device import advice_on_memory, choose_device
+from rearing.models.device import advice_on_memory, choose_device, usable_cards
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
 from rearing.scoring.measures.perplexity import sentence_losses
@@ -49,16 +49,9 @@ def measure(
     for network, training, sample in fits:
         stream = np.random.default_rng(0).integers(sample.vocabulary, size=sample.lengths.sum())
         with advice_on_memory():
-            timings.append(
-                _time(
-                    network.build(sample.vocabulary),
-                    training,
-                    Tokens.of(stream, sample.lengths),
-                    sample,
-                    device,
-                )
-            )
-    return timings, torch.cuda.device_count() if device == "cuda" else 0
+            built = network.build(sample.vocabulary)
+            timings.append(_time(built, training, Tokens.of(stream, sample.lengths), sample, device))
+    return timings, usable_cards() if device == "cuda" else 0
 
 
 def _time(network: Network, training: Training, tokens: Tokens, sample: Sample, device: str) -> Timing:
@@ -68,9 +61,8 @@ def _time(network: Network, training: Training, tokens: Tokens, sample: Sample, 
         tokens = Tokens.of(tokens.stored, np.minimum(tokens.lengths, longest))
     run, batches = Run(network, training, Progress(threads=0), device), Batches(tokens, training)
     affordable = max(1, int(_MAX_OPERATIONS / 6 / parameters / batches.counts.mean()))
-    if (
-        device != "cpu"
-    ):  # A card's time is not in proportion to the batch, and whether it fits is worth knowing.
+    # A card's time is not in proportion to the batch, and whether the batch fits is worth knowing.
+    if device != "cpu":
         affordable = len(batches.firsts)
     epoch = batches.epoch(0, 0)
     arrays = cycle([batches.arrays(sequences[:affordable]) for sequences in epoch[:50]])

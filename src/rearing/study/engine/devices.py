@@ -17,12 +17,6 @@ SMALL_PARAMETERS = 1_000_000
 CORES_A_CARD = 4
 
 
-def has_small_networks(plan: Plan) -> bool:
-    """Whether the plan knows the size of each network that it trains, and all are small."""
-    sizes = [model.get("parameters") for model in plan.settings["models"].values() if "training" in model]
-    return all(size is not None and size <= SMALL_PARAMETERS for size in sizes)
-
-
 def fits_for_cores(plan: Plan, results: dict[str, Result], cards: int, cores: int) -> set[str]:
     """The steps that run a network on the `cores` that the `cards` leave free, in a study of small networks.
 
@@ -30,9 +24,10 @@ def fits_for_cores(plan: Plan, results: dict[str, Result], cards: int, cores: in
     device stays on it.
     """
     names: set[str] = set()
+    fits = set(plan.fits())
     for runs in (plan.trials, plan.runs):
         groups = _fits_by_number(plan, runs)
-        chosen = _last_groups(groups, cards, cores)
+        chosen = _last_groups(groups, fits, cards, cores)
         for number, steps in groups.items():
             begun_on = _device_so_far(steps, results)
             if begun_on == "cpu" or (begun_on is None and number in chosen):
@@ -48,10 +43,10 @@ def _fits_by_number(plan: Plan, runs: list[Run]) -> dict[int, list[str]]:
     return {number: steps for number, steps in groups.items() if steps}
 
 
-def _last_groups(groups: dict[int, list[str]], cards: int, cores: int) -> list[int]:
+def _last_groups(groups: dict[int, list[str]], fits: set[str], cards: int, cores: int) -> list[int]:
     if not groups:
         return []
-    size = max(len(steps) for steps in groups.values())
+    size = max(len(fits.intersection(steps)) for steps in groups.values())
 
     def time_with(taken: int) -> float:
         """In the time of one fit on a core."""

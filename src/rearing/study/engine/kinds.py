@@ -13,6 +13,7 @@ class Kind:
     version: int  # Raise it whenever that work's output changes.
     preparation: bool = False  # Training waits for all such steps, and a failure in one stops the study.
     fit: bool = False  # It runs a network, so it wants the GPU if there is one.
+    source: bool = False  # It makes a source's text, from no other step.
 
     def settings_class(self) -> Any:
         """Imports the class."""
@@ -21,8 +22,8 @@ class Kind:
 
 
 KINDS = {
-    "text": Kind("corpora.source.WriteSource", 1, preparation=True),
-    "language": Kind("corpora.source.WriteSource", 1, preparation=True),
+    "text": Kind("corpora.source.WriteSource", 1, preparation=True, source=True),
+    "language": Kind("corpora.source.WriteSource", 1, preparation=True, source=True),
     "tokenizer": Kind("corpora.tokens.TrainTokenizer", 1, preparation=True),
     "mix": Kind("corpora.mix.Mix", 1, preparation=True),
     "tokens": Kind("corpora.tokens.Tokenize", 1, preparation=True),

@@ -155,12 +155,7 @@ class Plan:
                 saved[key] = [Run(**run) for run in saved[key]]
             return cls(**saved)
         except (FileNotFoundError, NotADirectoryError):
-            places = (folder, folder / "rearing-out", folder.parent / "rearing-out", Path("rearing-out"))
-            near = next(filter(None, (sorted(place.glob("*/plan.json")) for place in places)), [])
-            names = ", ".join(str(path.parent) for path in near[:8]) or "rearing-out/NAME"
-            raise InputError(
-                f"this is not a study's folder. Give the one that `run` wrote, such as {names}.", folder
-            ) from None
+            raise InputError("the file is missing. Run the study again.", folder / "plan.json") from None
         except (ValueError, KeyError, TypeError):
             raise InputError("the file is damaged. Run the study again.", folder / "plan.json") from None
 

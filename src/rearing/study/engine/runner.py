@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from loky import BrokenProcessPool
 
 from rearing.errors import InputError, Interrupted, StudyFailed
-from rearing.study.engine.devices import fits_for_cores, has_small_networks
+from rearing.study.engine.devices import fits_for_cores
 from rearing.study.engine.display import Display
 from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan, Step
@@ -53,10 +53,12 @@ def run_steps(
     jobs: int | None,
     cards: Sequence[str] = (),
     finished: dict[str, Result] | None = None,
+    cores_train: bool = False,
 ) -> dict[str, Result]:
     """Prepares every corpus and test, and only then trains. A fit that fails leaves the others to go on.
 
-    `finished` are the steps known to be done and undamaged. Gives all that are done at the end, by name.
+    `finished` are the steps known to be done and undamaged. `cores_train` says that the cores beside the
+    `cards` are to train networks too. Gives all the steps that are done at the end, by name.
     """
     # By all the fits, not those left, so that a resumed study rounds its sums as an unbroken one does.
     fits = len(plan.trials + plan.runs)
@@ -64,19 +66,21 @@ def run_steps(
     with Runner(plan, store, list(plan.steps), finished or {}) as runner:
         runner.run([name for name, step in plan.steps.items() if KINDS[step.kind].preparation], pool)
         if cards:
-            pool = _pool_with_cards(plan, runner.results, jobs, cards)
+            pool = _pool_with_cards(plan, runner.results, jobs, cards, cores_train)
         runner.run(list(plan.steps), pool)
     return {name: runner.results[name] for name in plan.steps if name in runner.results}
 
 
-def _pool_with_cards(plan: Plan, results: dict[str, Result], jobs: int | None, cards: Sequence[str]) -> Pool:
+def _pool_with_cards(
+    plan: Plan, results: dict[str, Result], jobs: int | None, cards: Sequence[str], cores_train: bool
+) -> Pool:
     """`jobs` workers share the cards. By default each card has one, and each other core has one too."""
     if jobs:
         workers, threads = share_cores(jobs, len(plan.trials + plan.runs))
         return Pool(workers, threads, cards)
     spare = max(0, usable_cores(None) - len(cards))
     spare_fits: set[str] = set()
-    if spare and plan.settings["device"] == "auto" and has_small_networks(plan):
+    if spare and cores_train:
         spare_fits = fits_for_cores(plan, results, len(cards), spare)
     return Pool(len(cards), 1, cards, spare, spare_fits)
 

@@ -6,6 +6,7 @@ work/KIND-KEY.lock   held by the process that works on it
 """
 
 import logging
+import os
 import platform
 import shutil
 from collections.abc import Container, Iterator
@@ -21,7 +22,7 @@ from filelock import FileLock
 from rearing.files import checksum, has_checksum, read_json, read_sealed, sync, write_json, write_sealed
 from rearing.study import format1
 from rearing.study.engine.keys import part_digest, step_key
-from rearing.study.engine.own_files import delete_work, install_step
+from rearing.study.engine.own_files import DISCARDED_RECORD, RECORD, delete_work, install_step
 from rearing.study.engine.plan import Plan, Step
 
 _PACKAGES = [
@@ -40,13 +41,16 @@ _PACKAGES = [
 
 @cache
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    """Those of Python and of the packages on which results depend, by name."""
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
 
 
 @dataclass(frozen=True)
 class Result:
+    """A finished step."""
+
     folder: Path
-    checksums: dict[str, str]
+    checksums: dict[str, str]  # Of its files, by their paths within the folder.
     versions: dict[str, str]  # Of the packages that made it.
     _digests: dict[str, str | None] = field(default_factory=dict, compare=False, repr=False)
 
@@ -64,16 +68,19 @@ class Result:
         return None
 
     def discard(self) -> None:
-        """The step then counts as unfinished."""
-        (self.folder / "step.json").unlink(missing_ok=True)
+        """Makes the step count as unfinished."""
+        with suppress(FileNotFoundError):
+            (self.folder / RECORD).replace(self.folder / DISCARDED_RECORD)
 
 
 @dataclass(frozen=True)
 class Store:
+    """The cache in one study's folder."""
+
     folder: Path
 
     def key(self, step: Step, results: dict[str, Result]) -> str | None:
-        """None until all that the step needs is among the results.
+        """The name of the step's folder. None until all that it needs is among the results.
 
         Keys follow content, so a step that is redone to the same effect leaves later ones cached.
         """
@@ -90,13 +97,15 @@ class Store:
         """None unless the step is finished and each of its files is still there at its full size."""
         folder = self.folder / "steps" / key
         try:
-            record = read_sealed(folder / "step.json")
-            files = record["files"]
-            if all((folder / name).stat().st_size == size for name, (size, _) in files.items()):
-                return Result(folder, {name: value for name, (_, value) in files.items()}, record["versions"])
-        except (FileNotFoundError, ValueError, KeyError):
-            pass
-        return None
+            record = read_sealed(folder / RECORD)
+            checksums = {}
+            for name, (size, content) in record["files"].items():
+                if os.stat(f"{folder}/{name}").st_size != size:  # noqa: PTH116  A Path doubles the time.
+                    return None
+                checksums[name] = content
+            return Result(folder, checksums, record["versions"])
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError):
+            return None
 
     def checked_result(self, key: str, name: str) -> Result | None:
         """As `result`, but a step whose files do not have their checksums is discarded."""
@@ -117,9 +126,11 @@ class Store:
         return results
 
     def checked_results(self, plan: Plan) -> dict[str, Result]:
+        """The finished steps whose files all have their checksums, by name. Others are discarded."""
         return self.results(plan, check=plan.steps)
 
     def work(self, key: str) -> Path:
+        """The folder of an unfinished step."""
         return self.folder / "work" / key
 
     @contextmanager
@@ -131,7 +142,8 @@ class Store:
             yield
             # Only now is that safe: whoever comes later finds the result, whichever file they lock.
             if self.result(key):
-                path.unlink(missing_ok=True)
+                with suppress(OSError):  # Windows deletes no open file.
+                    path.unlink()
 
     def begin(self, key: str) -> Path:
         """An empty folder for the step's files. A checkpoint from an earlier try stays beside it."""
@@ -144,13 +156,14 @@ class Store:
         return out
 
     def finish(self, key: str, step: Step) -> None:
+        """Records the files that the step has written, and moves them into steps/."""
         out, final = self.work(key) / "out", self.folder / "steps" / key
         files = {}
         for path in sorted(path for path in out.rglob("*") if path.is_file()):
             sync(path)
             files[path.relative_to(out).as_posix()] = [path.stat().st_size, checksum(path)]
         write_sealed(
-            out / "step.json",
+            out / RECORD,
             {
                 "name": step.name,
                 "settings": step.settings,
@@ -169,9 +182,10 @@ class Store:
             write_json(self.work(key) / f"{name}.json", content, durable=False)
 
     def noted(self, key: str, name: str) -> dict[str, Any] | None:
+        """What `note` left under this name, or None."""
         try:
             return read_json(self.work(key) / f"{name}.json")
-        except (FileNotFoundError, ValueError):
+        except (OSError, ValueError):  # Windows reads no file that is just being replaced.
             return None
 
     def forget(self, key: str) -> None:

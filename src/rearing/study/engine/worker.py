@@ -1,6 +1,5 @@
 """Doing one step, in a worker process."""
 
-import shutil
 import threading
 import time
 import traceback
@@ -10,6 +9,7 @@ from pathlib import Path
 from rearing.errors import InputError, Interrupted, StudyFailed
 from rearing.files import has_checksum, is_disk_full
 from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.own_files import delete_work
 from rearing.study.engine.plan import Step
 from rearing.study.engine.store import Store
 
@@ -34,18 +34,24 @@ class Job:
 
     @property
     def out(self) -> Path:
+        """The empty folder for the step's files."""
         return self.store.work(self.key) / "out"
 
     def inputs_of(self, kind: str) -> dict[str, Path]:
         """The inputs whose roles are KIND:NAME, by name."""
-        roles = ((*role.partition(":"), path) for role, path in self.inputs.items())
-        return {name: path for found, _, name, path in roles if found == kind}
+        found = {}
+        for role, path in self.inputs.items():
+            own_kind, _, name = role.partition(":")
+            if own_kind == kind:
+                found[name] = path
+        return found
 
     def should_stop(self) -> bool:
         """True once the job is about to be ended, so that a fit should save itself and raise Interrupted."""
         return STOP.is_set()
 
     def progress(self, done: int, total: int) -> None:
+        """Notes how far the step has come, for the bars and for `status`, at most once a second."""
         now = time.monotonic()
         self._first = self._first or (now, done)
         if now - self._last >= _PROGRESS_SECONDS and done > self._first[1]:
@@ -56,6 +62,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a step failed. `details` is the traceback of an error that nobody foresaw."""
+
     cause: str
     bad_input: bool = False
     details: str = ""
@@ -65,6 +73,7 @@ INTERRUPTED = Failure("it was asked to stop.")
 
 
 def execute(job: Job) -> Failure | None:
+    """Does the step and stores its result, unless another process has done so. Gives its failure, if any."""
     try:
         with job.store.claim(job.key):
             if not job.store.result(job.key):
@@ -91,7 +100,7 @@ def _do(job: Job) -> None:
         try:
             _check_inputs(job)
         except (InputError, StudyFailed):
-            shutil.rmtree(job.store.work(job.key))  # Its checkpoint may have learned from the wrong input.
+            delete_work(job.store.work(job.key))  # Its checkpoint may have learned from the wrong input.
             raise
     job.store.finish(job.key, job.step)
 

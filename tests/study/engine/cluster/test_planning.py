@@ -2,6 +2,8 @@
 
 import os
 import re
+import runpy
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -53,6 +55,19 @@ def test_thousands_of_runs_are_packed_and_arrays_split(typology):
 
     assert fits(1) == [1001, 1001, 878, 1001, 439]
     assert fits(None) == [192, 180]
+
+
+@pytest.mark.parametrize("tuning", [None, {"trials": 2, "learning_rate": [0.1, 0.2]}])
+def test_a_shared_phase_is_sent_once_with_its_scores_and_before_what_follows(tmp_path, tuning):
+    runpy.run_path(str(Path(__file__).parents[4] / "benchmarks" / "tiny_study.py"))["write_studies"](tmp_path)
+    plan = make_plan(load_study(tmp_path / "phases.yaml", {"tuning": tuning} if tuning else {}))
+    arrays = pack(plan, set(plan.steps), 1, 1000)
+    check_order(plan, set(plan.steps), arrays)
+    first, later = (array.jobs for array in arrays[-2:])
+    assert [[plan.steps[name].kind for name in job] for job in first] == [
+        ["train", "test", "score", "exposure"]
+    ] * 2
+    assert [sum(plan.steps[name].kind == "train" for name in job) for job in later] == [1, 2, 1, 2]
 
 
 @given(st.randoms(use_true_random=True), st.none() | st.integers(1, 9), st.integers(1, 9))

@@ -1,0 +1,227 @@
+"""Timing the corpus steps and n-grams, by really doing some of them on samples of the text.
+
+The samples grow until the steps take a few seconds. What the last growth added to a step's time and size is
+then carried on to the whole text, so that a fixed cost, such as loading a tagger, is counted once.
+"""
+
+import logging
+import math
+import shutil
+import tempfile
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+from rearing.corpus.split import read_lines, write_lines
+from rearing.inputs.scripts import count_words
+from rearing.study.costs.samples import TOKENS_A_WORD, SampledSource, StepCost
+from rearing.study.engine.kinds import KINDS
+from rearing.study.engine.plan import Plan, Step
+from rearing.study.engine.store import Result, Store
+from rearing.study.engine.worker import Job, execute
+
+# The first round only loads libraries, and is not counted.
+_SAMPLE_WORDS = [5_000, 5_000, 20_000, 80_000, 320_000]
+_ENOUGH_SECONDS = 1.5  # A round that takes this much longer than the last ends the rehearsal.
+_MOST_SECONDS = 45
+_MOST_OF_A_KIND = 6
+_HELD_OUT_EVERY = 10  # Lines.
+# Under these roles a step is given something that it does not read from end to end.
+_NOT_READ = ("tokenizer", "aim", "yardstick", "validation", "items")
+
+
+@dataclass(frozen=True)
+class _Measured:
+    words: float  # Of the text that the step read.
+    seconds: float
+    disk: int
+
+
+def steps_to_rehearse(plan: Plan) -> list[str]:
+    """The steps that work on the sources' text, and neither run a network nor wait for one."""
+    sources = {name for name, step in plan.steps.items() if KINDS[step.kind].source}
+    reached = set(sources)
+    after_a_fit: set[str] = set()
+    for name, step in plan.steps.items():
+        needed = {need for need, _ in step.needs.values()}
+        if KINDS[step.kind].fit or needed & after_a_fit:
+            after_a_fit.add(name)
+        elif needed & reached:
+            reached.add(name)
+    return [name for name in plan.steps if name in reached and name not in sources]
+
+
+def rehearse(plan: Plan, names: list[str], sources: dict[str, SampledSource]) -> dict[str, StepCost]:
+    """The cost of each of the named steps. `sources` are by their steps' names. This is for a worker.
+
+    A step that is not tried costs what the like ones did, for the size of its own text. A kind of step is
+    left out if none of it could be done on a sample, as when an edit removes more than the sample has.
+    """
+    texts = _texts_read(plan, sources)
+    whole = _whole_sizes(plan, sources)
+    words = {name: sum(whole[text] for text in texts[name]) for name in plan.steps}
+    part = plan.part(_representatives(plan, names))
+    logging.disable(logging.WARNING)  # What a sample lacks is nothing to warn of.
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            measured = _Rehearsal(part, sources, texts, Store(Path(folder))).measure()
+    finally:
+        logging.disable(logging.NOTSET)
+
+    like: dict[tuple[str, str], list[list[_Measured]]] = defaultdict(list)
+    for name, rounds in measured.items():
+        if len(rounds) > 1 or rounds[-1].words >= words[name] / 2:
+            step = plan.steps[name]
+            like[step.kind, step.fingerprint].append(rounds)
+            like[step.kind, ""].append(rounds)
+    costs = {}
+    for name in names:
+        step = plan.steps[name]
+        known = like.get((step.kind, step.fingerprint)) or like.get((step.kind, ""), [])
+        if scaled := [_scaled(rounds, words[name], step.kind) for rounds in known]:
+            costs[name] = StepCost(fmean(one.seconds for one in scaled), fmean(one.disk for one in scaled))
+    return costs
+
+
+class _Rehearsal:
+    def __init__(
+        self, plan: Plan, sources: dict[str, SampledSource], texts: dict[str, set[str]], store: Store
+    ):
+        self.plan, self.sources, self.texts, self.store = plan, sources, texts, store
+        self.deadline = time.monotonic() + _MOST_SECONDS
+        self._counted = 0  # Bytes of annotations.
+        self.generated: dict[str, Result] = {}  # The sources that cannot be sampled are made whole, once.
+
+    def measure(self) -> dict[str, list[_Measured]]:
+        """What each step took, in each round in which it could be done."""
+        measured: dict[str, list[_Measured]] = defaultdict(list)
+        self._round(_SAMPLE_WORDS[0])
+        sampled = [one for name, one in self.sources.items() if one.lines and name in self.plan.steps]
+        seconds_before = math.inf
+        for size in _SAMPLE_WORDS[1:]:
+            found = self._round(size)
+            for name, one in found.items():
+                measured[name].append(one)
+            seconds = sum(one.seconds for one in found.values())
+            if seconds - seconds_before > _ENOUGH_SECONDS or all(one.sizes.train <= size for one in sampled):
+                break
+            seconds_before = seconds
+        return measured
+
+    def _round(self, size: int) -> dict[str, _Measured]:
+        results, measured = dict(self.generated), {}
+        sample_words = {name: self.sources[name].sizes.train for name in self.generated}
+        for name, planned in self.plan.steps.items():
+            step = _for_a_sample(planned)
+            key = self.store.key(step, results)
+            if name in results or key is None or time.monotonic() > self.deadline:
+                continue
+            source, started = self.sources.get(name), time.process_time()
+            if source and source.lines:
+                _write_sample(self.store.begin(key), source.lines, min(size, source.sizes.train))
+                self.store.finish(key, step)
+            elif not source or source.cost.seconds < _MOST_SECONDS / 3:
+                inputs = {role: results[need].folder / part for role, (need, part) in step.needs.items()}
+                execute(Job(step, key, self.store, inputs, {}, threads=1))
+            seconds = time.process_time() - started
+            if (result := self.store.result(key)) is None:
+                continue
+            results[name] = result
+            if source and not source.lines:
+                self.generated[name], sample_words[name] = result, source.sizes.train
+            elif source or step.kind == "mix":
+                sample_words[name] = sum(map(count_words, read_lines(result.folder / "train.txt")))
+            disk = sum((result.folder / file).stat().st_size for file in result.checksums)
+            if step.kind == "search":
+                disk += self._new_annotations()
+            measured[name] = _Measured(sum(sample_words[text] for text in self.texts[name]), seconds, disk)
+        for name in results.keys() - self.generated.keys():
+            shutil.rmtree(results[name].folder, ignore_errors=True)
+        shutil.rmtree(self.store.folder / "annotations", ignore_errors=True)
+        self._counted = 0
+        return measured
+
+    def _new_annotations(self) -> int:
+        """The bytes that the cache of tagged lines has gained since this was last called."""
+        before = self._counted
+        self._counted = sum(path.stat().st_size for path in self.store.folder.glob("annotations/**/*.arrow"))
+        return self._counted - before
+
+
+def _representatives(plan: Plan, names: list[str]) -> list[str]:
+    """The first few steps of each kind that differ in their settings."""
+    chosen: dict[tuple[str, str], str] = {}
+    taken: Counter[str] = Counter()
+    for name in names:
+        step = plan.steps[name]
+        if (step.kind, step.fingerprint) not in chosen and taken[step.kind] < _MOST_OF_A_KIND:
+            chosen[step.kind, step.fingerprint] = name
+            taken[step.kind] += 1
+    return list(chosen.values())
+
+
+def _for_a_sample(step: Step) -> Step:
+    """A mixture takes whatever the samples have. An n-gram takes the unedited text, in case an edit fails."""
+    step = replace(step, former=None)
+    if step.kind == "mix":
+        return replace(step, settings={**step.settings, "tokens": None})
+    if KINDS[step.kind].preparation:
+        return step
+    needs = {role: need for role, need in step.needs.items() if role not in ("edit", "validation")}
+    return replace(step, needs=needs)
+
+
+def _write_sample(folder: Path, lines: list[str], words: int) -> None:
+    training, validation, taken = [], [], 0
+    for number, line in enumerate(lines):
+        if number % _HELD_OUT_EVERY == 1:
+            validation.append(line)
+        elif taken < words:
+            training.append(line)
+            taken += count_words(line)
+        else:
+            break
+    write_lines(folder / "train.txt", training)
+    write_lines(folder / "validation.txt", validation)
+
+
+def _texts_read(plan: Plan, sources: dict[str, SampledSource]) -> dict[str, set[str]]:
+    """For each step, the sources and mixtures with whose size its work grows."""
+    texts: dict[str, set[str]] = {}
+    for name, step in plan.steps.items():
+        texts[name] = set()
+        for role, (need, _) in step.needs.items():
+            if not role.startswith(_NOT_READ):
+                is_text = need in sources or plan.steps[need].kind == "mix"
+                texts[name] |= {need} if is_text else texts[need]
+    return texts
+
+
+def _whole_sizes(plan: Plan, sources: dict[str, SampledSource]) -> dict[str, float]:
+    """The words of each source and mixture."""
+    sizes: dict[str, float] = {name: source.sizes.train for name, source in sources.items()}
+    for name, step in plan.steps.items():
+        if step.kind == "mix":
+            shares = enumerate(step.settings["shares"])
+            most = min(sizes[step.needs[f"text:{number}"][0]] / share for number, share in shares)
+            sizes[name] = min(most, (step.settings.get("tokens") or math.inf) / TOKENS_A_WORD)
+    return sizes
+
+
+def _scaled(rounds: list[_Measured], words: float, kind: str) -> StepCost:
+    """What a step that was measured so would cost on a text of so many words."""
+    last = rounds[-1]
+    smaller = [one for one in rounds if 0 < one.words < last.words]
+    if not smaller or words <= last.words:
+        ratio = words / last.words if last.words else 1
+        return StepCost(last.seconds * ratio, last.disk * ratio)
+    earlier = smaller[-1]
+    growths = (words - last.words) / (last.words - earlier.words)
+    seconds = last.seconds + growths * max(0, last.seconds - earlier.seconds)
+    if kind != "ngram":
+        return StepCost(seconds, last.disk + growths * max(0, last.disk - earlier.disk))
+    # N-grams recur more often in a longer text, so their number grows as a power of its length.
+    power = math.log(last.disk / earlier.disk) / math.log(last.words / earlier.words)
+    return StepCost(seconds, last.disk * (words / last.words) ** min(1, power))
