@@ -50,7 +50,7 @@ class FindOverlap(Strict):
         search = cache(self._search)
         rank = {item: number for number, item in enumerate(read_suite(plain).stimuli["item"])}
         for name, text in job.inputs_of("text").items():
-            found = []
+            found: list[tuple[str, str]] = []
             for items in dict.fromkeys([plain, job.inputs.get(f"items:{name}", plain)]):
                 hits, stored = search(items, text / "train.txt")
                 if name in edits:
