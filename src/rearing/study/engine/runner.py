@@ -66,13 +66,13 @@ def run_steps(
     with Runner(plan, store, list(plan.steps), finished or {}) as runner:
         runner.run([name for name, step in plan.steps.items() if KINDS[step.kind].preparation], pool)
         if cards:
-            pool = _pool_with_cards(plan, runner.results, jobs, cards, cores_train)
+            pool = _pool_with_cards(plan, store, jobs, cards, cores_train)
         runner.run(list(plan.steps), pool)
     return {name: runner.results[name] for name in plan.steps if name in runner.results}
 
 
 def _pool_with_cards(
-    plan: Plan, results: dict[str, Result], jobs: int | None, cards: Sequence[str], cores_train: bool
+    plan: Plan, store: Store, jobs: int | None, cards: Sequence[str], cores_train: bool
 ) -> Pool:
     """`jobs` workers share the cards. By default each card has one, and each other core has one too."""
     if jobs:
@@ -81,7 +81,8 @@ def _pool_with_cards(
     spare = max(0, usable_cores(None) - len(cards))
     spare_fits: set[str] = set()
     if spare and cores_train:
-        spare_fits = fits_for_cores(plan, results, len(cards), spare)
+        # Listed anew: only now that the corpora are ready are the keys of all finished runs known.
+        spare_fits = fits_for_cores(plan, store.results(plan), len(cards), spare)
     return Pool(len(cards), 1, cards, spare, spare_fits)
 
 
