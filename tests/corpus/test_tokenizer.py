@@ -1,9 +1,11 @@
 import random
 
 import pytest
+from pydantic import TypeAdapter
 
 from rearing.corpus.overlap import find_phrases
-from rearing.corpus.tokenizer import BOUNDARY_TEXT, load_tokenizer, tokenize, train_bpe
+from rearing.corpus.tokenizer import BOUNDARY_TEXT, load_tokenizer, tokenize, train_bpe, train_words
+from rearing.corpus.vocabulary import TokenizerSettings
 from rearing.tokens import BOUNDARY
 
 
@@ -61,3 +63,42 @@ def test_phrases_in_other_scripts():
         (1, 1),
         (0, 2),
     ]
+
+
+WHOLE = ["wug", "<M>", "🅂", "Dax", "猫猫"]
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+@pytest.mark.parametrize("kind", ["bpe", "words"])
+def test_listed_tokens_stay_whole_and_change_nothing_else(kind, lowercase):
+    texts = ["the wuggish dog's bark, (twice) 12 times.", "我 看见 it"] * 3
+    settings = {"type": kind, "vocabulary": 300, "lowercase": lowercase}
+    plain, whole = (
+        TypeAdapter(TokenizerSettings).validate_python({**settings, "tokens": tokens}).train([lambda: texts])
+        for tokens in ([], WHOLE)
+    )
+    for token in WHOLE:
+        for before, after in [("", ""), ("the ", "."), ("(", ")"), ("我", "看")]:
+            text = before + token + after
+            start, end = len(before), len(before) + len(token)
+            encoding = whole.encode(text)
+            own = [n for n, (a, b) in enumerate(encoding.offsets) if a < end and b > start]
+            assert len(own) == 1 and encoding.tokens[own[0]] != "<unk>", (text, encoding.tokens)
+    assert [whole.encode(text).tokens for text in texts] == [plain.encode(text).tokens for text in texts]
+    lines = ["a wug. <M>the", "  two  spaces wug"]
+    assert next(tokenize(whole, lines)).stored.tolist() == [
+        n for line in lines for n in (*whole.encode(line).ids, 0)
+    ]
+
+
+def test_a_word_tokenizer_cuts_off_punctuation_and_keeps_the_commonest():
+    tokenizer = train_words([["Don't eat, don't sleep.", "well-fed cats eat 猫粮"]], 6, lowercase=True)
+    assert [piece for piece, _ in tokenizer.pre_tokenizer.pre_tokenize_str("don't, well-fed 猫粮")] == [
+        "don't",
+        ",",
+        "well-fed",
+        "猫",
+        "粮",
+    ]
+    assert tokenizer.encode("DON'T eat cats <|boundary|>").tokens[:3] == ["don't", "eat", "<unk>"]
+    assert 0 not in tokenizer.encode("<|boundary|>").ids

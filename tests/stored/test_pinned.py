@@ -6,6 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from rearing.study.file.load import load_study
+from rearing.study.format1 import keep_keys
+from rearing.study.steps.plan import make_plan
+
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*-pinned.tar.xz"))
 
 
@@ -50,3 +54,21 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
         "validation",
     }
     assert_same_tables(study, stored)
+
+
+def test_a_new_test_or_condition_leaves_the_stored_work_in_use(cli):
+    before = steps("edits")
+    more = ["tests.new={items: items.csv, metric: mean}", "conditions.new=[{remove: counted.yaml}]"]
+    status, _, errors = cli("run", "edits.yaml", "--out", "edits", *(f"--set={one}" for one in more))
+    assert status == 0, errors
+    kinds = [key.partition("-")[0] for key in steps("edits").keys() - before.keys()]
+    assert (kinds.count("train"), kinds.count("ngram")) == (1, 1)
+    assert not tables("edits")["items.csv"].duplicated(["condition", "model", "test", "item"]).any()
+
+
+def test_text_that_format_1_stored_in_another_unicode_form_is_read_again():
+    plan = make_plan(load_study("edits.yaml"))
+    (stored,) = Path("edits").glob("steps/text-*/train.txt")
+    stored.write_text("cafe\u0301\n", encoding="utf-8")
+    keep_keys(plan, Path("edits"))
+    assert plan.steps["read text"].former is None and plan.steps["tokenize text"].former
