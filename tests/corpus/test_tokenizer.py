@@ -72,7 +72,7 @@ WHOLE = ["wug", "<M>", "🅂", "Dax", "猫猫"]
 @pytest.mark.parametrize("kind", ["bpe", "words"])
 def test_listed_tokens_stay_whole_and_change_nothing_else(kind, lowercase):
     texts = ["the wuggish dog's bark, (twice) 12 times.", "我 看见 it"] * 3
-    settings = {"type": kind, "vocabulary": 300, "lowercase": lowercase}
+    settings = {"type": kind, "vocabulary": 400, "lowercase": lowercase}
     plain, whole = (
         TypeAdapter(TokenizerSettings).validate_python({**settings, "tokens": tokens}).train([lambda: texts])
         for tokens in ([], WHOLE)

@@ -59,7 +59,9 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
 def test_a_new_test_or_condition_leaves_the_stored_work_in_use(cli):
     before = steps("edits")
     more = ["tests.new={items: items.csv, metric: mean}", "conditions.new=[{remove: counted.yaml}]"]
-    status, _, errors = cli("run", "edits.yaml", "--out", "edits", *(f"--set={one}" for one in more))
+    status, _, errors = cli(
+        "run", "edits.yaml", "--out", "edits", "--jobs=1", *(f"--set={one}" for one in more)
+    )
     assert status == 0, errors
     kinds = [key.partition("-")[0] for key in steps("edits").keys() - before.keys()]
     assert (kinds.count("train"), kinds.count("ngram")) == (1, 1)

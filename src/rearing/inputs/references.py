@@ -86,9 +86,14 @@ class Scope:
         if message not in self.warnings:
             self.warnings.append(message)
 
-    def base(self, value: str) -> Path:
-        """The folder that this typed path starts from."""
-        return Path() if value in self.typed else self.folder
+    def base(self, value: str, *keys: str | int) -> Path:
+        """The folder that this path starts from: the working one if `--set` gave it, or else the file's."""
+        here = [key for key in (*self.place, *keys) if isinstance(key, str)]
+        for place in self.document.overridden if value in self.typed else ():
+            there = [key for key in place if isinstance(key, str)]
+            if here[: len(there)] == there[: len(here)]:
+                return Path()
+        return self.folder
 
     def path(self, value: str, *keys: str | int) -> Path:
         """The file or folder that `value` names, which must exist."""
@@ -98,7 +103,7 @@ class Scope:
                 return data_path(value)
             except InputError as error:
                 raise self.error(f"{error} Or give a path {setting}.", *keys) from None
-        path = path_from(self.base(value), value)
+        path = path_from(self.base(value, *keys), value)
         if not path.exists():
             fix = f"Mend the path, or give it {setting}."
             raise self.error(f"there is no file or folder '{path}'. {fix}", *keys)
@@ -112,7 +117,7 @@ class Scope:
     def file_or_preset(self, kind: str, value: str, *keys: str | int) -> Path:
         """The file of a construction or a grammar, which `value` names by its path or as a preset."""
         with self.at(*keys):
-            return locate(kind, value, self.base(value))
+            return locate(kind, value, self.base(value, *keys))
 
     def record(self, key: str, path: Path, label: str = "") -> InputFile:
         """Notes that the result depends on this file's content, and lists the file in the manifest."""
@@ -124,8 +129,8 @@ class Scope:
     def read_code(self, key: str, value: str) -> UserCode:
         """Reads the FILE.py:FUNCTION that is named under `key`, and runs nothing."""
         with self.at(key):
-            self.code[key] = read_code(value, self.base(value), self.code_reads)
-        self.record_code(self.code[key], self.base(value))
+            self.code[key] = read_code(value, self.base(value, key), self.code_reads)
+        self.record_code(self.code[key], self.base(value, key))
         return self.code[key]
 
     def record_code(self, code: UserCode, base: Path) -> None:

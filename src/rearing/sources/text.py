@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from rearing.corpus.annotation.treebank import write_treebank
+from rearing.corpus.formats.listing import format_of
 from rearing.corpus.formats.utterances import Reading, is_treebank, passed_over, text_files
 from rearing.corpus.split import write_split
 from rearing.files import seal
@@ -96,7 +97,7 @@ class TextSource(Strict):
             )
             raise scope.error(f"there is no text in {', '.join(given)}. {fix}", key)
         for file in files:
-            scope.record(key, file, label=self.reading.label(file))
+            scope.record(key, file, label=format_of(file))
         return files
 
     def _warn_of_long_words(self, scope: Scope, files: list[Path]) -> None:

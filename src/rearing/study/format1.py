@@ -107,23 +107,35 @@ def _is_still_right(step: "Step", former: Plain, folder: Path) -> bool:
         stored = folder / "steps" / _key(former, {})
         return not stored.exists() or _same_items(step, stored)
     if former["kind"] in ("text", "language"):
-        return all(map(_is_normalised, (folder / "steps" / _key(former, {})).glob("**/*.txt")))
+        split = former["settings"].get("split_sentences", False)
+        return all(
+            _reads_the_same(file, split) for file in (folder / "steps" / _key(former, {})).glob("**/*.txt")
+        )
     if former["kind"] == "edit" and former["settings"]["edits"]:
         for record in folder.glob("steps/edit-*/step.json"):
             with suppress(OSError, ValueError):
                 if read_sealed(record)["settings"] == former["settings"]:
-                    return _is_normalised(record.parent / "corpus" / "added.txt")
+                    return _same_additions(step, record.parent / "corpus" / "added.txt")
     return True
 
 
-def _is_normalised(file: Path) -> bool:
+def _reads_the_same(file: Path, split_sentences: bool = False) -> bool:
+    """Format 1 did not normalise text, nor split sentences in scripts without spaces."""
+    from rearing.inputs.scripts import UNSPACED_SENTENCE_END
     from rearing.inputs.text import normalised
 
     with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
         while some := "".join(lines.readlines(1 << 20)):
-            if normalised(some) != some:
+            if normalised(some) != some or (split_sentences and UNSPACED_SENTENCE_END.search(some)):
                 return False
     return True
+
+
+def _same_additions(step: "Step", added: Path) -> bool:
+    """Whether the injected files are still read as they were."""
+    stored = set(added.read_text(encoding="utf-8").split("\n"))
+    injections = [edit.facts.new_lines for edit in _settings(step).edits if edit.facts.new_lines]
+    return _reads_the_same(added) and all(stored.issuperset(lines.read()) for lines in injections)
 
 
 def _same_items(step: "Step", stored: Path) -> bool:

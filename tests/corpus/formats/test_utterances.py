@@ -155,3 +155,17 @@ detect.Detector(construction.load_construction(locate("construction", "aann")))
 sys.exit("spacy" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "mange\u0301"),
+        ("a.jsonl", '{"text": "mange\\u0301"}'),
+        ("a.csv", "text\nmange\u0301"),
+        ("a.conllu", "1\tmange\u0301\t_\t_\t_\t_\t_\t_\t_\t_\n"),
+    ],
+)
+def test_an_accent_is_read_alike_however_it_is_encoded(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert [utterance.text for utterance in read_utterances([tmp_path / name])] == ["mang\u00e9"]

@@ -81,7 +81,7 @@ def write_study(corpus, keys):
 
 @pytest.fixture
 def run():
-    """Writes a study and runs it. `corpus` gets a small tokenizer and validation text, unless it is in braces."""
+    """Writes a study and runs it. Unless it is in braces, `corpus` gets a small tokenizer."""
     return lambda corpus, out="out", **keys: rearing.run(write_study(corpus, keys), out)
 
 

@@ -66,12 +66,12 @@ def test_chinese_has_a_budget_in_tokens_and_no_added_space(run, stored, tokenize
     write("zh.csv", "\n".join(["item,sentence,good,bad", *rows]))
     write("mine.py", "def 猫(text):\n    return '猫' in text\n")
     tables = run(
-        f"{{text: zh.txt, train_tokens: 4000, tokenizer: {tokenizer}}}",
+        f"{{text: zh.txt, train_tokens: 2000, tokenizer: {tokenizer}}}",
         conditions={"全部": "[]", "无猫": "[{remove: 'mine.py:猫'}]"},
         tests="{量词: {items: zh.csv, sentence: sentence}}",
         **NETWORK,
     )
-    assert list(tables["accounting"]["tokens_final"]) == [4000, 4000]
+    assert list(tables["accounting"]["tokens_final"]) == [2000, 2000]
     assert not any("猫" in line for line in stored("无猫")[0])
     assert set(tables["set_aside"]["item"]) == {"seen"}
     assert list(tables["accuracy"].query("condition == '全部'")["accuracy"]) == [1, 1]

@@ -60,7 +60,7 @@ def test_a_shared_first_phase_is_trained_once_for_each_seed(run, plan, done):
     )
     seen = tables["instances"].query("seed == 1").set_index("condition")["in_corpus"]
     assert seen["then-books"] == seen["talk"] + seen["books"]
-    assert set(tables["tokens_saved"]["a"]) == {"then-books"}
+    assert set(tables["tokens_saved"]["condition"]) == {"then-books"}
 
 
 def test_a_grammar_first_has_its_own_words_and_one_body(run):

@@ -77,7 +77,7 @@ def test_stopping_and_tuning_use_the_conditions_own_validation_text(run):
         "seeds": "[1]",
         "tuning": "{trials: 1, learning_rate: 0.03}",
     }
-    keys["training"] = "{block_length: 16, batch_tokens: 256}"
+    keys["training"] = "{block_length: 16, batch_tokens: 256, epochs: 3}"
     losses = {}
     for reach in ("train", "[train, validation]"):
         tables = run(
@@ -90,10 +90,8 @@ def test_stopping_and_tuning_use_the_conditions_own_validation_text(run):
             tables["trials"]["validation_loss"].item(),
             tables["curves"]["validation_loss"].iloc[-1],
         )
-    assert all(
-        own < english - 0.5
-        for own, english in zip(losses["[train, validation]"], losses["train"], strict=True)
-    )
+    for own, english in zip(losses["[train, validation]"], losses["train"], strict=True):
+        assert own < english - 0.5
 
 
 def test_what_an_edit_drops_leaves_for_every_condition(run, stored):

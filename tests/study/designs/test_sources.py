@@ -17,7 +17,7 @@ def test_text_a_grammar_and_a_generator_stand_side_by_side(run, stored):
     assert len({stored(name)[1].tokenizer_file.read_bytes() for name in conditions}) == 1
     lines = stored("counting")[0]
     assert len(lines) == 400 and all(line.count("up") == line.count("down") > 0 for line in lines)
-    # The grammar's own sets and pairs are scored for its condition alone, against a floor in the shared tokens.
+    # The grammar's own sets and pairs are scored for its condition alone, and have a floor.
     own = tables["perplexity"].query("set == 'short'")
     assert list(own["condition"]) == ["toy"] and (own["perplexity"] > own["floor"]).all()
     assert set(tables["items"].query("test == 'case'")["condition"]) == {"toy"}

@@ -109,3 +109,8 @@ def test_a_thousand_with_its_comma_is_not_two_doses(study, edit):
     edit(study, "conditions:", "sweep: {n: [10, 1,000]}\nconditions:")
     with pytest.raises(InputError, match="Write 1000"):
         load_study(study)
+
+
+def test_a_value_that_is_set_moves_no_path_of_the_file(study):
+    plan = make_plan(load_study(study, {"description": "text", "corpus.column": "text"}))
+    assert str(study.parent / "text" / "a.txt") in plan.checksums

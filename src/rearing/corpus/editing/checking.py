@@ -82,8 +82,8 @@ class Constructions:
     def _read(self, scope: Scope, key: str, reference: str) -> Construction:
         if names_code(reference):
             with scope.at(key):
-                new = open_construction(reference, scope.base(reference), scope.code_reads)
-            scope.record_code(read_code(reference, scope.base(reference)), scope.base(reference))
+                new = open_construction(reference, scope.base(reference, key), scope.code_reads)
+            scope.record_code(read_code(reference, scope.base(reference, key)), scope.base(reference, key))
         else:
             new = load_construction(scope.file_or_preset("construction", reference, key))
         if self.by_name.setdefault(new.name, new).fingerprint != new.fingerprint:

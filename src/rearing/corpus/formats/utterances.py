@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rearing.corpus.formats.conllu import read_conllu
-from rearing.corpus.formats.key_label import text_format
 from rearing.corpus.formats.lines import MAX_LINE, check_line, numbered_lines
 from rearing.corpus.formats.listing import format_of, is_treebank, passed_over, text_files
 from rearing.corpus.formats.notes import ROWS_SEEN, missing_note, reading_notes
@@ -23,7 +22,6 @@ __all__ = [
     "passed_over",
     "read_utterances",
     "text_files",
-    "text_format",
 ]
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -66,10 +64,6 @@ class Reading(Strict):
     def notes(self, files: Sequence[Path]) -> list[str]:
         """What a user must be told of how these files are read, such as a setting that has no effect."""
         return reading_notes(files, self._selection(), self.split_sentences)
-
-    def label(self, file: Path) -> str:
-        """What a cache key must hold of this file, besides its checksum and these settings."""
-        return text_format(file, self.column, self.split_sentences)
 
     def _selection(self) -> Selection:
         return Selection(self.column, self.speakers, self.except_speakers, self.where)

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field
 from tokenizers import Tokenizer
 
+from rearing.corpus.formats.listing import format_of
 from rearing.corpus.formats.utterances import Reading, passed_over, text_files
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
@@ -47,7 +48,7 @@ class PerplexitySet(Strict):
         for note in [*passed_over(paths), *reading.notes(files)]:
             scope.warn(note)
         for file in files:
-            scope.record("perplexity", file, reading.label(file))
+            scope.record("perplexity", file, format_of(file))
         return suite
 
     def read(self, resolved: Resolved) -> Suite:

@@ -226,7 +226,8 @@ class _RecipeReader:
     def _recipe(self, phase: _Asked, own_vocabulary: str | None) -> Recipe:
         column = phase.unedited.ingredients[0].checked.column
         # Errors and `--set` name an edit as the file has it, with or without the key `edits`.
-        within = phase.scope.within("edits") if _has_key(phase.scope, "edits") else phase.scope
+        has_key = phase.settings.edits and _has_key(phase.scope, "edits")
+        within = phase.scope.within("edits") if has_key else phase.scope
         edits = [self._check(edit, within.within(n), column) for n, edit in enumerate(phase.settings.edits)]
         first_edits = () if own_vocabulary else self.first_edits
         return Recipe(phase.name, phase.unedited, first_edits, tuple(edits), own_vocabulary or SHARED)
