@@ -1,6 +1,7 @@
 """`run` on a folder of a released format must find its work there. See benchmarks/pinned_studies.py."""
 
 import tarfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -48,11 +49,10 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     after = steps(study)
     assert {key: after[key] for key in before} == before
     # Models that were trained elsewhere are scored again, and injected lines are sought in validation text.
-    assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= {
-        "baseline",
-        "outside",
-        "validation",
-    }
+    redone = {"baseline", "outside", "validation"}
+    if version("spacy") != "3.8.21":  # Another spaCy may tag otherwise, so it searches the text again.
+        redone |= {"search", "edit", "verify", "tally", "exposure"}
+    assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= redone
     assert_same_tables(study, stored)
 
 

@@ -20,6 +20,7 @@ from rearing.languages.categorial.frequencies import frequencies
 from rearing.languages.categorial.language import Grammar
 from rearing.languages.categorial.load import load_grammar
 from rearing.languages.categorial.sampling.generate import check, generate
+from rearing.languages.categorial.unused import unused_parts
 from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet
@@ -54,6 +55,8 @@ class GrammarSource(Strict):
             pairs=grammar.pairs,
         )
         name, counted = PurePath(self.grammar).stem, cache(partial(frequencies, grammar))
+        for message in unused_parts(grammar, self._codes(scope, grammar)):
+            scope.warn(message)
         checked = []
         for code in self._codes(scope, grammar):
             checked.append(
@@ -67,7 +70,7 @@ class GrammarSource(Strict):
                     lexicon=lexicon,
                     switches=dict(zip(grammar.switches, map(int, code), strict=False)),
                     frequency=partial(_frequency, counted, code),
-                    check_thoroughly=partial(_check_sets, scope, grammar, code),
+                    check_thoroughly=partial(_check_sets, scope, grammar, code, self.seed),
                 )
             )
         return checked
@@ -113,9 +116,9 @@ class GrammarSource(Strict):
         return self.languages
 
 
-def _check_sets(scope: Scope, grammar: Grammar, code: str) -> None:
+def _check_sets(scope: Scope, grammar: Grammar, code: str, seed: int) -> None:
     with scope.at():
-        check(grammar.language(code))
+        check(grammar.language(code), seed)
 
 
 def _frequency(
