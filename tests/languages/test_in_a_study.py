@@ -27,8 +27,9 @@ def study(tmp_path, monkeypatch):
     (tmp_path / "study.yaml").write_text(STUDY)
 
 
-def test_a_language_of_few_words_and_many_templates_runs(cli, tmp_path):
+def test_a_language_of_few_words_and_many_templates_plans_and_runs(cli, tmp_path):
     (tmp_path / "grammar.yaml").write_text(BRACKETS)
+    assert cli("plan", "study.yaml")[0] == 0
     status, _, err = cli("run", "study.yaml", "--out", "out", "--jobs", 1)
     assert status == 0, err
     assert "line 8: sets.train.lengths: there is no sentence of 7 words" in err

@@ -58,7 +58,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     derived["tokens_saved"], reasons["count of tokens saved"] = tokens_saved(tables, sets, design)
 
     if not every_test and not sets:
-        reasons["results"] = ["no run has been scored yet"]
+        reasons["results"] = ["no run has been scored yet, or the study has no test and no test set"]
     elif len(design.conditions) > 1:
         derived["accuracy_models"] = accuracy.by_model(tests, design, complete)
         derived["perplexity_models"] = perplexity.by_model(sets, design, complete)

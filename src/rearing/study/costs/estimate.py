@@ -7,9 +7,9 @@ from typing import Any
 from loky import BrokenProcessPool
 
 from rearing.errors import StudyFailed
-from rearing.study.costs.fits import TYPICAL_VALIDATIONS, Fit, fit_cost, unfinished_fits
+from rearing.study.costs.fits import TYPICAL_VALIDATIONS, fit_cost, unfinished_fits
 from rearing.study.costs.rehearsal import rehearse, steps_to_rehearse
-from rearing.study.costs.samples import Sample, StepCost, sample_corpora, sample_sources
+from rearing.study.costs.samples import StepCost, sample_corpora, sample_sources
 from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.pool import Worker, share_cores
@@ -50,7 +50,7 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
     worker = Worker(threads)
     try:
         if timed:
-            asked = [(fit, samples[fit.recipe]) for fit in timed.values()]
+            asked = [(fit.network, fit.training, samples[fit.recipe]) for fit in timed.values()]
             measured, cards = worker.submit(_time_fits, asked, study.settings.device).result()
             timings = dict(zip(timed, measured, strict=True))
         if light:
@@ -100,8 +100,8 @@ def _item_rows(plan: Plan) -> int:
     return sum(test["items"] * test["alternatives"] for test in plan.tests.values())
 
 
-def _time_fits(fits: list[tuple[Fit, Sample]], device: Any) -> Any:
+def _time_fits(fits: list[Any], device: Any) -> Any:
     """Only the worker imports torch."""
     from rearing.study.costs.timing import measure
 
-    return measure([(fit.network, fit.training, sample) for fit, sample in fits], device)
+    return measure(fits, device)
