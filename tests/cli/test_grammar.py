@@ -176,3 +176,13 @@ def test_sets_whose_names_differ_by_case_get_files_that_do_not(small, tmp_path):
     small.write_text(SMALL.replace("train", "Test"))
     run("sample", small, "--out", tmp_path / "out")
     assert len({path.name.lower() for path in (tmp_path / "out").glob("*.txt")}) == 2
+
+
+@pytest.mark.parametrize("code, template, verdict", [("000", "N ga VI", "yes"), ("110", "VI N ga", "no")])
+def test_each_command_follows_the_language(tmp_path, code, template, verdict):
+    chosen = ["six-orders", "--language", code]
+    assert run("templates", *chosen, "--length", 3) == template + "\n"
+    (tmp_path / "line.txt").write_text("N ga VI")
+    assert run("parse", *chosen, "--classes", "--file", tmp_path / "line.txt").split()[0] == verdict
+    classes = run("sample", *chosen, "--set", "embedded", "-n", 1).splitlines()[1].split()
+    assert classes[0 if code == "110" else -1] == "VC"
