@@ -26,4 +26,4 @@ def run(
     """
     from rearing.study.api import run_study
 
-    return run_study(study, out, overrides, jobs)[2]
+    return run_study(study, out, overrides, jobs, every_table=True)[2]

@@ -6,7 +6,7 @@ import pytest
 
 from rearing.analysis.columns import TABLES, check_columns
 from rearing.analysis.columns.declaration import SHARED
-from rearing.analysis.tables import table
+from rearing.analysis.tables import READ_OF_ITEMS, table
 
 
 def test_the_manual_lists_every_table_as_it_is_declared():
@@ -20,7 +20,7 @@ def test_each_column_has_one_meaning_and_the_analysis_can_read_it(name):
     declared = TABLES[name]
     assert set(declared.shared.split()) <= set(SHARED)
     assert len(set(declared.names)) == len(declared.names)
-    assert list(table({}, name)) == declared.names
+    assert set(declared.names) >= set(table({}, name)) == set(READ_OF_ITEMS.get(name, declared.names))
 
 
 def test_a_table_that_is_not_as_declared_fails_any_test_that_publishes_it():

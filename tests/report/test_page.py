@@ -345,7 +345,7 @@ def test_phases_are_shown_with_their_boundaries_and_what_they_saved(tmp_path, ph
     assert "both opt 2 novels/ embeddings,optimizer 1,000,000 819,200 800" in page.text
     saving = analyse(tables, design)["tokens_saved"].iloc[0]
     needed, saved = saving[["tokens_needed", "saved"]]
-    said = f"after {needed:,.0f} tokens of its last phase, which is {saved:,.0f} fewer"
+    said = f"after {needed:,.0f} tokens of its last phase. Against novels that is {saved:,.0f} fewer"
     assert page.text.index(said) < page.text.index("A large mark")
     assert said in page.summary["Tokens saved"]["saving"].item()
 

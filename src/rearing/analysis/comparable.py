@@ -9,7 +9,7 @@ from rearing.analysis.tables import Tables, by_corpus, table
 MOST_UNREACHED = 0.05  # of a condition's utterances
 
 OTHER_TEXTS = "the texts differ"
-UNREACHED = "an edit with no `reach` reworded the training text and not this one"
+UNREACHED = "an edit with no `reach` reworded only the training text"
 OTHER_UNKNOWN = "the tokenizers leave different words unknown"
 OBSTACLES = [OTHER_TEXTS, UNREACHED, OTHER_UNKNOWN]
 

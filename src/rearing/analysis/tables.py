@@ -1,23 +1,30 @@
 """Reading a study's tables. `columns/` declares what each one holds."""
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from rearing.analysis.columns import TABLES
 from rearing.analysis.design import Design
+from rearing.analysis.metrics import METRICS
 
 Tables = Mapping[str, pd.DataFrame]
 
-# The columns that each table always has, between spaces. No covariate may take the name of one of a run's.
-COLUMNS = {name: " ".join(declared.required) for name, declared in TABLES.items()}
+# The only columns that are read of the tables with a row for each item. No others need be held in memory.
+_OUTCOME = ["condition", "model", "seed", "test", "item", "cluster", "correct"]
+READ_OF_ITEMS = {
+    "items": [*_OUTCOME, "tie", "identical", "metric", "score", *(f"correct_{metric}" for metric in METRICS)],
+    "phase_items": [*_OUTCOME, "tie", "identical", "metric", "phase"],
+    "snapshots": [*_OUTCOME, "update", "tokens"],
+}
 
 
 def table(tables: Tables, name: str) -> pd.DataFrame:
-    """The named table with all its declared columns, blank where the study has none. It may have no rows."""
+    """The named table with every column that may be read, blank if the study lacks it. It may be empty."""
     frame = tables.get(name, pd.DataFrame()).reset_index(drop=True)
-    missing = [column for column in TABLES[name].names if column not in frame]
+    missing = [column for column in READ_OF_ITEMS.get(name, TABLES[name].names) if column not in frame]
     return frame.reindex(columns=[*frame.columns, *missing]) if missing else frame
 
 
@@ -47,7 +54,7 @@ def finished(tables: Tables) -> frozenset[tuple[str, str]]:
 def complete_conditions(tables: Tables, design: Design) -> list[str]:
     """The conditions in which every model finished every run. Only these enter an average."""
     done = finished(tables)
-    return [c for c in design.conditions if all((c, model) in done for model in design.models)]
+    return [name for name in design.conditions if done.issuperset(product([name], design.models))]
 
 
 def by_corpus(tables: Tables, column: str) -> pd.Series:

@@ -88,8 +88,7 @@ def grid(caption: str, frame: pd.DataFrame, folded: bool = False, footnote: str 
     """A table of strings. A long one is folded away, and a very long one cut short."""
     rows = frame.head(MOST_ROWS).to_numpy().tolist()
     heads = [str(head) for head in frame.columns]
-    numeric = [
-        head not in _NAMES and all(row[index][:1] in "0123456789+−–<≤" for row in rows)
-        for index, head in enumerate(heads)
-    ]
+    numeric = []
+    for index, head in enumerate(heads):
+        numeric.append(head not in _NAMES and all(row[index][:1] in "0123456789+−–<≤" for row in rows))
     return Table(caption, heads, rows, numeric, len(frame) - len(rows), folded or len(frame) > 26, footnote)

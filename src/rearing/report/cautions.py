@@ -130,10 +130,11 @@ def _set_aside(tables: Tables) -> Iterator[str]:
 
 def _texts(tables: Tables, design: Design) -> Iterator[str]:
     if differing := different_texts(tables, design):
+        has_shared_set = table(tables, "perplexity")["set"].nunique() > len(differing)
+        advice = "" if has_shared_set else " To compare the conditions, add a perplexity set to `tests`."
         yield (
             f"The conditions do not share one text for {listing(differing, 3)}. Perplexities on different"
-            " texts are shown, but get no verdict, since one text may simply be harder. To compare them, give"
-            " all conditions a perplexity set."
+            f" texts are shown, but get no verdict, since one text may simply be harder.{advice}"
         )
     if unreached := unreached_shares(tables):
         yield (

@@ -161,10 +161,11 @@ def saving_sentence(saving: Any) -> str:
         return f"{who} never reaches the final loss of {saving.baseline}{some}, so no saving can be given."
     in_last = _saves(saving.saved, saving.low, saving.high)
     net = _saves(saving.net_saved, saving.net_low, saving.net_high)
+    note = f" Note: {saving.note}." if saving.note else ""
     return (
         f"{who} reaches the final loss of {saving.baseline} after {wording.whole(saving.tokens_needed)}"
-        f" tokens of its last phase, which is {in_last}. With its earlier phases it takes {net}."
-        + (f" Note: {saving.note}." if saving.note else "")
+        f" tokens of its last phase. Against {saving.baseline} that is {in_last}, or {net} once the earlier"
+        f" phases are counted.{note}"
     )
 
 

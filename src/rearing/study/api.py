@@ -50,9 +50,13 @@ def open_store(study: Study, plan: Plan, out: str | Path | None) -> Store:
 
 
 def run_study(
-    name: str | Path, out: str | Path | None, overrides: Mapping[str, Any] | None, jobs: int | None
+    name: str | Path,
+    out: str | Path | None,
+    overrides: Mapping[str, Any] | None,
+    jobs: int | None,
+    every_table: bool = False,
 ) -> tuple[Plan, Store, dict[str, pd.DataFrame]]:
-    """Runs or resumes a study on this machine. Gives its plan, its cache, and its tables by name."""
+    """Runs or resumes a study on this machine. Gives its plan, its cache, and the tables of `publish`."""
     if jobs is not None and jobs < 1:
         raise InputError("the number of jobs must be 1 or more.")
     study = load_study(name, overrides)
@@ -78,7 +82,7 @@ def run_study(
         # Checksums are remembered, so this reads only the files that are new or have been touched.
         if any(result.damaged() for result in finished.values()):
             finished = store.checked_results(plan)
-        return plan, store, _publish(plan, store, finished, jobs)
+        return plan, store, _publish(plan, store, finished, jobs, every_table)
 
 
 def submit_study(
@@ -107,7 +111,7 @@ def submit_study(
 
 
 def report_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
-    """Publishes whatever has finished and is still as it was written. Gives the tables by name."""
+    """Publishes whatever has finished and is still as it was written. Gives the small tables by name."""
     refuse_newer(store.folder)
     with _full_disk_explained(store):
         return _publish(plan, store, store.checked_results(plan), None)
@@ -121,12 +125,12 @@ def _networks_are_small(study: Study) -> bool:
 
 
 def _publish(
-    plan: Plan, store: Store, finished: dict[str, Result], jobs: int | None
+    plan: Plan, store: Store, finished: dict[str, Result], jobs: int | None, every_table: bool = False
 ) -> dict[str, pd.DataFrame]:
     from rearing.study.results.publish import publish
 
     with threadpool_limits(1 if jobs else None):  # The report keeps within the cores that were given.
-        return publish(plan, store, finished)
+        return publish(plan, store, finished, every_table)
 
 
 @contextmanager

@@ -6,7 +6,12 @@ import pandas as pd
 import pytest
 
 import rearing
+from rearing.analysis.analyse import analyse
+from rearing.analysis.columns.derived import DERIVED
+from rearing.analysis.design import Design
+from rearing.files import read_json
 from rearing.report.latex import tabular
+from rearing.study.results import publish, spool
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "$x_1$", "100%", "../../up", "日本語"]
 
@@ -60,6 +65,42 @@ def test_the_long_table_and_the_methods_say_what_was_done(study, done, no_page):
         "'order' had 3 items, after 1 that occur in training text were set aside, scored by SLOR",
     ):
         assert fact in methods
+
+
+def test_tables_that_wait_on_disk_come_out_as_those_held_in_memory(study, done, monkeypatch):
+    def run():
+        tables = rearing.run(study, "out", overrides=overrides)
+        return tables, {path.name: path.read_bytes() for path in Path("out/results").iterdir()}
+
+    pages = []
+    monkeypatch.setattr(publish, "write_report", lambda folder, name, tables, *rest: pages.append(tables))
+    Path("lines.txt").write_text("we fed old fish\nthey saw hens\n")
+    overrides = {
+        "conditions.enriched": {
+            "phases": [{"tokens": 1000, "test": True}, {"edits": {"remove": str(study.parent / "very.yaml")}}]
+        },
+        "models.bi": {"type": "ngram", "order": 2},
+        "training.snapshots": 1,
+        "tests.order.groups": "prefix",
+        "tests.lines": {"perplexity": str(Path("lines.txt").resolve())},
+        "contrasts": [["original", "enriched"]],
+    }
+    held, files = run()
+    assert {"scores", "long", "losses", "snapshots", "phase_items", "changes", "tokens_saved"} <= set(held)
+    assert {f"{name}.csv" for name in held} == set(files)
+    monkeypatch.setattr(spool, "BATCH_ROWS", 5)
+    spooled, spooled_files = run()
+    assert spooled_files == files
+    for name, table in held.items():
+        pd.testing.assert_frame_equal(spooled[name], table, obj=name)
+    pd.testing.assert_frame_equal(*(page["changes"].reset_index(drop=True) for page in pages))
+    assert not {"scores", "items", "long", "losses"} & set(pages[0])
+    assert len(pages[0]["changes"]) < len(held["changes"])
+
+    # Publishing gave the analysis only some columns, as categories.
+    raw = {name: table for name, table in held.items() if name not in DERIVED}
+    for name, table in analyse(raw, Design(**read_json(Path("out/plan.json"))["design"])).items():
+        pd.testing.assert_frame_equal(held[name], table, obj=name)
 
 
 def test_a_latex_cell_cannot_become_a_command():

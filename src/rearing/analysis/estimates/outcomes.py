@@ -141,7 +141,10 @@ def weighted(test: Scored, weights: Weights) -> tuple[Estimate, dict[str, int]]:
     sharing: dict[str, list[tuple[Outcomes, float]]] = {}
     for cell, weight in weights:
         sharing.setdefault("" if test.paired else cell[0], []).append((test.cells[cell], weight))
-    samples = [_sample(test, terms, seeds) for terms in sharing.values() if any(w for _, w in terms)]
+    samples = []
+    for terms in sharing.values():
+        if any(weight for _, weight in terms):
+            samples.append(_sample(test, terms, seeds))
     if any(sample.values.size == 0 for sample in samples):
         return Estimate(note="the runs have no item in common"), nothing
     if not all(np.isfinite(sample.values).all() for sample in samples):

@@ -136,8 +136,10 @@ def _pieces(text: str, width: int, breaks: Sequence[str]) -> list[str]:
 
 def breadth(label: str) -> int:
     """The longest line, in Latin letters."""
-    lines = label.split("\n")
-    return max(sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line) for line in lines)
+    widths = []
+    for line in label.split("\n"):
+        widths.append(sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in line))
+    return max(widths)
 
 
 def panels(

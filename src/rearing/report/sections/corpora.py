@@ -17,10 +17,10 @@ ACTIONS = {
     "removed": "−",
     "displaced": "−",
     "replaced": "−",
-    "cut": "−",
     "rewritten": "+",
     "injected": "+",
     "copied": "+",
+    "cut": "−",
 }
 MEANINGS = {
     "displaced": "Displaced text made room for what was added.",

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from rearing.analysis.metrics import Metric as Metric
 from rearing.errors import choices
 from rearing.inputs.keyed import Reference
 from rearing.inputs.yamlfile import OneOrMore, Strict

@@ -12,24 +12,40 @@ from rearing.study.engine.status import prepared, run_state, step_states
 from rearing.study.engine.store import Result, Store
 from rearing.study.results.corpus_tables import corpus_tables
 from rearing.study.results.run_tables import SUMMARY, RunReader
+from rearing.study.results.spool import Spool
 from rearing.training.settings import Training
 
 _TESTS = ["test", "metric", "items", "alternatives", "chance", "judged", "cluster", "paired_items"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 _WHOLE = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads", "phase"]
+# These have a row for each run and item, or for each changed line.
+_LARGE = ["scores", "items", "phase_items", "snapshots", "losses", "changes"]
 
 Parts = dict[str, list[pd.DataFrame]]
 
 
-def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, pd.DataFrame]:
-    """The raw tables, by name. It needs every preparation step, and takes whichever runs have finished."""
+def collect(
+    plan: Plan, store: Store, results: dict[str, Result], scratch: Path
+) -> tuple[dict[str, pd.DataFrame], dict[str, Spool]]:
+    """The raw tables by name: the small ones, and the large ones, which wait in the folder `scratch`.
+
+    It needs every preparation step, and takes whichever runs have finished. A large table may have no rows.
+    """
     assert prepared(plan, results)
     states = step_states(plan, store, results)
     folders = {name: result.folder for name, result in results.items()}
     parts: Parts = defaultdict(list)
+    large = {name: Spool(scratch / name, _tidy) for name in _LARGE}
+
+    def add(name: str, rows: pd.DataFrame) -> None:
+        if name in large:
+            large[name].add(rows)
+        else:
+            parts[name].append(rows)
+
     for condition, phases in plan.conditions.items():
         for name, table in corpus_tables(condition, phases, folders):
-            parts[name].append(table)
+            add(name, table)
     _add_tests(parts, plan, folders)
     reader = RunReader(plan, folders, _set_aside(parts))
     runs = []
@@ -41,7 +57,7 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
         if state.state == "done":
             runs[-1].update(reader.summary(run))
             for name, table in reader.tables(run):
-                parts[name].append(table.assign(**names))
+                add(name, table.assign(**names))
 
     tables = {name: _tidy(pd.concat(found, ignore_index=True)) for name, found in parts.items()}
     tables["runs"] = _tidy(pd.DataFrame(runs, columns=[*_FIRST[:3], "status", "error", *SUMMARY]))
@@ -56,7 +72,7 @@ def collect(plan: Plan, store: Store, results: dict[str, Result]) -> dict[str, p
     ]
     tables["models"] = pd.DataFrame(models, columns=["model", "architecture", "stack"])
     tables["covariates"] = pd.DataFrame(plan.covariates)
-    return tables
+    return tables, large
 
 
 def _add_tests(parts: Parts, plan: Plan, folders: dict[str, Path]) -> None:

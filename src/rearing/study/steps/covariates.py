@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rearing.analysis.tables import COLUMNS
+from rearing.analysis.columns import TABLES
 from rearing.errors import InputError
 from rearing.inputs.references import Scope
 from rearing.inputs.table import read_table
@@ -16,7 +16,7 @@ from rearing.study.file.recipes import Corpora
 from rearing.study.file.sweep import Made
 
 _TAKEN = {"run", "test", "item", "cluster", "correct", "score", "margin"}
-_TAKEN |= {*COLUMNS["perplexity"].split(), *COLUMNS["models"].split()}
+_TAKEN |= {*TABLES["perplexity"].required, *TABLES["models"].required}
 
 
 def read_covariates(

@@ -5,11 +5,11 @@ from typing import Literal
 
 import pandas as pd
 
+from rearing.analysis.metrics import Metric
 from rearing.errors import choices
 from rearing.inputs.references import InputFile, Scope
 from rearing.inputs.table import file_kind
 from rearing.inputs.yamlfile import Strict
-from rearing.scoring.items.settings import Metric
 from rearing.scoring.items.suite import Suite, read_suite
 from rearing.scoring.measures import judge_scores
 from rearing.scoring.scorers.score_files import read_scores
