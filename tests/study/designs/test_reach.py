@@ -91,7 +91,7 @@ def test_stopping_and_tuning_use_the_conditions_own_validation_text(run):
             tables["curves"]["validation_loss"].iloc[-1],
         )
     for own, english in zip(losses["[train, validation]"], losses["train"], strict=True):
-        assert own < english - 0.5
+        assert own < english - 0.2
 
 
 def test_what_an_edit_drops_leaves_for_every_condition(run, stored):

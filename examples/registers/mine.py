@@ -1,0 +1,2 @@
+def backwards(text):
+    return " ".join(reversed(text.split()))
