@@ -23,8 +23,9 @@ from rearing.study.engine.store import Result, Store
 from rearing.study.engine.worker import Job, execute
 
 # The first round only loads libraries, and is not counted.
-_SAMPLE_WORDS = [5_000, 5_000, 20_000, 80_000, 320_000]
-_ENOUGH_SECONDS = 1.5  # A round that takes this much longer than the last ends the rehearsal.
+_SAMPLE_WORDS = [2_000, 5_000, 20_000, 80_000, 320_000]
+_GROWTH = 4  # From one counted round to the next.
+_ENOUGH_SECONDS = 1.0  # A round that takes this much longer than the last ends the rehearsal.
 _MOST_SECONDS = 45
 _MOST_OF_A_KIND = 6
 _HELD_OUT_EVERY = 10  # Lines.
@@ -102,10 +103,14 @@ class _Rehearsal:
         seconds_before = math.inf
         for size in _SAMPLE_WORDS[1:]:
             found = self._round(size)
+            # A tagger is loaded only once a line needs it, so a round that is oddly slow is done again.
+            if _seconds(found) > _GROWTH * seconds_before:
+                found.update(self._round(size))
             for name, one in found.items():
                 measured[name].append(one)
-            seconds = sum(one.seconds for one in found.values())
-            if seconds - seconds_before > _ENOUGH_SECONDS or all(one.sizes.train <= size for one in sampled):
+            seconds = _seconds(found)
+            is_enough = seconds - seconds_before > _ENOUGH_SECONDS
+            if is_enough or all(one.sizes.train <= size for one in sampled):
                 break
             seconds_before = seconds
         return measured
@@ -148,6 +153,10 @@ class _Rehearsal:
         before = self._counted
         self._counted = sum(path.stat().st_size for path in self.store.folder.glob("annotations/**/*.arrow"))
         return self._counted - before
+
+
+def _seconds(measured: dict[str, _Measured]) -> float:
+    return sum(one.seconds for one in measured.values())
 
 
 def _representatives(plan: Plan, names: list[str]) -> list[str]:
