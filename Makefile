@@ -17,6 +17,7 @@ test: setup
 
 test-kills: .venv/installed
 	$(BIN)/python benchmarks/kills.py --kills 3 --aim trial train report
+	$(BIN)/python benchmarks/kills.py --aim phases
 
 # Needs root. Installs Debian's Slurm if it is missing.
 test-slurm: .venv/installed

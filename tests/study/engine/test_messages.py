@@ -39,3 +39,10 @@ def test_options_that_have_no_effect_are_named(study, cli, done, edit, no_page):
     assert "--jobs is 9, but the study has work for only 3" in errors
     printed = cli("plan", study, "--set", "name=b", "--jobs", "2")[1]
     assert "no time to estimate, and --jobs changes nothing" in printed and "0 seeds" not in printed
+
+
+def test_a_site_file_sends_the_study_to_slurm_and_runs_nothing_here(study, cli, done, monkeypatch, tmp_path):
+    (tmp_path / "site.yaml").write_text("time: 60")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    status, _, errors = cli("run", study, "--cluster", "site.yaml")
+    assert status == 2 and "Slurm's commands are not here" in errors and not done

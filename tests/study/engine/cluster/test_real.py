@@ -152,6 +152,16 @@ def test_forty_runs_with_a_requeue_give_the_results_of_the_local_pool(submit, co
     assert not queue()
 
 
+def test_a_phase_that_runs_share_is_trained_once_and_before_them(cli, counts):
+    Path("site.yaml").write_text("time: 60\nmemory: 2G\n")
+    status, _, errors = cli("run", "phases.yaml", "--out", "out", "--cluster", "site.yaml", "--set=seeds=[1]")
+    assert status == 0, errors
+    until(lambda: not queue(), 0.5)
+    assert counts()["runs"] == {"done": 3} and counts()["report"] == {"done": 1}
+    logs = "".join(log.read_text() for log in Path("out").glob("cluster/*/*.log"))
+    assert logs.count("] train ") == len(list(Path("out").glob("steps/train-*"))) == 4
+
+
 def test_the_time_limit_with_no_retries_left_is_a_failure(submit, counts, cli):
     """The fit saves itself on the signal that Slurm itself sends."""
     site, endless = "time: 5\nretries: 0\nmemory: 2G\n", "--set=training.epochs=100000"
@@ -208,7 +218,7 @@ def test_the_same_command_submits_only_what_is_missing(submit, counts, cli):
     last_fit = max((job for job in jobs if "-fit-" in job), key=lambda job: job.split()[1]).split()[0]
     slurm("scancel", last_fit)
     assert counts()["runs"] == {"queued": 3, "pending": 1}
-    assert submit(CLOSED)[1].startswith("Submitted 2 jobs, for 3 steps")
+    assert submit(CLOSED)[1].startswith("Submitted 2 jobs, for 4 steps")
     assert len(queue()) == len(jobs)
 
     for refused in (submit(CLOSED, *ONE), cli("run", "text.yaml", "--out", "out"), cli("clean", "out")):
