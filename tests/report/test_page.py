@@ -376,6 +376,7 @@ def test_different_texts_and_sources_are_named(tmp_path, phased_study, drawn):
     for said in (
         "The set validation is 2 different texts: one for child; one for novels, reversed, both.",
         "Perplexity on validation: no verdict (",
+        "To compare the conditions, add a perplexity set",
         "Their sizes were not matched.",
         "The largest, 'novels', had 2.50 times as many tokens as the smallest, 'child'.",
         "child childes/ 150,000 400,000 1.0% 40.0% 34",
@@ -404,6 +405,11 @@ def test_a_text_can_stand_beside_a_grammars_languages(tmp_path, language_study, 
     tables |= {name: tables[name].query("condition != '10000'") for name in ("items", "lengths")}
     page = Page(tmp_path, tables, replace(design, contrasts=[design.conditions]))
     assert set(drawn["loss-parts"][0]["condition"]) == {"00000"}
+    assert list(page.summary["Contrasts between conditions: accuracy"]["note"].unique()) == [
+        "not scored on this test"
+    ]
+    within = analyse(tables, design)["model_contrasts"].query("not pooled and measure == 'accuracy'")
+    assert set(within["condition"]) == {"00000"}
     assert "'00000' and '10000' are scored on no set in common" in page.text
     assert not re.search(r"\bnan\b|<NA>|None", page.text)
 

@@ -130,7 +130,9 @@ def _set_aside(tables: Tables) -> Iterator[str]:
 
 def _texts(tables: Tables, design: Design) -> Iterator[str]:
     if differing := different_texts(tables, design):
-        has_shared_set = table(tables, "perplexity")["set"].nunique() > len(differing)
+        runs = table(tables, "perplexity")
+        having = runs[runs["condition"].ne("")].groupby("set")["condition"].nunique()
+        has_shared_set = having.drop(list(differing)).eq(having.max()).any()
         advice = "" if has_shared_set else " To compare the conditions, add a perplexity set to `tests`."
         yield (
             f"The conditions do not share one text for {listing(differing, 3)}. Perplexities on different"

@@ -58,6 +58,8 @@ def _tests(tables: Tables, design: Design) -> Iterator[str]:
     taken = stack([table(tables, "accuracy"), table(tables, "mean_scores")])
     if taken.empty:
         return
+    runs = table(tables, "runs")
+    reared = set(runs["condition"][runs["status"].eq("done")]) & set(design.conditions)
     for test in table(tables, "tests").itertuples():
         cells = taken[taken["test"].eq(test.test)]
         if cells.empty:
@@ -72,7 +74,7 @@ def _tests(tables: Tables, design: Design) -> Iterator[str]:
             sentence += f"; items were clustered by '{test.cluster}'"
         yield sentence + "."
         having = [condition for condition in design.conditions if cells["condition"].eq(condition).any()]
-        if 0 < len(having) < taken["condition"][taken["condition"].ne("")].nunique():
+        if 0 < len(having) < len(reared):
             yield f"It was taken only in {listing(having, MOST_IN_METHODS)}."
 
 

@@ -52,6 +52,12 @@ class Scored:
         """Those in which some model has taken this test."""
         return {condition for condition, _ in self.cells}
 
+    def is_foreign_to(self, cells: Sequence[Cell]) -> bool:
+        """Whether this is a grammar's own test, and the cells have finished in conditions that lack it."""
+        having = self.conditions
+        lacking = [cell for cell in cells if cell in self.finished and cell[0] and cell[0] not in having]
+        return not self.paired and 0 < len(lacking) == len(cells)
+
     def of(self, values: np.ndarray, bounded: bool) -> "Scored":
         """The same test in another column, without the cells that have nothing in it."""
         cells = {cell: one for cell, one in self.cells.items() if not np.isnan(values[one.rows]).all()}

@@ -59,6 +59,8 @@ def compare(tests: Sequence[Scored], comparisons: Iterable[Comparison]) -> list[
     rows = []
     for asked, test in product(comparisons, tests):
         comparison = asked.among(test.conditions)
+        if test.is_foreign_to(comparison.cells):
+            continue
         gap, counts = weighted(test, difference(comparison.pairs))
         gap = replace(gap, low=float(np.clip(gap.low, -1, 1)), high=float(np.clip(gap.high, -1, 1)))
         metrics = _metrics(test, comparison.cells)

@@ -37,6 +37,8 @@ def compare(tests: Sequence[Scored], design: Design) -> pd.DataFrame:
     """The table `score_contrasts`, before its p-values are corrected."""
     rows = []
     for comparison, test in product(between_conditions(design), tests):
+        if test.is_foreign_to(comparison.cells):
+            continue
         a, b = comparison.pairs[0]
         gap, counts = weighted(test, difference(comparison.pairs))
         metrics = list(dict.fromkeys(test.cells[cell].metric for cell in (a, b) if cell in test.cells))
