@@ -1,0 +1,126 @@
+"""A GPT of today's kind, which the NanoChat class of `transformers` holds exactly.
+
+It has rotary positions, RMS norms with no weights (also on the embeddings, queries and keys), a squared ReLU,
+and no biases. Each layer has a plain form for any device, and a form that runs on the kernels for a CPU.
+"""
+
+import importlib.util
+import math
+import shutil
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rearing.models.architectures.gpt import MAX_POSITIONS, ROTARY_BASE, Shape
+from rearing.models.dropout import add_dropout
+from rearing.models.kernels import rms, rotary_attention
+from rearing.models.kernels.suitability import suits_kernels
+from rearing.models.network import Network
+from rearing.models.products import matmul
+
+# The embeddings are normalised, so their size only sets how soon the first updates outweigh it.
+EMBEDDING_SPREAD = 0.02
+
+
+class Gpt(Network):
+    max_length = MAX_POSITIONS
+
+    def __init__(self, shape: Shape, dropout: float, vocabulary: int):
+        super().__init__()
+        self.shape = shape
+        self.embedding = nn.Parameter(torch.randn(vocabulary, shape.width) * EMBEDDING_SPREAD)
+        self.layers = nn.ModuleList(Layer(shape, dropout) for _ in range(shape.layers))
+        self.output = nn.Parameter(torch.zeros(vocabulary, shape.width))
+
+    def features(self, inputs: Tensor) -> Tensor:
+        embedded = functional.embedding(inputs, self.embedding)
+        cos, sin = _rotations(self.shape.head_size, inputs.shape[1], inputs.device)
+        if self._suits_kernels(embedded):
+            x = rms.rms_norm(embedded.flatten(0, 1).T)
+            for layer in self.layers:
+                x = layer(x, cos, sin)
+            return rms.rms_norm(x).T.unflatten(0, inputs.shape)
+        plain_layer = _compiled_layer() if inputs.is_cuda and self.training else Layer.plain
+        x = _norm(embedded)
+        for layer in self.layers:
+            x = plain_layer(layer, x, cos.T, sin.T)  # type: ignore[arg-type]
+        return _norm(x)
+
+    def _suits_kernels(self, embedded: Tensor) -> bool:
+        short = embedded.shape[1] <= rotary_attention.MAX_TIME
+        narrow = self.shape.head_size <= rotary_attention.MAX_HEAD_SIZE
+        return suits_kernels(embedded) and short and narrow and not torch.is_autocast_enabled("cpu")
+
+    def output_weight(self) -> Tensor:
+        return self.output
+
+    def embedding_names(self) -> set[str]:
+        return {"embedding", "output"}
+
+
+class Layer(nn.Module):
+    """Attention and then a feed-forward layer. Each matrix is [outputs, inputs]. At first it adds nothing."""
+
+    def __init__(self, shape: Shape, dropout: float):
+        super().__init__()
+        self.heads, self.dropout = shape.heads, dropout
+        self.query = _random_matrix(shape.width, shape.width)
+        self.key = _random_matrix(shape.width, shape.width)
+        self.value = _random_matrix(shape.width, shape.width)
+        self.mix = nn.Parameter(torch.zeros(shape.width, shape.width))
+        self.widen = _random_matrix(shape.feed_forward, shape.width)
+        self.narrow = nn.Parameter(torch.zeros(shape.width, shape.feed_forward))
+
+    def forward(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+        """By the kernels. x is [width, batch * time], and cos and sin are [head size / 2, time]."""
+        half, time = cos.shape
+        qkv = matmul(torch.cat([self.query, self.key, self.value]), rms.rms_norm(x))
+        attended = rotary_attention.attend(qkv.view(3, self.heads, 2 * half, -1, time), cos, sin)
+        x = add_dropout(x, matmul(self.mix, attended.view(x.shape)), self.dropout, self.training)
+        inner = rms.squared_relu(matmul(self.widen, rms.rms_norm(x)))
+        return add_dropout(x, matmul(self.narrow, inner), self.dropout, self.training)
+
+    def plain(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+        """The same in plain PyTorch. x is [batch, time, width], and cos and sin are [time, head size / 2]."""
+        qkv = functional.linear(_norm(x), torch.cat([self.query, self.key, self.value]))
+        query, key, value = qkv.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query = _norm(_turn(query, cos, sin)).to(value.dtype)
+        key = _norm(_turn(key, cos, sin)).to(value.dtype)
+        # Padding is on the right, where no earlier column sees it, so there is no other mask.
+        attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
+        mixed = functional.linear(attended.transpose(1, 2).flatten(2), self.mix)
+        x = x + functional.dropout(mixed, self.dropout, self.training)
+        inner = functional.linear(_norm(x), self.widen).relu().square()
+        return x + functional.dropout(functional.linear(inner, self.narrow), self.dropout, self.training)
+
+
+@cache
+def _compiled_layer() -> Callable[[Layer, Tensor, Tensor, Tensor], Tensor]:
+    """All layers share the compiled code. It needs Triton, a C compiler, and a card of 2017 or later."""
+    has_tools = importlib.util.find_spec("triton") and (shutil.which("gcc") or shutil.which("clang"))
+    if has_tools and torch.cuda.get_device_capability() >= (7, 0):
+        return torch.compile(Layer.plain)
+    return Layer.plain
+
+
+def _rotations(head_size: int, time: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The cosine and sine, [head size / 2, time], of the angle by which each pair of features is turned."""
+    rates = 1 / ROTARY_BASE ** (torch.arange(0, head_size, 2, device=device) / head_size)
+    angles = rates[:, None] * torch.arange(time, device=device)
+    return angles.cos(), angles.sin()
+
+
+def _turn(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    first, second = x.chunk(2, dim=-1)
+    return torch.cat([first * cos + second * sin, second * cos - first * sin], dim=-1)
+
+
+def _norm(x: Tensor) -> Tensor:
+    return functional.rms_norm(x, x.shape[-1:], eps=rms.EPSILON)
+
+
+def _random_matrix(outputs: int, inputs: int) -> nn.Parameter:
+    return nn.Parameter(torch.randn(outputs, inputs) / math.sqrt(inputs))

@@ -1,0 +1,108 @@
+"""A cheaper loss to train on: each target competes with a sample of the vocabulary, not with all of it.
+
+The output layer is most of a small network's work. Here a chunk of targets is scored against its own tokens,
+which are mostly the common ones, and against a uniform sample of the others. A sampled token's logit is
+raised by the log of how many tokens it stands for (Bengio and Senécal 2008), so the network still learns
+probabilities over the whole vocabulary. Validation and scoring never use this loss.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rearing.models.device import to_device
+from rearing.models.kernels import softmax
+from rearing.models.kernels.suitability import suits_kernels
+from rearing.models.network import Network
+from rearing.models.products import operand, product
+from rearing.tokens import NO_TARGET
+
+CHUNK_ROWS = 512
+LEAST_SAMPLE = 512
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A chunk of targets, and the tokens that they compete with."""
+
+    rows: np.ndarray  # [rows]: where its targets are in the flattened batch.
+    tokens: np.ndarray  # [rivals]: no token is there twice.
+    places: np.ndarray  # [rows]: where each target is in `tokens`.
+    raised: np.ndarray  # [rivals]: what is added to each token's logit.
+    own_raised: np.ndarray  # [rows]: what more is added to a target's logit in its own row.
+
+
+def sample_size(network: Network, share: float | None) -> int | None:
+    """How many tokens to draw for this share of the vocabulary. None if sampling would save too little."""
+    if share is None or network.features_are_logits:
+        return None
+    size = max(LEAST_SAMPLE, round(share * network.vocabulary))
+    return size if 2 * size <= network.vocabulary else None
+
+
+def sampled_loss(network: Network, inputs: Tensor, targets: np.ndarray, size: int) -> Tensor:
+    """As `summed_loss`, against samples of `size` tokens, which are seeded from torch's global generator.
+
+    The targets [batch, time] are on the host, so that a GPU need not be asked which tokens they are.
+    """
+    features, weight = network.features(inputs).flatten(0, 1), network.output_weight()
+    rng = np.random.default_rng(int(torch.randint(2**63 - 1, ())))
+    contests = draw_contests(targets.ravel(), len(weight), size, rng)
+    if suits_kernels(features) and not torch.is_autocast_enabled("cpu"):
+        return _FusedLoss.apply(features.contiguous(), weight, contests)
+    return torch.stack([_plain_loss(features, weight, contest) for contest in contests]).sum()
+
+
+def draw_contests(targets: np.ndarray, vocabulary: int, size: int, rng: np.random.Generator) -> list[Contest]:
+    """Every target but NO_TARGET is in one contest. Each contest has a sample of its own."""
+    real = np.flatnonzero(targets != NO_TARGET)
+    chunks = math.ceil(len(real) / CHUNK_ROWS)
+    stands_for = math.log(vocabulary / size)
+    contests = []
+    for chunk in range(chunks):
+        rows = real[chunk::chunks]  # Neighbours are parted, so that a row's rivals say little of its target.
+        present, places, counts = np.unique(targets[rows], return_inverse=True, return_counts=True)
+        drawn = rng.choice(vocabulary, size, replace=False, shuffle=False)
+        tokens = np.concatenate([present, np.setdiff1d(drawn, present, assume_unique=True)])
+        raised = np.zeros(len(tokens), np.float32)
+        raised[len(present) :] = stands_for
+        # A target that no other row has would be a rival only if it were drawn, so it counts as drawn.
+        own_raised = np.where(counts[places] == 1, stands_for, 0).astype(np.float32)
+        contests.append(Contest(rows, tokens, places, raised, own_raised))
+    return contests
+
+
+def _plain_loss(features: Tensor, weight: Tensor, contest: Contest) -> Tensor:
+    arrays = contest.rows, contest.tokens, contest.places, contest.raised, contest.own_raised
+    rows, tokens, places, raised, own_raised = (to_device(array, features.device) for array in arrays)
+    logits = features.index_select(0, rows) @ weight.index_select(0, tokens).T + raised
+    logits = logits.scatter_add(1, places[:, None], own_raised[:, None].to(logits.dtype))
+    return torch.nn.functional.cross_entropy(logits, places, reduction="sum")
+
+
+class _FusedLoss(torch.autograd.Function):
+    """Takes each contest's gradients while its logits are at hand, so that none is kept."""
+
+    @staticmethod
+    def forward(ctx: Any, features: Tensor, weight: Tensor, contests: list[Contest]) -> Tensor:
+        d_features, d_weight, loss = torch.zeros_like(features), torch.zeros_like(weight), 0.0
+        for contest in contests:
+            rows, tokens = torch.from_numpy(contest.rows), torch.from_numpy(contest.tokens)
+            x, rivals = operand(features.index_select(0, rows)), operand(weight.index_select(0, tokens))
+            logits = product(x, rivals.T).add_(torch.from_numpy(contest.raised))
+            logits.numpy()[np.arange(len(rows)), contest.places] += contest.own_raised
+            loss += softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), contest.places)
+            d_logits = operand(logits)
+            d_features.index_copy_(0, rows, product(d_logits, rivals))
+            d_weight.index_add_(0, tokens, product(d_logits.T, x))
+        ctx.save_for_backward(d_features, d_weight)
+        return features.new_tensor(loss)
+
+    @staticmethod
+    def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor, Tensor, None]:
+        d_features, d_weight = ctx.saved_tensors
+        return d_features * d_loss, d_weight * d_loss, None
