@@ -14,11 +14,12 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from rearing.corpus.tokenizer import tokenize, train_bpe, whole_words
 from rearing.files import write_json
-from rearing.models.architectures import OptSettings, RecurrentSettings
+from rearing.models.architectures import GptSettings, OptSettings, RecurrentSettings
 from rearing.models.ngram import estimate, save_ngram
 from rearing.models.saved import save_network
 
 OPT = OptSettings(type="opt", width=8, heads=2, layers=1, positions=64)
+GPT = GptSettings(type="gpt", width=8, heads=2, layers=2)
 TEXT = "We spent five days ÿ"
 PAIRS = [("We spent", "five days"), ("We spent", "ÿ days five days"), ("", "We spent"), ("", "days")]
 ITEMS = "item,prefix,good,bad\n1,We spent,five days,ÿ days five days\n2,,We spent,days\n"
@@ -71,8 +72,10 @@ def scores(cli, model, items, *options):
 
 
 @pytest.mark.parametrize("kind", TOKENIZERS)
-def test_an_exported_opt_gives_our_scores_in_other_tools(cli, tmp_path, kind):
-    run, out, items = make_run(tmp_path / "run", TOKENIZERS[kind]), tmp_path / "a/out", tmp_path / "items.csv"
+@pytest.mark.parametrize("settings", [OPT, GPT], ids=["opt", "gpt"])
+def test_an_exported_network_gives_our_scores_in_other_tools(cli, tmp_path, kind, settings):
+    run = make_run(tmp_path / "run", TOKENIZERS[kind], settings)
+    out, items = tmp_path / "a/out", tmp_path / "items.csv"
     assert cli("export", run, out)[0] == 0
     ours = pytest.approx(scores(cli, run, items), abs=1e-4)
     assert scores(cli, out, items) == ours
@@ -91,8 +94,9 @@ def test_an_exported_opt_gives_our_scores_in_other_tools(cli, tmp_path, kind):
     assert padded == pytest.approx(scores(cli, run, items, "--end"), abs=1e-4)
     assert scorer.tokenizer("y\u0308").input_ids == scorer.tokenizer("ÿ").input_ids
     assert scorer.model.config.max_position_embeddings == 32
-    with pytest.raises(IndexError):
-        scorer.model(torch.ones(1, 33, dtype=torch.long))
+    if settings is OPT:  # Rotary positions have no table to run out of.
+        with pytest.raises(IndexError):
+            scorer.model(torch.ones(1, 33, dtype=torch.long))
 
 
 def test_an_ngram_run_and_its_arpa_file_score_alike_without_torch(cli, tmp_path):

@@ -10,10 +10,10 @@ NETWORKS = [
     {"type": kind, "stack": stack}
     for kind in ("rnn", "lstm", "transformer")
     for stack in ("none", "superposition", "nondeterministic")
-] + [{"type": "opt"}]
+] + [{"type": "opt"}, {"type": "gpt", "layers": 2, "dropout": 0.1}]
 
 
-@pytest.fixture(params=NETWORKS, ids=lambda keys: "-".join(keys.values()))
+@pytest.fixture(params=NETWORKS, ids=lambda keys: "-".join(map(str, keys.values())))
 def network(request, network_settings):
     network = network_settings(**request.param, width=16).build(23)
     with torch.no_grad():  # At their initial size the weights could hide a leak under the tolerance.

@@ -26,8 +26,8 @@ NETWORKS = [
     {"type": kind, "stack": stack}
     for kind in ("rnn", "lstm", "transformer")
     for stack in ("none", "superposition", "nondeterministic")
-] + [{"type": "opt"}]
-every_network = pytest.mark.parametrize("keys", NETWORKS, ids=lambda keys: "-".join(keys.values()))
+] + [{"type": "opt"}, {"type": "gpt", "layers": 2}]
+every_network = pytest.mark.parametrize("keys", NETWORKS, ids=lambda keys: "-".join(map(str, keys.values())))
 RNN = architecture({"type": "rnn", "width": 12, "layers": 2})
 BLOCKS = Training(block_length=8, batch_tokens=64, epochs=3, learning_rate=0.02)
 
@@ -42,6 +42,9 @@ def one_update(keys, device="cpu", **settings):
     """The run, and the gradient that its optimizer was given."""
     torch.manual_seed(0)
     network = architecture({"width": 16, "dropout": 0} | keys).build(23)
+    if keys["type"] == "gpt":  # Its output layer starts at zero, and would hide the rest.
+        for parameter in network.parameters():
+            parameter.data.normal_(0, 0.2)
     run, gradients = Run(network, Training(**settings), Progress(1), device), []
     step = run.optimizer.step
 

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rearing.errors import InputError
+from rearing.models.products import fastest_route, has_bfloat16, taking
 
 MEMORY_ADVICE = (
     "training ran out of memory. Raise training.accumulate, which takes each batch in parts and leaves the "
@@ -87,9 +88,15 @@ def device_name(device: str) -> str:
     return torch.cuda.get_device_name() if device == "cuda" else device
 
 
-def choose_precision(name: Literal["auto", "float32", "bfloat16"], device: str) -> str:
-    """Gives "float32" or "bfloat16". `auto` takes bfloat16 only on a GPU that has it."""
-    native = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+def choose_precision(name: Literal["auto", "float32", "bfloat16"], device: str, fastest: bool = False) -> str:
+    """Gives "float32" or "bfloat16".
+
+    `auto` takes bfloat16 on a GPU that has it, and with the `fastest` products also on such a CPU.
+    """
+    if device == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = fastest and has_bfloat16()
     if name == "auto":
         return "bfloat16" if native else "float32"
     if name == "bfloat16" and device == "cuda" and not native:
@@ -97,8 +104,10 @@ def choose_precision(name: Literal["auto", "float32", "bfloat16"], device: str) 
     return name
 
 
-def in_precision(precision: str, device: str) -> AbstractContextManager[object]:
-    """For a forward pass of training, in which matrix products may be in bfloat16."""
+def in_precision(precision: str, device: str, fastest: bool = False) -> AbstractContextManager[object]:
+    """For a forward pass of training, in which matrix products may be in bfloat16, or oneDNN's."""
+    if fastest and device == "cpu":
+        return taking(fastest_route(precision))
     if precision != "bfloat16":
         return nullcontext()
     # With the cache, a weight that is used many times would have its gradients summed in bfloat16.

@@ -10,6 +10,7 @@ from torch import Tensor
 from rearing.models.kernels import softmax
 from rearing.models.kernels.suitability import suits_kernels
 from rearing.models.network import Network
+from rearing.models.products import current_route, matmul, operand, product
 from rearing.tokens import NO_TARGET
 
 CHUNK_ROWS = 384
@@ -29,7 +30,7 @@ def summed_loss(network: Network, inputs: Tensor, targets: Tensor) -> Tensor:
     if not suits_kernels(features) or len(targets) == 0:
         size = max(1, PLAIN_CHUNK_LOGITS // len(weight))
         chunks = zip(features.split(size), targets.split(size), strict=True)
-        return torch.stack([_cross_entropy(x @ weight.T, y) for x, y in chunks]).sum()
+        return torch.stack([_cross_entropy(matmul(x, weight.T), y) for x, y in chunks]).sum()
     if targets.min() < 0 or targets.max() >= len(weight):  # The kernel checks no index.
         raise IndexError(f"A target is outside the vocabulary of {len(weight):,}.")
     return _FusedLoss.apply(features, weight, targets.contiguous(), torch.is_grad_enabled())
@@ -51,15 +52,16 @@ class _FusedLoss(torch.autograd.Function):
             ctx.save_for_backward(d_features, d_weight)
         size = math.ceil(len(features) / math.ceil(len(features) / CHUNK_ROWS))  # Chunks of even size.
         space = features.new_empty(size, len(weight))
-        loss = 0.0
+        loss, weight = 0.0, operand(weight)
         for start in range(0, len(features), size):
             rows = slice(start, start + size)
-            chunk = features[rows]
+            chunk = operand(features[rows])
             logits = _product(chunk, weight.T, space[: len(chunk)])
             loss += softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), targets[rows].numpy())
             if learning:
-                _product(logits, weight, d_features[rows])
-                _product(logits.T, chunk, part if start else d_weight)
+                d_logits = operand(logits)
+                _product(d_logits, weight, d_features[rows])
+                _product(d_logits.T, chunk, part if start else d_weight)
                 if start:
                     d_weight += part
         return features.new_tensor(loss)
@@ -72,6 +74,8 @@ class _FusedLoss(torch.autograd.Function):
 
 def _product(left: Tensor, right: Tensor, out: Tensor) -> Tensor:
     """NumPy's OpenBLAS beats torch's MKL on AMD cores. With several threads their two pools would fight."""
+    if current_route() != "standard":
+        return product(left, right, out)
     if torch.get_num_threads() > 1:
         return torch.mm(left, right, out=out)
     with np.errstate(all="ignore"):  # The caller sees a loss that is not finite.

@@ -58,11 +58,10 @@ def operand(x: Tensor) -> Tensor:
     return x.bfloat16() if current_route() == "bfloat16" else x
 
 
-def product(left: Tensor, right: Tensor) -> Tensor:
+def product(left: Tensor, right: Tensor, out: Tensor | None = None) -> Tensor:
     """The float32 product of two matrices from `operand`, by the current route, with no gradients."""
-    if current_route() == "onednn":
-        return _onednn_product(left, right)
-    return torch.mm(left, right).float()
+    result = _onednn_product(left, right) if current_route() == "onednn" else torch.mm(left, right)
+    return result.float() if out is None else out.copy_(result)
 
 
 def has_bfloat16() -> bool:

@@ -45,7 +45,7 @@ def sample_size(network: Network, share: float | None) -> int | None:
 
 
 def sampled_loss(network: Network, inputs: Tensor, targets: np.ndarray, size: int) -> Tensor:
-    """As `summed_loss`, against samples of `size` tokens, which are seeded from torch's global generator.
+    """As `summed_loss`, against samples of about `size` tokens, seeded from torch's global generator.
 
     The targets [batch, time] are on the host, so that a GPU need not be asked which tokens they are.
     """
@@ -66,7 +66,7 @@ def draw_contests(targets: np.ndarray, vocabulary: int, size: int, rng: np.rando
     for chunk in range(chunks):
         rows = real[chunk::chunks]  # Neighbours are parted, so that a row's rivals say little of its target.
         present, places, counts = np.unique(targets[rows], return_inverse=True, return_counts=True)
-        drawn = rng.choice(vocabulary, size, replace=False, shuffle=False)
+        drawn = np.flatnonzero(rng.random(vocabulary) < size / vocabulary)
         tokens = np.concatenate([present, np.setdiff1d(drawn, present, assume_unique=True)])
         raised = np.zeros(len(tokens), np.float32)
         raised[len(present) :] = stands_for

@@ -8,12 +8,20 @@ import numpy as np
 from rearing.tokens import Tokens
 from rearing.training.settings import Training
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 class Batches:
-    """A sequence is a stretch of the stream: a block of fixed length, or one utterance."""
+    """A sequence is a stretch of the stream: a block of fixed length, or one utterance.
+
+    With `new_edges`, each epoch's blocks start further along the stream, whose end wraps round to its start.
+    They are then other sequences, so they are numbered after those of the epochs before.
+    """
 
     def __init__(self, tokens: Tokens, settings: Training):
         self.tokens = tokens
+        moving = settings.new_edges and settings.sequences == "blocks"
+        self._shifts_below = settings.block_length if moving else 0
         if settings.sequences == "blocks":
             self.firsts = np.arange(0, tokens.size, settings.block_length)
             self.counts = np.minimum(settings.block_length, tokens.size - self.firsts)
@@ -35,7 +43,10 @@ class Batches:
         """Shuffles the sequences, sorts them stably by length, cuts them into batches and shuffles those."""
         rng = np.random.default_rng([seed, number])
         order = rng.permutation(len(self._costs))
-        batches = np.split(order[np.argsort(self._costs[order], kind="stable")], self._cuts)
+        order = order[np.argsort(self._costs[order], kind="stable")]
+        if self._shifts_below:
+            order += number * len(self.firsts)
+        batches = np.split(order, self._cuts)
         return [batches[index] for index in rng.permutation(len(batches))]
 
     def stream(self, seed: int, start: int, stop: int) -> Iterator[np.ndarray]:
@@ -47,21 +58,37 @@ class Batches:
     def updates_to_reach(self, seed: int, tokens: int) -> int:
         """The first update of `stream` by whose end this many tokens have been targets."""
         epochs, left = divmod(tokens - 1, self.tokens.size)
-        sizes = [self.counts[sequences].sum() for sequences in self.epoch(seed, epochs)]
+        sizes = [self.counts[sequences % len(self.firsts)].sum() for sequences in self.epoch(seed, epochs)]
         return epochs * len(self) + int(np.searchsorted(np.cumsum(sizes), left, side="right")) + 1
 
     def arrays(self, sequences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The inputs and targets of these sequences, each [sequences, time] and padded on the right."""
-        return self.tokens.batch(self.firsts[sequences], self.counts[sequences])
+        epochs, places = np.divmod(sequences, len(self.firsts))
+        return self.tokens.batch(self.firsts[places] + self._shifts(epochs), self.counts[places])
+
+    def _shifts(self, epochs: np.ndarray) -> np.ndarray:
+        """Steps of the golden ratio keep each epoch's edges far from all earlier ones."""
+        return (epochs * _GOLDEN_RATIO % 1 * self._shifts_below).astype(np.int64)
 
     def times_seen(self, seed: int, updates: int, spans: np.ndarray) -> np.ndarray:
         """How often a run trained on each [start, end) of the stream whole, within one sequence."""
         epochs = updates // len(self)  # Each whole one visits every sequence once.
-        visits = np.full(len(self.firsts), epochs, np.int64)
+        shifts = self._shifts(np.arange(epochs + 1))
+        seen = np.zeros(len(spans), np.int64)
+        for shift, times in zip(*np.unique(shifts[:-1], return_counts=True), strict=True):
+            seen += times * self._holders(spans, shift)[1]
+        visits = np.zeros(len(self.firsts), np.int64)
         for sequences in self.stream(seed, epochs * len(self), updates):
-            visits[sequences] += 1
-        holder = np.searchsorted(self.firsts, spans[:, 0], side="right") - 1
-        return visits[holder] * (spans[:, 1] <= self.firsts[holder] + self.counts[holder])
+            visits[sequences % len(self.firsts)] += 1
+        holders, whole = self._holders(spans, shifts[-1])
+        return seen + visits[holders] * whole
+
+    def _holders(self, spans: np.ndarray, shift: int) -> tuple[np.ndarray, np.ndarray]:
+        """The sequence in which each span starts, and whether it ends there too."""
+        starts = (spans[:, 0] - shift) % self.tokens.size
+        holders = np.searchsorted(self.firsts, starts, side="right") - 1
+        ends = starts + spans[:, 1] - spans[:, 0]
+        return holders, ends <= self.firsts[holders] + self.counts[holders]
 
 
 def _cut(costs: np.ndarray, budget: int) -> np.ndarray:

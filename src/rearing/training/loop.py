@@ -24,12 +24,13 @@ from rearing.training.phases import Handover, Part, check_freeze, phase_seed
 from rearing.training.run import Diverged, Run
 from rearing.training.schedule import (
     Progress,
+    averaged_updates,
     ending_at,
     snapshot_updates,
     total_updates,
     validation_interval,
 )
-from rearing.training.settings import Training, check_training
+from rearing.training.settings import Training, check_training, for_corpus
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def train(
     """
     check_training(settings)
     check_freeze(freeze)
+    settings = for_corpus(settings, text.size)
     seed = phase_seed(seed, handover.number if handover else 1)
     batches, held_out = Batches(text, settings), Batches(validation, settings)
     if settings.tokens:
@@ -87,7 +89,7 @@ def train(
             del saved
         total = total_updates(settings, len(batches))
         interval = validation_interval(settings, len(batches.firsts), len(batches))
-        wanted = snapshot_updates(settings, total)
+        wanted, averaged = snapshot_updates(settings, total), averaged_updates(settings, total)
         stream, first = batches.stream(seed, progress.updates, total), progress.updates
         started = time.monotonic() - progress.seconds
         save_at = time.monotonic() + seconds_to_next(0)
@@ -112,6 +114,8 @@ def train(
                 if should_stop():
                     raise Interrupted
                 run.update(*batches.arrays(next(stream)), progress.learning_rate(settings, total))
+                if progress.updates in averaged:
+                    run.average_in(averaged)
         except Underflow as error:
             raise Diverged(f"after update {progress.updates:,}, {error}") from None
         except Interrupted:

@@ -5,6 +5,7 @@ Here the matrices of one shape are a batch, in the run's own precision.
 """
 
 import math
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,28 @@ _A, _B, _C = 3.4445, -4.775, 2.0315
 STEPS = 4
 
 
+@dataclass(frozen=True)
+class Muon:
+    """Muon's part in an optimizer."""
+
+    names: set[str]  # Of the parameters that it trains.
+    ratio: float  # Of its rate to the learning rate.
+    momentum: float
+    dtype: torch.dtype = torch.float32  # Of its products.
+
+    def step(
+        self, values: Tensor, gradient: Tensor, average: Tensor, learning_rate: float, weight_decay: float
+    ) -> None:
+        """Updates `values` and their gradient's moving `average`. All are [matrices, outputs, inputs]."""
+        rate = learning_rate * self.ratio
+        average.lerp_(gradient, 1 - self.momentum)
+        direction = orthogonalize(gradient.lerp(average, self.momentum), self.dtype)
+        outputs, inputs = values.shape[1:]
+        if weight_decay:
+            values.mul_(1 - rate * weight_decay)
+        values.sub_(direction, alpha=rate * math.sqrt(max(1, outputs / inputs)))
+
+
 def inner_matrices(network: Network) -> set[str]:
     """The names of the parameters that Muon trains: all matrices but tables of tokens or positions."""
     tables = set(network.embedding_names())
@@ -24,17 +47,6 @@ def inner_matrices(network: Network) -> set[str]:
             tables.add(f"{name}.weight")
     matrices = {name for name, each in network.named_parameters() if each.dim() == 2 and min(each.shape) > 1}
     return matrices - tables
-
-
-def muon_direction(gradient: Tensor, average: Tensor, momentum: float, dtype: torch.dtype) -> Tensor:
-    """The step to subtract at a rate of one. All are [matrices, outputs, inputs].
-
-    It brings `average`, the moving average of the gradients, up to date. Products are taken in `dtype`.
-    """
-    average.lerp_(gradient, 1 - momentum)
-    direction = orthogonalize(gradient.lerp(average, momentum), dtype)
-    outputs, inputs = gradient.shape[1:]
-    return direction * math.sqrt(max(1, outputs / inputs))
 
 
 def orthogonalize(matrices: Tensor, dtype: torch.dtype) -> Tensor:

@@ -12,9 +12,11 @@ from rearing.errors import InputError, Interrupted
 from rearing.models.device import choose_precision, device_name, in_precision, to_device
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
+from rearing.models.sampled_loss import sample_size, sampled_loss
 from rearing.models.saved import set_weights, weights
 from rearing.training.batches import Batches
 from rearing.training.checkpoint import Checkpoint
+from rearing.training.muon import Muon, inner_matrices
 from rearing.training.optimizer import Optimizer
 from rearing.training.schedule import Progress
 from rearing.training.settings import Training
@@ -51,8 +53,15 @@ class Run:
         self.settings = settings
         self.progress = progress
         self.device = device
-        self.precision = choose_precision(settings.precision, device)
-        self.optimizer = Optimizer(network, settings.weight_decay, settings.clip)
+        self._fastest = settings.products == "fastest"
+        self.precision = choose_precision(settings.precision, device, self._fastest)
+        muon = None
+        if settings.optimizer == "muon":
+            dtype = getattr(torch, self.precision)
+            muon = Muon(inner_matrices(network), settings.muon_ratio, settings.momentum, dtype)
+        self.optimizer = Optimizer(network, settings.weight_decay, settings.clip, settings.betas, muon)
+        self._sample_size = sample_size(network, settings.output_sample)
+        self._average: dict[str, Tensor] = {}  # With `average`, the mean of the late weights so far.
         # With `keep: best`, the weights and the optimizer's state at the best validation so far:
         self.best: dict[str, Tensor] = {}
         self.best_optimizer: dict[str, Tensor] = {}
@@ -65,9 +74,9 @@ class Run:
         tokens = int((targets >= 0).sum())
         whole = tokens if self.settings.loss_per == "token" else len(targets)
         losses = []
-        for x, y in batch_parts(inputs, targets, self.settings.accumulate, self.network.device):
-            with in_precision(self.precision, self.device):
-                loss = summed_loss(self.network, x, y)
+        for x, y in _split(inputs, targets, self.settings.accumulate):
+            with in_precision(self.precision, self.device, self._fastest):
+                loss = self._loss(x, y)
             (loss / whole).backward()
             losses.append(loss.detach())
         self._unread.append(torch.stack([torch.stack(losses).sum(), self.optimizer.step(learning_rate)]))
@@ -78,6 +87,23 @@ class Run:
             self._check_all_learn()
         if len(self._unread) >= UNREAD_UPDATES.get(self.device, 1):
             self.read_losses()
+
+    def _loss(self, inputs: np.ndarray, targets: np.ndarray) -> Tensor:
+        device = self.network.device
+        if self._sample_size:
+            return sampled_loss(self.network, to_device(inputs, device), targets, self._sample_size)
+        return summed_loss(self.network, to_device(inputs, device), to_device(targets, device))
+
+    @torch.no_grad()
+    def average_in(self, updates: range) -> None:
+        """Adds the weights to the average over these updates. After the last, the network takes it on."""
+        count = updates.index(self.progress.updates) + 1
+        for name, parameter in self.network.named_parameters():
+            if count == 1:
+                self._average[name] = parameter.clone()
+            self._average[name].lerp_(parameter, 1 / count)
+            if count == len(updates):
+                parameter.copy_(self._average[name])
 
     def read_losses(self) -> None:
         """Waits for the updates so far, and counts their losses."""
@@ -117,6 +143,7 @@ class Run:
             "optimizer": self.optimizer.state(),
             "best": self.best,
             "best_optimizer": self.best_optimizer,
+            "average": {name: each.to("cpu", copy=True) for name, each in self._average.items()},
             "random": random,
         }
         return Checkpoint(self.progress, tensors)
@@ -126,6 +153,8 @@ class Run:
         set_weights(self.network, saved.tensors["weights"])
         self.best = saved.tensors.get("best", {})
         self.best_optimizer = saved.tensors.get("best_optimizer", {})
+        averages = saved.tensors.get("average", {})
+        self._average = {name: each.to(self.device, copy=True) for name, each in averages.items()}
         self.optimizer.restore(saved.tensors["optimizer"])
         torch.set_rng_state(saved.tensors["random"]["cpu"])
         if self.device == "cuda" and "cuda" in saved.tensors["random"]:
@@ -151,9 +180,13 @@ def batch_parts(
     inputs: np.ndarray, targets: np.ndarray, count: int, device: torch.device
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """A batch's inputs and targets in `count` parts, or one for each sequence if it has fewer."""
-    count = min(count, len(inputs))
-    for x, y in zip(np.array_split(inputs, count), np.array_split(targets, count), strict=True):
+    for x, y in _split(inputs, targets, count):
         yield to_device(x, device), to_device(y, device)
+
+
+def _split(inputs: np.ndarray, targets: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    count = min(count, len(inputs))
+    return zip(np.array_split(inputs, count), np.array_split(targets, count), strict=True)
 
 
 def _require_finite(value: float, update: int) -> None:

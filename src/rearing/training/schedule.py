@@ -33,7 +33,10 @@ class Progress:
 
     def learning_rate(self, settings: Training, total: int) -> float:
         """For the next update. It rises over the warm-up, then falls towards zero at update `total`."""
-        if self.updates < settings.warmup:
+        if settings.cooldown and settings.decay == "linear":
+            rising = (self.updates + 1) / max(settings.warmup, 1)
+            share = min(rising, 1.0, (total - self.updates) / (settings.cooldown * total))
+        elif self.updates < settings.warmup:
             share = (self.updates + 1) / settings.warmup
         elif settings.decay == "linear":
             share = (total - self.updates) / (total - settings.warmup)
@@ -106,6 +109,11 @@ def validation_interval(settings: Training, sequences: int, batches_an_epoch: in
     patient = settings.stop_after or settings.halve_after
     epochs_between = 1 if patient else min(1, epochs / 10)
     return settings.validate_every or math.ceil(sequences * epochs_between)
+
+
+def averaged_updates(settings: Training, total: int) -> range:
+    """The updates after each of which the weights enter the average, if there is one."""
+    return range(total - math.ceil((settings.average or 0) * total) + 1, total + 1)
 
 
 def snapshot_updates(settings: Training, total: int) -> set[int]:

@@ -18,8 +18,11 @@ from rearing.inputs.yamlfile import Strict
 
 MAX_TRIALS = 1000
 MAX_SNAPSHOTS = 200
+LEAST_HALVED_BATCH = 1024  # With fewer tokens, the optimizer would take more time than the network.
 Rate = Annotated[float, Field(gt=0)]
 BatchTokens = Annotated[int, Field(ge=1, le=10_000_000)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Momentum = Annotated[float, Field(ge=0, lt=1)]
 Number = TypeVar("Number")
 # How many, or at which updates.
 Snapshots = Annotated[
@@ -51,6 +54,16 @@ class Training(Strict):
     snapshots: Snapshots = 0
     accumulate: int = Field(1, ge=1, le=65_536)
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    products: Literal["standard", "fastest"] = "standard"
+    optimizer: Literal["adamw", "muon"] = "adamw"
+    betas: tuple[Momentum, Momentum] = (0.9, 0.999)
+    momentum: Momentum = 0.95  # Muon's.
+    muon_ratio: Rate = 1.0  # Muon's rate, as a multiple of `learning_rate`.
+    cooldown: Share | None = None  # Of the updates. By default the rate falls from the end of the warm-up.
+    updates_wanted: PositiveInt | None = None  # The batch is halved while a run would have fewer.
+    output_sample: Share | None = None  # Of the vocabulary.
+    new_edges: bool = False
+    average: Share | None = None  # Of the updates.
 
 
 def check_training(settings: Training) -> None:
@@ -60,6 +73,22 @@ def check_training(settings: Training) -> None:
             "this training stops when it no longer improves (stop_after), so its end is not known and "
             "snapshots cannot be spaced up to it. List their updates, as in `snapshots: [100, 300, 1000]`."
         )
+    if settings.stop_after and settings.average:
+        raise InputError(
+            "this training stops when it no longer improves (stop_after), so its last updates are not known "
+            "and cannot be averaged. Remove `average`, or set `stop_after: null`."
+        )
+
+
+def for_corpus(settings: Training, corpus_tokens: int) -> Training:
+    """The settings with the batch that `updates_wanted` gives on a corpus of this size."""
+    if settings.updates_wanted is None:
+        return settings
+    tokens, batch = settings.tokens or settings.epochs * corpus_tokens, settings.batch_tokens
+    least = max(LEAST_HALVED_BATCH, settings.block_length if settings.sequences == "blocks" else 0)
+    while tokens / batch < settings.updates_wanted and batch // 2 >= least:
+        batch //= 2
+    return settings.model_copy(update={"batch_tokens": batch, "updates_wanted": None})
 
 
 # The defaults for generated languages: the recipe of DuSell and Cotterell (2025).

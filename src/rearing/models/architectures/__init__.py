@@ -3,6 +3,7 @@
 Every member has the same methods, so nothing outside this folder asks which one it holds:
 
     resolve(scope)                                   checks what the user typed, and reads any code it names
+    default_training(passes)                         the keys of `training` that it brings, if any
     build(vocabulary)                                a fresh network, from torch's global generator
     parameter_count(vocabulary)                      the exact count
     sized_for(vocabulary)                            the same settings, with the width fixed
@@ -18,13 +19,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
+from rearing.models.architectures.gpt import GptSettings
 from rearing.models.architectures.opt import OptSettings
 from rearing.models.architectures.python import PythonSettings
 from rearing.models.architectures.recurrent import RecurrentSettings
 from rearing.models.architectures.transformer import TransformerSettings
 
 Architecture = Annotated[
-    RecurrentSettings | TransformerSettings | OptSettings | PythonSettings,
+    GptSettings | RecurrentSettings | TransformerSettings | OptSettings | PythonSettings,
     Field(discriminator="type"),
 ]
 

@@ -55,14 +55,14 @@ class GptSettings(Strict):
     @classmethod
     def _spell_out_size(cls, given: Any) -> Any:
         """What a size stands for takes its place, so a stored run never depends on the table of sizes."""
-        if not isinstance(given, dict) or not isinstance(given.get("size"), str) or given["size"] not in SIZES:
+        if not isinstance(given, dict) or str(given.get("size")) not in SIZES:
             return given
         size = SIZES[given["size"]]
         for key in ("layers", "width"):
             if given.get(key) is not None:
                 raise ValueError(
-                    f"`size: {given['size']}` already sets `{key}`. Remove `{key}`, or replace `size` by both "
-                    f"`layers` and `width`, which for this size are {size['layers']} and {size['width']}."
+                    f"`size: {given['size']}` already sets `{key}`. Remove `{key}`, or replace `size` by "
+                    f"both `layers` and `width`, which for it are {size['layers']} and {size['width']}."
                 )
         stated = {key: value for key, value in given.items() if key not in ("size", "layers", "width")}
         return {**size, **stated}
@@ -75,7 +75,7 @@ class GptSettings(Strict):
         check_heads(shape.width, shape.heads)
         if shape.head_size % 2:
             raise ValueError(
-                f"rotary positions turn a head's features in pairs, but each head here has {shape.head_size}. "
+                f"rotary positions turn a head's features in pairs, but each head has {shape.head_size}. "
                 f"Make the width a multiple of {2 * shape.heads}."
             )
         return self
@@ -90,7 +90,7 @@ class GptSettings(Strict):
         """It names nothing, and every key of it is always used."""
         return self
 
-    def own_training(self, passes: int | None) -> dict[str, Any]:
+    def default_training(self, passes: int | None) -> dict[str, Any]:
         """The settings of training that suit this width, for so many passes over the corpus."""
         return recipe(self.shape.width, passes)
 

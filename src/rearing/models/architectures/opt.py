@@ -47,6 +47,10 @@ class OptSettings(Strict):
         """It names nothing, and every key of it is always used."""
         return self
 
+    def default_training(self, passes: int | None) -> dict[str, Any]:
+        """It brings no training of its own."""
+        return {}
+
     def build(self, vocabulary: int) -> "Network":
         """A fresh network, initialised from torch's global generator."""
         from rearing.models.networks.opt import Opt

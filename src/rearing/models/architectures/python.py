@@ -28,6 +28,10 @@ class PythonSettings(Strict):
             return self
         return self.model_copy(update={"code": scope.read_code("code", self.code)})
 
+    def default_training(self, passes: int | None) -> dict[str, Any]:
+        """It brings no training of its own."""
+        return {}
+
     def build(self, vocabulary: int) -> "OwnNetwork":
         """Runs the user's function, and checks the network that it returns."""
         from rearing.models.networks.own import OwnNetwork

@@ -1,6 +1,6 @@
 """`type: rnn` and `type: lstm`"""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rearing.models.architectures.sizes import Layers, in_layers, width_for_budget
 from rearing.models.architectures.stack_settings import StackSettings
@@ -15,6 +15,10 @@ class RecurrentSettings(StackSettings):
     type: Literal["rnn", "lstm"]
     layers: Layers = 3
     short_circuit: bool = True
+
+    def default_training(self, passes: int | None) -> dict[str, Any]:
+        """It brings no training of its own."""
+        return {}
 
     def build(self, vocabulary: int) -> "Network":
         """A fresh network, initialised from torch's global generator."""

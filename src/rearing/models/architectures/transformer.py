@@ -1,6 +1,6 @@
 """`type: transformer`"""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -36,6 +36,10 @@ class TransformerSettings(StackSettings):
     def has_stack(self, layer: int) -> bool:
         """Whether this layer, counted from 1, has a stack in place of attention."""
         return self.stack != "none" and layer in self.stack_layers
+
+    def default_training(self, passes: int | None) -> dict[str, Any]:
+        """It brings no training of its own."""
+        return {}
 
     def build(self, vocabulary: int) -> "Network":
         """A fresh network, initialised from torch's global generator."""

@@ -85,16 +85,16 @@ class Layer(nn.Module):
 
     def plain(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
         """The same in plain PyTorch. x is [batch, time, width], and cos and sin are [time, head size / 2]."""
-        qkv = functional.linear(_norm(x), torch.cat([self.query, self.key, self.value]))
+        qkv = _linear(_norm(x), torch.cat([self.query, self.key, self.value]))
         query, key, value = qkv.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query = _norm(_turn(query, cos, sin)).to(value.dtype)
         key = _norm(_turn(key, cos, sin)).to(value.dtype)
         # Padding is on the right, where no earlier column sees it, so there is no other mask.
         attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
-        mixed = functional.linear(attended.transpose(1, 2).flatten(2), self.mix)
+        mixed = _linear(attended.transpose(1, 2).flatten(2), self.mix)
         x = x + functional.dropout(mixed, self.dropout, self.training)
-        inner = functional.linear(_norm(x), self.widen).relu().square()
-        return x + functional.dropout(functional.linear(inner, self.narrow), self.dropout, self.training)
+        inner = _linear(_norm(x), self.widen).relu().square()
+        return x + functional.dropout(_linear(inner, self.narrow), self.dropout, self.training)
 
 
 @cache
@@ -116,6 +116,12 @@ def _rotations(head_size: int, time: int, device: torch.device) -> tuple[Tensor,
 def _turn(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     first, second = x.chunk(2, dim=-1)
     return torch.cat([first * cos + second * sin, second * cos - first * sin], dim=-1)
+
+
+def _linear(x: Tensor, weight: Tensor) -> Tensor:
+    if not x.is_cpu:  # Only a CPU has routes, and torch.compile cannot follow the choice of one.
+        return functional.linear(x, weight)
+    return matmul(x.flatten(0, 1), weight.T).unflatten(0, x.shape[:2])
 
 
 def _norm(x: Tensor) -> Tensor:

@@ -4,12 +4,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from transformers import OPTConfig, OPTForCausalLM
 
 from rearing.models.architectures.opt import OptSettings
 from rearing.models.dropout import add_dropout
 from rearing.models.network import Network
+from rearing.models.products import linear
 from rearing.tokens import BOUNDARY
 
 
@@ -44,8 +45,8 @@ class Opt(Network):
         for layer in decoder.layers:
             mixed = self._attend(layer.self_attn, layer.self_attn_layer_norm(x), inputs.shape)
             x = add_dropout(x, mixed, self.dropout, self.training)
-            inner = layer.fc1(layer.final_layer_norm(x)).relu_()
-            x = add_dropout(x, layer.fc2(inner), self.dropout, self.training)
+            inner = _apply(layer.fc1, layer.final_layer_norm(x)).relu_()
+            x = add_dropout(x, _apply(layer.fc2, inner), self.dropout, self.training)
         return decoder.final_layer_norm(x).unflatten(0, inputs.shape)
 
     def _attend(self, attention: Any, x: Tensor, shape: torch.Size) -> Tensor:
@@ -54,7 +55,7 @@ class Opt(Network):
         q, k, v = (part.transpose(1, 2) for part in qkv.view(*shape, 3, self.heads, -1).unbind(2))
         # Padding is on the right, where no earlier column sees it, so there is no other mask.
         mixed = scaled_dot_product_attention(q, k, v, is_causal=True)
-        return attention.out_proj(mixed.transpose(1, 2).reshape(x.shape))
+        return _apply(attention.out_proj, mixed.transpose(1, 2).reshape(x.shape))
 
     def output_weight(self) -> Tensor:
         """[vocabulary, width], tied to the input embeddings."""
@@ -63,3 +64,7 @@ class Opt(Network):
     def embedding_names(self) -> set[str]:
         """The table of tokens. That of positions is part of the body."""
         return {"causal_lm.model.decoder.embed_tokens.weight"}  # The output layer is tied to it.
+
+
+def _apply(layer: torch.nn.Linear, x: Tensor) -> Tensor:
+    return linear(x, layer.weight, layer.bias)

@@ -15,6 +15,7 @@ from rearing.models.dropout import add_dropout, dropout, relu_dropout
 from rearing.models.kernels.attention import attend
 from rearing.models.kernels.norm import layer_norm
 from rearing.models.network import Network
+from rearing.models.products import current_route, matmul
 
 SPREAD = 0.1  # Parameters start uniform on [-SPREAD, SPREAD] unless they say otherwise.
 
@@ -113,7 +114,9 @@ class _Affine(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs, 1)) if xavier_gain else _uniform(outputs, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.addmm(self.bias, self.weight, x)
+        if current_route() == "standard":
+            return torch.addmm(self.bias, self.weight, x)
+        return matmul(self.weight, x).add_(self.bias)
 
 
 class _Norm(nn.Module):
