@@ -4,7 +4,7 @@ BIN := .venv/bin
 TESTS ?= -n auto --maxprocesses 4 --dist loadfile
 ENVS ?= .
 
-.PHONY: setup demo test test-kills test-slurm test-install test-lowest test-newest lint
+.PHONY: setup demo test test-kills test-slurm test-install test-lowest test-newest gpu-check lint
 
 demo: .venv/installed
 	$(BIN)/rearing run demo
@@ -34,6 +34,12 @@ test-lowest:
 test-newest: PYTHON = python3.15
 test-newest:
 	scripts/check_versions.sh newest $(PYTHON) $(ENVS)/.venv-newest $(TESTS)
+
+# Needs a GPU, and no network once .venv is there. It prints the table for benchmarks/README.md.
+gpu-check: .venv/installed
+	$(BIN)/python -c "import sys, torch; sys.exit(None if torch.cuda.is_available() else 'There is no GPU.')"
+	$(BIN)/pytest -q tests/gpu
+	$(BIN)/python benchmarks/gpu_speed.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

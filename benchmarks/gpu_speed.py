@@ -1,10 +1,10 @@
-"""Training speed on a GPU: the 97M OPT and the nine small models, against the card's own matrix rate.
+"""Training speed on a GPU: each size of gpt, the 97M OPT and the nine small models, against its matrix rate.
 
     python benchmarks/gpu_speed.py
 
 A step is a whole update of the training loop, with dropout, from token ids on the host. The matrix rate is
 the best of a few large products in the precision of training. A step is counted as 6 operations for each
-weight and token, plus causal attention for OPT. The aim for OPT is 40%.
+weight and token, plus causal attention for a gpt and OPT. The aim for OPT is 40%.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import numpy as np
 import torch
 
 from rearing.models.architectures import OptSettings, architecture
+from rearing.models.architectures.gpt_sizes import SIZES
 from rearing.models.device import choose_precision, device_name
 from rearing.training.run import Run
 from rearing.training.schedule import Progress
@@ -50,13 +51,16 @@ def matrix_rate(size, device, precision):
 def measure(settings, vocabulary, shape, options):
     """Tokens a second, and operations a token."""
     network = settings.build(vocabulary)
-    run = Run(network, Training(precision=options.precision), Progress(1), options.device)
+    training = Training(**settings.default_training(1), precision=options.precision)
+    run = Run(network, training, Progress(1), options.device)
     inputs, targets = np.random.default_rng(0).integers(vocabulary, size=(2, *shape))
     seconds = seconds_a_call(lambda: run.update(inputs, targets, 1e-5), options.device, options.seconds)
     run.read_losses()  # Fails if they were not finite.
     named = network.named_parameters()
     operations = 6 * sum(each.numel() for name, each in named if each.ndim > 1 and "positions" not in name)
-    if settings.type == "opt":
+    if settings.type == "gpt":  # Its input embeddings are only looked up.
+        operations -= 6 * network.embedding.numel()
+    if settings.type in ("gpt", "opt"):
         operations += 6 * settings.layers * settings.width * shape[1]
     return inputs.size / seconds, operations
 
@@ -68,6 +72,7 @@ def main():
     parser.add_argument("--block", type=int, default=256, help="tokens in each")
     parser.add_argument("--matrix", type=int, default=8192, help="the side of the matrices")
     parser.add_argument("--seconds", type=float, default=5, help="for each model")
+    parser.add_argument("--sizes", nargs="*", choices=SIZES, default=list(SIZES), help="of gpt")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     options = parser.parse_args()
     if options.device == "cuda" and not torch.cuda.is_available():
@@ -78,6 +83,11 @@ def main():
     print(f"{device_name(options.device)}, {precision}: matrix rate {rate / 1e12:.3g} TFLOP/s\n")
     print("| model | batch | tokens/s | share of matrix rate |\n|---|---|--:|--:|")
     jobs = [("opt, 97M", OPT, 16384, (options.batch, options.block))]
+    for size in options.sizes:
+        gpt = architecture({"type": "gpt", "size": size})
+        own = gpt.default_training(1)
+        shape = own["batch_tokens"] // own["block_length"], own["block_length"]
+        jobs.append((f"gpt, {size}", gpt, 16384 if size == "base" else 4096, shape))
     for kind, stack in SMALL:
         jobs.append((f"{kind}, {stack}", architecture({"type": kind, "stack": stack}), 1400, (128, 9)))
     for name, settings, vocabulary, shape in jobs:

@@ -35,10 +35,11 @@ def settings_of(kind, stack):
 
 
 @cache
-def job(*arguments):
+def job(fastest, *arguments):
     """A model's training step, or with no arguments one large matrix product."""
     import torch
 
+    from rearing.models.device import choose_precision, in_precision
     from rearing.models.loss import summed_loss
     from rearing.training.optimizer import Optimizer
 
@@ -51,14 +52,18 @@ def job(*arguments):
     optimizer = Optimizer(network, clip=10)
     tokens = torch.nn.functional.pad(torch.randint(1, VOCABULARY, (sentences, WORDS)), (1, 1))
 
+    precision = choose_precision(fastest or "float32", "cpu", fastest=True)
+
     def step():
-        (summed_loss(network, tokens[:, :-1], tokens[:, 1:]) / sentences).backward()
+        with in_precision(precision, "cpu", bool(fastest)):
+            loss = summed_loss(network, tokens[:, :-1], tokens[:, 1:])
+        (loss / sentences).backward()
         optimizer.step(1e-3)
 
     return step
 
 
-def serve(form):
+def serve(form, fastest):
     if form == "plain":
         from rearing.models.kernels import suitability
         from rearing.stacks import compiling
@@ -67,7 +72,7 @@ def serve(form):
         compiling.kernels_take = lambda *tensors: False  # Before any network's module imports it.
     for line in sys.stdin:
         request = json.loads(line)
-        step = job(*request["arguments"])
+        step = job(fastest, *request["arguments"])
         times = []
         for _ in range(request["steps"]):
             start = time.process_time()
@@ -107,8 +112,13 @@ def flops(kind, stack, sentences):
     return 6 * sentences * (WORDS * body + (WORDS + 1) * VOCABULARY * (width + settings.reading_width))
 
 
-def main(peer, rounds):
-    workers = {form: start(sys.executable, __file__, "--serve", form) for form in ("fast", "plain")}
+def main(peer, rounds, fastest):
+    workers = {
+        "fast": start(
+            sys.executable, __file__, "--serve", "fast", *(["--fastest", fastest] if fastest else [])
+        ),
+        "plain": start(sys.executable, __file__, "--serve", "plain"),
+    }
     if peer.exists():
         workers["rau"] = start(peer, HERE / "training_speed_peer.py")
     else:
@@ -148,5 +158,11 @@ if __name__ == "__main__":
     parser.add_argument("--peer", type=Path, default=HERE.parent / ".venv-peer/bin/python")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--serve", choices=["fast", "plain"], help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--fastest", choices=["auto", "float32"], help="`products: fastest`, in this precision"
+    )
     options = parser.parse_args()
-    serve(options.serve) if options.serve else main(options.peer, options.rounds)
+    if options.serve:
+        serve(options.serve, options.fastest)
+    else:
+        main(options.peer, options.rounds, options.fastest)

@@ -34,7 +34,7 @@ NETWORKS = [
     {"type": kind, "stack": stack}
     for kind in ("rnn", "lstm", "transformer")
     for stack in ("none", "superposition", "nondeterministic")
-] + [{"type": "opt"}, {"type": "python"}]
+] + [{"type": "opt"}, {"type": "python"}, {"type": "gpt"}]
 TEXT = Tokens.from_lists([range(first, first + 2 + first % 4) for first in list(range(1, 11)) * 8])
 SETTINGS = Training(block_length=8, batch_tokens=64, epochs=3, learning_rate=3e-3, precision="float32")
 
@@ -45,6 +45,8 @@ def model(request):
         size = {"width": 16, "dropout": dropout}
         if request.param["type"] == "python":
             size = {"code": {"file": "mine.py", "name": "build", "source": OWN}, "options": size}
+        if request.param["type"] == "gpt":
+            size["layers"] = 2
         return architecture(request.param | size)
 
     torch.manual_seed(0)
@@ -63,6 +65,8 @@ def padded_batch():
 
 def test_logits_loss_and_gradient_equal_the_cpus(model):
     network = model().build(23)
+    for parameter in network.parameters():  # Those that start at zero would hide what comes before them.
+        parameter.data += 0.02 * torch.randn_like(parameter)
 
     def on(device):
         inputs, targets = (torch.from_numpy(array).to(device) for array in padded_batch())
@@ -116,7 +120,10 @@ def test_a_run_can_change_its_device(model, devices, tmp_path):
 def test_an_update_never_waits_for_the_card(model):
     if model().stack_name == "nondeterministic":
         pytest.skip("its guard against underflow reads one truth value a step")
-    run = Run(model(0.1).build(23), Training(), Progress(1), DEVICE)
+    update_without_waiting(Run(model(0.1).build(23), Training(), Progress(1), DEVICE))
+
+
+def update_without_waiting(run):
     run.update(*padded_batch(), 1e-3)
     torch.cuda.set_sync_debug_mode("error")
     try:
@@ -125,6 +132,25 @@ def test_an_update_never_waits_for_the_card(model):
         torch.cuda.set_sync_debug_mode("default")
     run.read_losses()
     assert run.progress.recent_nats > 0
+
+
+@pytest.fixture
+def gpt_with_its_training(monkeypatch):
+    monkeypatch.setattr("rearing.models.sampled_loss.LEAST_SAMPLE", 8)
+    gpt = architecture({"type": "gpt", "layers": 2, "width": 32})
+    short = {"block_length": 8, "batch_tokens": 64, "epochs": 5, "warmup": 2, "average": 0.2}
+    return gpt, Training(**{**gpt.default_training(5), **short})
+
+
+def test_a_gpts_own_training_ends_near_the_cpus(gpt_with_its_training):
+    gpt, training = gpt_with_its_training
+    expected = fit(gpt, "cpu", training).validation_loss
+    assert fit(gpt, DEVICE, training).validation_loss == pytest.approx(expected, abs=0.05)
+
+
+def test_a_gpts_own_training_never_waits_for_the_card(gpt_with_its_training):
+    gpt, training = gpt_with_its_training
+    update_without_waiting(Run(gpt.build(23), training, Progress(1), DEVICE))
 
 
 def test_a_full_card_gives_advice():

@@ -14,7 +14,7 @@ from rearing.models.network import Network
 
 # The polynomial a x + b x³ + c x⁵, which takes any singular value between 0 and 1 towards 1.
 _A, _B, _C = 3.4445, -4.775, 2.0315
-STEPS = 4
+STEPS = 2
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_POSITIONS = 8192
 ROTARY_BASE = 100.0  # Stored runs were trained with this, so it must never change.
+INNER_FACTOR = 4  # Nor must this, the size of the inner layer against the width.
 _HEAD_SIZE = 64
 
 
@@ -35,7 +36,7 @@ class Shape:
     @property
     def feed_forward(self) -> int:
         """The size of the inner layer."""
-        return 4 * self.width
+        return INNER_FACTOR * self.width
 
 
 class GptSettings(Strict):

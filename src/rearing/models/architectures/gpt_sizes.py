@@ -18,7 +18,7 @@ def recipe(width: int, passes: int | None) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "optimizer": "muon",
         "products": "fastest",
-        "betas": (0.9, 0.99),
+        "betas": (0.8, 0.99),
         "momentum": 0.85,
         "learning_rate": 0.01,
         "warmup": 50,

@@ -23,6 +23,7 @@ from rearing.models.products import matmul
 
 # The embeddings are normalised, so their size only sets how soon the first updates outweigh it.
 EMBEDDING_SPREAD = 0.02
+MATRIX_SPREAD = 0.4  # Of a layer's outputs at first, against that of its inputs.
 
 
 class Gpt(Network):
@@ -129,4 +130,4 @@ def _norm(x: Tensor) -> Tensor:
 
 
 def _random_matrix(outputs: int, inputs: int) -> nn.Parameter:
-    return nn.Parameter(torch.randn(outputs, inputs) / math.sqrt(inputs))
+    return nn.Parameter(torch.randn(outputs, inputs) * MATRIX_SPREAD / math.sqrt(inputs))
