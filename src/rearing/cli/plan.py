@@ -33,7 +33,7 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     _print_runs(planned)
     _print_phases(planned)
     _print_steps(planned, finished)
-    if cost := estimate(loaded, planned, finished, jobs):
+    if cost := estimate(loaded, planned, finished, jobs, store):
         _print_cost(cost)
     else:
         unused = ", and --jobs changes nothing here" if jobs else ""
@@ -89,6 +89,8 @@ def _print_cost(cost: "Estimate") -> None:
         print(f"         if fits stop after {TYPICAL_VALIDATIONS} validations; {most} if none stops early")
     if cost.not_counted:
         print(f"         not counted, for lack of a timing: {listing(cost.not_counted, 3)}")
+    for way, models in cost.products.items():
+        print(f"Trained: {listing(models, 3)} in {way}")
     if cost.memory:
         print(f"Memory:  about {cost.memory / 1e9:.1f} GB a worker")
     print(f"Disk:    about {max(1, cost.disk / 1e6):,.0f} MB")

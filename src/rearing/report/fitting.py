@@ -19,11 +19,20 @@ def fitting(
     A setting such as `stop_after` only allows something, so it is mentioned if some run did it.
     """
     cut = f"blocks of {training['block_length']}" if training["sequences"] == "blocks" else "whole sentences"
+    # A stored plan of format 1 has none of the keys that are read with `get`.
+    optimizer = "Muon for its inner matrices and AdamW for the rest" if _has_muon(training) else "AdamW"
     yield (
-        f"It was trained from scratch with AdamW, from {count(runs['seed'].nunique(), 'seed')}, for "
+        f"It was trained from scratch with {optimizer}, from {count(runs['seed'].nunique(), 'seed')}, for "
         f"{span(runs['updates'], whole)} updates on {cut}, with batches of "
         f"{span(runs['batch_tokens'], whole)} tokens and {_rate(training, runs)}."
     )
+    if _has_muon(training) and training["muon_ratio"] != 1:
+        yield f"Muon's rate was {short(training['muon_ratio'])} times that."
+    if share := training.get("output_sample"):
+        yield (
+            f"In training only, the softmax was over the targets in hand and a sample of {100 * share:g}% of "
+            "the vocabulary (at least 512 tokens), unless that was over half of it."
+        )
     yield from _tuning(trials)
     if halved := _halved_runs(curves, training["halve_after"]):
         patience = count(training["halve_after"], "validation")
@@ -32,7 +41,13 @@ def fitting(
         patience = count(training["stop_after"], "validation")
         yield f"In {_some(stopped, runs)}, training stopped after {patience} without improvement."
     kept = "with the lowest validation loss" if training["keep"] == "best" else "of the last update"
+    if training.get("average") and training["keep"] == "last":
+        kept = f"averaged over the last {100 * training['average']:g}% of the updates"
     yield f"The weights {kept} were tested."
+
+
+def _has_muon(training: dict[str, Any]) -> bool:
+    return training.get("optimizer") == "muon"
 
 
 def _some(number: int, runs: pd.DataFrame) -> str:
@@ -51,6 +66,8 @@ def _rate(training: dict[str, Any], runs: pd.DataFrame) -> str:
         said += f" (which {_some(unfinished, runs)} did not finish)"
     if training["decay"] == "linear" and runs["updates"].gt(warmup + 1).any():
         said += ", falling linearly"
+        if training.get("cooldown"):
+            said += f" over the last {100 * training['cooldown']:g}% of the updates"
     return said
 
 

@@ -45,7 +45,7 @@ def test_every_file_that_we_ship_passes(validator, kind):
     ("kind", "text"),
     [
         ("study", "models: {a: {type: opt, widht: 3}}"),
-        ("study", "models: {a: {type: gpt}}"),
+        ("study", "models: {a: {type: gtp}}"),
         ("study", "models: {a: {type: opt}}\ntraining: {epochs: many}"),
         ("study", "models: {a: {type: opt}}\nconditions: {b: [{remvoe: aann}]}"),
         ("study", "models: {a: {type: opt}}\ncorpus: {txet: a}"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from rearing.errors import InputError
 from rearing.inputs.references import Scope
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 MAX_POSITIONS = 8192
 ROTARY_BASE = 100.0  # Stored runs were trained with this, so it must never change.
-INNER_FACTOR = 4  # Nor must this, the size of the inner layer against the width.
 _HEAD_SIZE = 64
 
 
@@ -27,16 +26,12 @@ class Shape:
     layers: int
     width: int
     heads: int
+    feed_forward: int
 
     @property
     def head_size(self) -> int:
         """Each head's share of the width."""
         return self.width // self.heads
-
-    @property
-    def feed_forward(self) -> int:
-        """The size of the inner layer."""
-        return INNER_FACTOR * self.width
 
 
 class GptSettings(Strict):
@@ -50,6 +45,7 @@ class GptSettings(Strict):
     layers: Layers | None = None
     width: Width | None = None
     heads: Heads | None = None
+    feed_forward: int | None = Field(default=None, ge=1, le=16384)
     dropout: Dropout = 0.0
 
     @model_validator(mode="before")
@@ -85,7 +81,8 @@ class GptSettings(Strict):
     def shape(self) -> Shape:
         """Unless `heads` is given, there are as few heads as leave each at most 64 features."""
         assert self.layers and self.width, "the validator has made sure"
-        return Shape(self.layers, self.width, self.heads or _fewest_heads(self.width))
+        heads = self.heads or _fewest_heads(self.width)
+        return Shape(self.layers, self.width, heads, self.feed_forward or 4 * self.width)
 
     def resolve(self, scope: Scope) -> Self:
         """It names nothing, and every key of it is always used."""

@@ -13,6 +13,7 @@ from rearing.study.costs.samples import StepCost, sample_corpora, sample_sources
 from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.pool import Worker, share_cores
+from rearing.study.engine.store import Store
 from rearing.study.file.load import Study
 
 _CHECKPOINT_BYTES = 16  # For each parameter: the weights, the best weights and Adam's two moments.
@@ -29,10 +30,13 @@ class Estimate:
     disk: float
     workers: int
     threads: int
+    products: dict[str, list[str]]  # Each way of taking matrix products, with the models that take it.
     not_counted: list[str]  # The unfinished steps that may take long, but could not be timed.
 
 
-def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | None) -> Estimate | None:
+def estimate(
+    study: Study, plan: Plan, finished: Collection[str], jobs: int | None, store: Store | None = None
+) -> Estimate | None:
     """The cost of the corpora, n-grams and networks that are still to be made. None if there are none."""
     fits = unfinished_fits(study, plan, finished)
     light = [name for name in steps_to_rehearse(plan) if name not in finished]
@@ -51,7 +55,7 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
     try:
         if timed:
             asked = [(fit.network, fit.training, samples[fit.recipe]) for fit in timed.values()]
-            measured, cards = worker.submit(_time_fits, asked, study.settings.device).result()
+            measured, cards = worker.submit(_time_fits, asked, study.settings.device, store).result()
             timings = dict(zip(timed, measured, strict=True))
         if light:
             costs.update(worker.submit(rehearse, plan, light, sources).result())
@@ -75,6 +79,9 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
     largest = max((timing.parameters for timing in timings.values()), default=0)
     stored = sum(cost.disk for cost in [*corpora.values(), *typical.values()])
     baselines = [name for name, step in plan.steps.items() if step.kind == "baseline"]
+    products: dict[str, list[str]] = {}
+    for way, model in dict.fromkeys((timings[key].products, fit.model) for key, fit in timed.items()):
+        products.setdefault(way, []).append(model)
     return Estimate(
         preparing=preparing,
         training=_clock_time(plan, typical, at_once),
@@ -83,6 +90,7 @@ def estimate(study: Study, plan: Plan, finished: Collection[str], jobs: int | No
         disk=stored + workers * _CHECKPOINT_BYTES * largest,
         workers=workers,
         threads=threads,
+        products=products,
         not_counted=[name for name in light + baselines if name not in costs and name not in finished],
     )
 
@@ -100,8 +108,8 @@ def _item_rows(plan: Plan) -> int:
     return sum(test["items"] * test["alternatives"] for test in plan.tests.values())
 
 
-def _time_fits(fits: list[Any], device: Any) -> Any:
+def _time_fits(fits: list[Any], device: Any, store: Store | None) -> Any:
     """Only the worker imports torch."""
     from rearing.study.costs.timing import measure
 
-    return measure(fits, device)
+    return measure(fits, device, store)

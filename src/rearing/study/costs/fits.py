@@ -42,6 +42,11 @@ class Fit:
             training.sequences,
             training.block_length,
             training.batch_tokens,
+            training.updates_wanted and (self.recipe, training.epochs, training.tokens),
+            training.optimizer,
+            training.output_sample,
+            training.products,
+            training.precision,
         )
 
 

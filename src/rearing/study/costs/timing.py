@@ -14,13 +14,16 @@ from rearing.models.architectures import Architecture
 from rearing.models.device import advice_on_memory, choose_device, usable_cards
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
+from rearing.models.products import fastest_route
 from rearing.scoring.measures.perplexity import sentence_losses
 from rearing.study.costs.samples import TOKENS_AN_ITEM, Sample
+from rearing.study.engine.store import Store
+from rearing.study.steps.runs.precision import in_study_precision
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 from rearing.training.run import Run, batch_parts
 from rearing.training.schedule import Progress
-from rearing.training.settings import Training
+from rearing.training.settings import Training, for_corpus
 
 _SECONDS = 0.4
 _LONGEST_TIMED = 256
@@ -39,14 +42,23 @@ class Timing:
     validation: float
     scoring: float
     memory: int
+    products: str  # How they were taken, in words.
 
 
 def measure(
-    fits: list[tuple[Architecture, Training, Sample]], asked: Literal["auto", "cpu", "cuda"]
+    fits: list[tuple[Architecture, Training, Sample]],
+    asked: Literal["auto", "cpu", "cuda"],
+    store: Store | None = None,
 ) -> tuple[list[Timing], int]:
-    """A timing for each of these, on random tokens, and the number of GPUs, of which the first is timed."""
+    """A timing for each of these, on random tokens, and the number of GPUs, of which the first is timed.
+
+    `store` is the study's, whose earlier fits may have settled the precision.
+    """
     device, timings = choose_device(asked), []
     for network, training, sample in fits:
+        training = for_corpus(training, round(sample.train))
+        if store and device == "cpu":
+            training = in_study_precision(training, store)
         stream = np.random.default_rng(0).integers(sample.vocabulary, size=sample.lengths.sum())
         with advice_on_memory():
             built = network.build(sample.vocabulary)
@@ -98,7 +110,16 @@ def _time(network: Network, training: Training, tokens: Tokens, sample: Sample, 
         validation=_seconds_a_token(validate, device),
         scoring=_seconds_a_token(score, device),
         memory=memory,
+        products=_products(run),
     )
+
+
+def _products(run: Run) -> str:
+    if run.device != "cpu":
+        return f"{run.precision} on the GPU"
+    if run.settings.products == "fastest" and fastest_route(run.precision) == "onednn":
+        return "float32 by oneDNN"
+    return run.precision
 
 
 def _seconds_a_token(step: Callable[[], int], device: str) -> float:

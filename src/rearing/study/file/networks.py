@@ -16,14 +16,31 @@ class CheckedNetwork:
     """A model that the training loop fits."""
 
     architecture: Architecture
-    training: Training  # The defaults for this kind of corpus, under the study's settings, under its own.
+    given: dict[str, Any]  # The study's keys of `training`, under the model's own.
+    generated: bool  # Whether it learns generated languages, which have other defaults.
     tuning: Tuning | None
     scope: Scope
     tuning_scope: Scope
 
+    @property
+    def training(self) -> Training:
+        """Its training settings, where no phase gives others."""
+        return self._under(self.given)
+
     def training_in(self, phase: Phase) -> Training:
         """Its training settings, under those that a phase gives."""
-        return self.training.model_copy(update=phase.own_training())
+        return self._under({**self.given, **phase.own_training()})
+
+    def _under(self, given: dict[str, Any]) -> Training:
+        """The defaults for this kind of corpus, under the architecture's own, under what the user gave."""
+        defaults = UNTIL_CONVERGED if self.generated else Training()
+        asked = defaults.model_copy(update=given)
+        # How many passes a budget in tokens takes is not known yet, so it is trained as for one.
+        passes = 1 if asked.tokens else asked.epochs
+        own = self.architecture.default_training(None if asked.stop_after else passes)
+        if "batch_tokens" in given or (self.tuning and self.tuning.batch_tokens):
+            own.pop("updates_wanted", None)  # It would halve the batch that was asked for.
+        return defaults.model_copy(update={**own, **given})
 
 
 def check_networks(
@@ -36,13 +53,13 @@ def check_networks(
             continue
         own = scope.within("models", name)
         resolved = entry.resolve(own)  # type: ignore[attr-defined]
-        merged = UNTIL_CONVERGED if generated else Training()
-        for given in (training, entry.training):
-            merged = merged.model_copy(update=given.model_dump(exclude_unset=True))
+        given = training.model_dump(exclude_unset=True)
+        given.update(entry.training.model_dump(exclude_unset=True))
         tunes_itself = "tuning" in entry.model_fields_set
         networks[name] = CheckedNetwork(
             architecture=architecture(resolved.model_dump(exclude=set(Fitting.model_fields))),
-            training=merged,
+            given=given,
+            generated=generated,
             tuning=entry.tuning if tunes_itself else tuning,
             scope=own,
             tuning_scope=own.within("tuning") if tunes_itself else scope.within("tuning"),

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from rearing.corpus.constructions.detect import Detector, checked_detectors
 from rearing.errors import InputError
 from rearing.study.engine.plan import Plan
+from rearing.study.engine.pool import visible_cards
 from rearing.study.file.load import Study
 from rearing.study.file.recipes import Corpora, Recipe
 from rearing.study.steps.corpora.source import source_step_name
@@ -27,6 +28,7 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
         _check_constructions(corpora)
     if {"trial", "train"} & set(to_do.values()):
         _check_utterance_lengths(study)
+        _check_bfloat16(study, everything)
 
 
 def _known_lines(recipes: list[Recipe]) -> Iterator[str]:
@@ -63,6 +65,24 @@ def _check_found(detector: Detector, recipes: list[Recipe]) -> None:
     if next(lines, None) is None:
         fault = f"'{detector.construction.name}' matches nothing in the study's text. Try `rearing find`."
         raise InputError(fault, detector.construction.files[0])
+
+
+def _check_bfloat16(study: Study, everything: bool) -> None:
+    """`run` lets `products: standard` emulate it, since stored studies may have been trained so."""
+    for network in study.networks.values():
+        for phase in chain.from_iterable(study.corpora.conditions.values()):
+            training = network.training_in(phase.settings)
+            if training.precision != "bfloat16" or not (everything or training.products == "fastest"):
+                continue
+            from rearing.models.products import has_bfloat16
+
+            if has_bfloat16() or study.settings.device == "cuda" or visible_cards(study.settings.device):
+                return
+            raise network.scope.error(
+                "its precision is bfloat16, but this processor has no instructions for that, and would be "
+                "far slower than in float32. Set training.precision to auto, which with `products: fastest` "
+                "takes bfloat16 wherever there is any."
+            )
 
 
 def _check_utterance_lengths(study: Study) -> None:

@@ -135,6 +135,7 @@ class _NetworkPlanner:
             )
             block = training.block_length if training.sequences == "blocks" else None
             names_parts = bool({"embeddings", "body"} & {*settings.reset, *settings.freeze})
+            names_parts = names_parts or training.optimizer == "muon"  # It leaves the embeddings to AdamW.
             with self.network.scope.at():
                 check_training(training)
                 if (corpus.vocabulary, block, corpus.longest, batch, names_parts) not in checked:

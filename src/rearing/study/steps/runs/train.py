@@ -13,9 +13,10 @@ from rearing.inputs.yamlfile import Strict
 from rearing.models.architectures import Architecture
 from rearing.study.engine.worker import Job
 from rearing.study.steps.corpora.planned import open_corpus
+from rearing.study.steps.runs.precision import in_study_precision
 from rearing.study.steps.runs.record import RunRecord, Summary
 from rearing.training.phases import Handover, Part
-from rearing.training.settings import Training
+from rearing.training.settings import Training, for_corpus
 
 if TYPE_CHECKING:
     from rearing.training.loop import Trained
@@ -44,7 +45,7 @@ class Train(Strict):
 
         corpus, kept = open_corpus(job), job.store.work(job.key) / SNAPSHOTS
         tuned = read_json(job.inputs["tuned"] / "settings.json") if "tuned" in job.inputs else {}
-        training = self.training.model_copy(update=tuned)
+        training = for_corpus(self.training.model_copy(update=tuned), corpus.training.size)
         trained = self.fit(job, corpus, training, kept)
         progress = trained.progress
         save_network(job.out, trained.network, self._sized_network(job), corpus.vocabulary)
@@ -74,6 +75,8 @@ class Train(Strict):
         from rearing.training.loop import train
 
         torch.set_num_threads(job.threads)
+        if job.device == "cpu":
+            training = in_study_precision(training, job.store, record=True)
         network, previous = self._sized_network(job), job.inputs.get("previous")
         return train(
             lambda: network.build(corpus.vocabulary),
