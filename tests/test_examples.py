@@ -1,6 +1,8 @@
 """The studies in examples/, shrunk."""
 
 import lzma
+import shutil
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -46,3 +48,18 @@ def test_agreement(tmp_path):
     assert list(tables["runs"]["status"]) == ["done"] * 6
     assert set(tables["accuracy"]["test"]) == {"short", "nested"}
     assert (tables["perplexity"]["perplexity"] > tables["perplexity"]["floor"]).all()
+
+
+def test_registers(shared_data, tmp_path, monkeypatch):
+    monkeypatch.setenv("REARING_DATA", str(shared_data))
+    folder = shutil.copytree(EXAMPLES / "registers", tmp_path / "registers")
+    (folder / "english").mkdir()
+    for file in (shared_data / "english").glob("*.xz"):
+        with lzma.open(file) as lines:
+            (folder / "english" / file.name).write_bytes(lzma.compress(b"".join(islice(lines, 300))))
+    few = {"items": "data:blimp/anaphor_number_agreement.jsonl", "where": {"pairid": {"below": 20}}}
+    overrides = {**TINY, "training.epochs": 1, "tests.determiners": None, "tests.anaphors": few}
+    tables = rearing.run(folder / "study.yaml", tmp_path / "out", overrides=overrides, jobs=1)
+    assert list(tables["runs"]["status"]) == ["done"] * 8
+    assert tables["accounting"]["tokens_final"].nunique() == 1
+    assert tables["perplexity"].query("set == 'validation'")["text"].nunique() == 2

@@ -1,4 +1,5 @@
 # Child speech, novels, a reversed language, and a curriculum, from one file.
+name: registers
 description: >-
   What does a small network learn from child speech, from as many tokens of novels, and from those novels
   backwards? Does hearing child speech first help it with the novels?
