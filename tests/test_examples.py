@@ -57,7 +57,7 @@ def test_registers(shared_data, tmp_path, monkeypatch):
     for file in (shared_data / "english").glob("*.xz"):
         with lzma.open(file) as lines:
             (folder / "english" / file.name).write_bytes(lzma.compress(b"".join(islice(lines, 300))))
-    few = {"items": "data:blimp/anaphor_number_agreement.jsonl", "where": {"pairid": {"below": 20}}}
+    few = {"items": "data:blimp/anaphor_number_agreement.jsonl", "where": {"item": {"below": 20}}}
     overrides = {**TINY, "training.epochs": 1, "tests.determiners": None, "tests.anaphors": few}
     tables = rearing.run(folder / "study.yaml", tmp_path / "out", overrides=overrides, jobs=1)
     assert list(tables["runs"]["status"]) == ["done"] * 8
