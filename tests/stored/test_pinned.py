@@ -74,3 +74,11 @@ def test_text_that_format_1_stored_in_another_unicode_form_is_read_again():
     stored.write_text("cafe\u0301\n", encoding="utf-8")
     keep_keys(plan, Path("edits"))
     assert plan.steps["read text"].former is None and plan.steps["tokenize text"].former
+
+
+def test_a_search_for_words_of_a_script_without_spaces_is_made_again():
+    with Path("counted.yaml").open("a", encoding="utf-8") as file:
+        file.write("\nfilter: {word: [two, eight, five, 二]}\n")
+    plan = make_plan(load_study("edits.yaml"))
+    keep_keys(plan, Path("edits"))
+    assert plan.steps["search for counted"].former is None and plan.steps["search for span"].former

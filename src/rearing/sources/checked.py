@@ -32,6 +32,8 @@ class Lexicon:
     id: str  # Equal for sources that have the same words.
     size: int  # In token types, the boundary included.
     longest: int  # Sentence, in tokens.
+    sample_id: str = ""  # Equal for languages whose sets are drawn alike, and can be compared.
+    sets: tuple[str, ...] = ()  # The names of its perplexity sets.
     pairs: dict[str, int] = field(default_factory=dict)  # How many items each set of minimal pairs has.
 
 
@@ -46,6 +48,7 @@ class CheckedSource:
     sizes: Callable[[], Sizes]
     # All the lines that it may give, if they are quick to come by. Checks before any work look at them.
     lines: Callable[[], Iterable[str]] | None = None
+    size_asked: str = ""  # As in "500 words", if the study file says how much to train on.
     condition: str = "original"  # The name of its condition, in a study that lists none.
     # Equal for sources with the same validation text. By default, those with the same settings.
     validation_id: str = ""
@@ -55,6 +58,5 @@ class CheckedSource:
     switches: dict[str, int] = field(default_factory=dict)  # How it sets each switch of word order.
     # How common it is among the world's languages, given a WALS table or None, and the way to count.
     frequency: Callable[[Path | None, str], float | None] | None = None
-    check_thoroughly: Callable[[], None] = lambda: (
-        None
-    )  # What takes seconds, and is skipped once it is cached.
+    # What takes seconds, and is skipped once the source is cached.
+    check_thoroughly: Callable[[], None] = lambda: None

@@ -50,7 +50,8 @@ class GeneratorSource(Strict):
             source=self,
             named=scope.resolved(),
             name=code.name,
-            wording=f"sentences that the function {code.name} generated",
+            wording=self._wording(code.name),
+            size_asked=f"{self.sentences} sentences" if "sentences" in self.model_fields_set else "",
             sizes=partial(self._sizes, code),
         )
         return [checked]
@@ -67,6 +68,11 @@ class GeneratorSource(Strict):
         validation = [line for line, held in zip(lines, is_held_out, strict=True) if held]
         write_lines(folder / "train.txt", training[: self.sentences])
         write_lines(folder / "validation.txt", validation)
+
+    def _wording(self, name: str) -> str:
+        wording = f"up to {self.sentences:,} sentences that the function {name} generated"
+        options = " and ".join(f"{key} {value}" for key, value in self.options.items())
+        return f"{wording} with {options}" if options else wording
 
     def _lines(self, code: UserCode) -> Iterator[str]:
         function, options = code.load(), typed_options(self.options)

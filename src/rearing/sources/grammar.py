@@ -52,20 +52,29 @@ class GrammarSource(Strict):
             id=seal([file.checksum, sorted(self.words.items())]),
             size=len(grammar.vocabulary) + 1,
             longest=grammar.max_length + 1,
+            sample_id=seal(
+                [file.checksum, sorted(self.words.items()), sorted(grammar.sets.items()), self.seed]
+            ),
+            sets=tuple(name for name, size in grammar.sets.items() if size and name not in TRAINING_SETS),
             pairs=grammar.pairs,
         )
         name, counted = PurePath(self.grammar).stem, cache(partial(frequencies, grammar))
-        for message in unused_parts(grammar, self._codes(scope, grammar)):
+        codes = self._codes(scope, grammar)
+        for message in unused_parts(grammar, codes):
             scope.warn(message)
+        wording = f"sentences that the grammar '{name}' generated"
+        if len(codes) == 1 and grammar.switches:  # Several are conditions, which are named by their codes.
+            wording += f" in its language {codes[0]}"
         checked = []
-        for code in self._codes(scope, grammar):
+        for code in codes:
             checked.append(
                 CheckedSource(
                     source=self.model_copy(update={"languages": [code]}),
                     named=scope.resolved(),
                     name=f"{name} {code}",
-                    wording=f"sentences that the grammar '{name}' generated",
+                    wording=wording,
                     sizes=partial(_sizes, grammar, code, self.seed),
+                    size_asked=f"{self.sentences['train']} sentences" if "train" in self.sentences else "",
                     condition=code,
                     lexicon=lexicon,
                     switches=dict(zip(grammar.switches, map(int, code), strict=False)),

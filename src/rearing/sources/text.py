@@ -67,6 +67,7 @@ class TextSource(Strict):
             sizes=partial(self._sizes, files),
             lines=partial(self._lines, files + held_out),
             validation_id=self._validation_id(named),
+            size_asked=f"{self.train_words} words" if self.train_words else "",
             treebank=treebank,
             column=self.column,
         )

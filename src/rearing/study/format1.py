@@ -6,15 +6,18 @@ for under its former key first.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
 from rearing.files import read_sealed
+from rearing.inputs.families import key_of
 from rearing.study.engine.keys import digest
 from rearing.study.engine.kinds import KINDS
 
@@ -24,30 +27,26 @@ if TYPE_CHECKING:
 
 Plain = dict[str, Any]
 
-# The kinds that format 1 had, with the version that each has today if its output is still the same.
-_UNCHANGED = dict.fromkeys(
-    ["text", "language", "tokens", "retokenize", "search", "edit", "verify", "lengths"], 1
-)
-_UNCHANGED.update(
-    dict.fromkeys(["items", "overlap", "trial", "choose", "train", "score", "test", "exposure"], 1)
-)
-_UNCHANGED.update(dict.fromkeys(["ngram", "query", "lookup", "tally"], 1))
-_TRAINING = (
-    "sequences block_length batch_tokens epochs max_updates learning_rate warmup decay clip "
-    "weight_decay loss_per "
-    "validate_every halve_after stop_after keep snapshots accumulate precision"
-)
-_STACKS = "type stack stack_width states symbols dropout parameters width layers"
+# The version that every kind of step has today, as long as its output is what it was in format 1.
+_UNCHANGED_VERSION = 1
+_SEARCH_VERSION = 2  # In format 1. Every other kind had 1.
+
+# The settings that format 1 had.
+_TEXT = ["column", "split_sentences", "train_words", "validation_words", "seed"]
+_TRAINING = ["sequences", "block_length", "batch_tokens", "epochs", "max_updates", "learning_rate", "warmup"]
+_TRAINING += ["decay", "clip", "weight_decay", "loss_per", "validate_every", "halve_after", "stop_after"]
+_TRAINING += ["keep", "snapshots", "accumulate", "precision"]
+_STACKS = ["type", "stack", "stack_width", "states", "symbols", "dropout", "parameters", "width", "layers"]
 _NETWORKS = {
-    "rnn": f"{_STACKS} short_circuit",
-    "lstm": f"{_STACKS} short_circuit",
-    "transformer": f"{_STACKS} heads stack_layers",
-    "opt": "type layers width heads feed_forward dropout positions",
-    "python": "type code options",
+    "rnn": [*_STACKS, "short_circuit"],
+    "lstm": [*_STACKS, "short_circuit"],
+    "transformer": [*_STACKS, "heads", "stack_layers"],
+    "opt": ["type", "layers", "width", "heads", "feed_forward", "dropout", "positions"],
+    "python": ["type", "code", "options"],
 }
-_ITEMS = (
-    "items id good bad order corruptions articles sentence phrase join where exclude cluster groups ratings"
-)
+_CODE = ["file", "name", "source"]
+_ITEMS = ["items", "id", "good", "bad", "order", "corruptions", "articles", "sentence", "phrase", "join"]
+_ITEMS += ["where", "exclude", "cluster", "groups", "ratings"]
 
 
 class _Newer(Exception):
@@ -58,7 +57,11 @@ class _Newer(Exception):
 
 
 def find_key(step: "Step", results: "Mapping[str, Result]", folder: Path) -> str | None:
-    """The step's key in format 1, if the folder has work under it. A step of a stored plan has no other."""
+    """The step's key in format 1, if the folder has work under it. A step of a stored plan has no other.
+
+    `step.former` has the `kind`, `version`, `settings` and `needs` that it had then. `unless` lists what it
+    needs only now: if any of that has content, the stored work is not the same.
+    """
     former = step.former
     assert former is not None
     if any(name not in results for name, _ in former["needs"].values()):
@@ -67,10 +70,8 @@ def find_key(step: "Step", results: "Mapping[str, Result]", folder: Path) -> str
         return None
     inputs = {}
     for role, (name, part) in former["needs"].items():
-        prefix = f"{part}/" if part else ""
-        inputs[role] = digest(
-            {file: value for file, value in results[name].checksums.items() if file.startswith(prefix)}
-        )
+        prefix, checksums = f"{part}/" if part else "", results[name].checksums
+        inputs[role] = digest({file: value for file, value in checksums.items() if file.startswith(prefix)})
     key = _key(former, inputs)
     is_there = (folder / "steps" / key).exists() or (folder / "work" / key).exists()
     return key if is_there or not step.fingerprint else None
@@ -85,11 +86,11 @@ def keep_keys(plan: "Plan", folder: Path) -> None:
     if not _was_format_1(folder):
         return
     plan.from_format_1 = True
-    formers = _Formers(plan)
+    formers, stored = _Formers(plan), _StoredWork(folder)
     for name, step in plan.steps.items():
         with suppress(_Newer):
             former = formers.of(step)
-            if _is_still_right(step, former, folder):
+            if stored.is_still_right(step, former):
                 plan.steps[name] = replace(step, former=former)
 
 
@@ -101,22 +102,49 @@ def _was_format_1(folder: Path) -> bool:
         return (folder / "steps").is_dir()  # With its plan damaged, it may have.
 
 
-def _is_still_right(step: "Step", former: Plain, folder: Path) -> bool:
-    """False if what format 1 stored has since been corrected: text in another Unicode form, or items."""
-    if former["kind"] == "items":
-        stored = folder / "steps" / _key(former, {})
-        return not stored.exists() or _same_items(step, stored)
-    if former["kind"] in ("text", "language"):
-        split = former["settings"].get("split_sentences", False)
-        return all(
-            _reads_the_same(file, split) for file in (folder / "steps" / _key(former, {})).glob("**/*.txt")
-        )
-    if former["kind"] == "edit" and former["settings"]["edits"]:
-        for record in folder.glob("steps/edit-*/step.json"):
+# Stored work that has since been corrected
+
+
+class _StoredWork:
+    """Tells which of the results in a folder would come out otherwise today."""
+
+    def __init__(self, folder: Path):
+        self.steps = folder / "steps"
+        self.names_unspaced_words = cache(_names_unspaced_words)
+
+    def is_still_right(self, step: "Step", former: Plain) -> bool:
+        """False if the step must be done again. Later steps are then kept if its result is the same."""
+        if step.kind == "items":
+            stored = self.steps / _key(former, {})
+            return not stored.exists() or _same_items(step, stored)
+        if step.kind in ("text", "language"):
+            split = former["settings"].get("split_sentences", False)
+            files = (self.steps / _key(former, {})).glob("**/*.txt")
+            return all(_reads_the_same(file, split) for file in files)
+        if step.kind not in ("search", "edit", "verify"):
+            return True
+        if any(map(self.names_unspaced_words, _settings(step).detection.paths())):
+            return False
+        added = self.added_lines.get(digest(former["settings"])) if step.kind == "edit" else None
+        return added is None or _same_additions(step, added)
+
+    @cached_property
+    def added_lines(self) -> dict[str, Path]:
+        """The file of each stored edit's new lines, by the digest of its settings."""
+        files: dict[str, Path] = {}
+        for record in self.steps.glob("edit-*/step.json"):
             with suppress(OSError, ValueError):
-                if read_sealed(record)["settings"] == former["settings"]:
-                    return _same_additions(step, record.parent / "corpus" / "added.txt")
-    return True
+                added = record.parent / "corpus" / "added.txt"
+                if added.exists():
+                    files.setdefault(digest(read_sealed(record)["settings"]), added)
+        return files
+
+
+def _names_unspaced_words(construction: str) -> bool:
+    """In format 1, a `filter` of words in a script without spaces lost matches."""
+    from rearing.inputs.scripts import has_unspaced
+
+    return has_unspaced(Path(construction).read_text(encoding="utf-8", errors="replace"))
 
 
 def _reads_the_same(file: Path, split_sentences: bool = False) -> bool:
@@ -161,11 +189,11 @@ def _settings(step: "Step") -> Any:
     return KINDS[step.kind].settings_class().model_validate(step.settings)
 
 
-def _only(settings: BaseModel, keys: str, beside: str = "") -> Plain:
-    """These keys of the settings. All others but those `beside` them must have their defaults."""
-    if not set(settings.model_dump(exclude_defaults=True)) <= {*keys.split(), *beside.split()}:
+def _only(settings: BaseModel, keys: Sequence[str], ignoring: Sequence[str] = ()) -> Plain:
+    """These keys of the settings. All others, but for those to ignore, must have their defaults."""
+    if not set(settings.model_dump(exclude_defaults=True)) <= {*keys, *ignoring}:
         raise _Newer
-    return settings.model_dump(mode="json", include=set(keys.split()))
+    return settings.model_dump(mode="json", include=set(keys))
 
 
 def _network(network: Any) -> Plain:
@@ -173,7 +201,7 @@ def _network(network: Any) -> Plain:
         raise _Newer
     plain = _only(network, _NETWORKS[network.type])
     if "code" in plain:
-        plain["code"] = _only(network.code, "file name source")
+        plain["code"] = _only(network.code, _CODE)
     return plain
 
 
@@ -188,166 +216,184 @@ def _detection(detection: Any) -> Plain:
     }
 
 
-def _edit(checked: Any) -> list[Plain]:
-    """What format 1 listed for one edit."""
-    edit, facts = checked.edit, checked.facts
-    kind = next(iter(type(edit).model_fields))
-    own = {"kind": kind, "construction": next(iter(facts.names(kind)), None)}
-    if kind == "remove":
-        _only(edit, "remove sparing reach")
-        return [{**own, "construction": name, "sparing": facts.names("sparing")} for name in facts.gone]
+def _listed_edits(edit: Any, facts: Any) -> list[Plain]:
+    """What format 1 listed for one edit. A removal had an entry for each construction."""
+    kind = key_of(type(edit))
+    if kind != "remove":
+        return [{"kind": kind, **_edit_arguments(kind, edit, facts)}]
+    _only(edit, ["remove", "sparing", "reach"])
+    return [{"kind": kind, "construction": name, "sparing": facts.names("sparing")} for name in facts.gone]
+
+
+def _edit_arguments(kind: str, edit: Any, facts: Any) -> Plain:
     if kind == "inject":
-        file, amounts = facts.new_lines.file, _only(edit, "times count", "inject column")
-        return [
-            {
-                "kind": kind,
-                "name": file.label,
-                "content": file.checksum,
-                "column": facts.new_lines.column,
-                **amounts,
-            }
-        ]
-    if kind == "reorder":
-        share = None if edit.share == 1 else edit.share
-        return [{**own, **_only(edit, "order count articles", "reorder share reach"), "share": share}]
-    if kind == "balance":
-        others = {"against": facts.names("against")[0], "sparing": facts.names("sparing")}
-        return [{**own, **others, **_only(edit, "slots", "balance against sparing")}]
-    if kind == "keep":
-        return [{**own, **_only(edit, "variability slots", "keep")}]
-    if kind == "remove_random":
-        amount = edit.remove_random
-        _only(edit, "remove_random")
-        _only(amount, "as_much_as tokens seed")
-        draw = {} if amount.seed is None else {"seed": amount.seed}
-        if amount.as_much_as is None:
-            return [{"kind": kind, "tokens": amount.tokens, "reason": "random", **draw}]
-        return [{"kind": "remove_as_much", "condition": amount.as_much_as, **draw}]
-    if kind == "rewrite" and len(facts.names("where")) < 2:
-        _only(edit, "rewrite where reach")
-        code = _only(facts.named.code["rewrite"], "file name source")
-        return [{"kind": kind, "code": code, "where": next(iter(facts.names("where")), None)}]
-    raise _Newer
+        plain, lines = _only(edit, ["times", "count"], ignoring=["inject", "column"]), facts.new_lines
+        plain.update(name=lines.file.label, content=lines.file.checksum, column=lines.column)
+    elif kind == "reorder":
+        plain = _only(edit, ["order", "count", "articles"], ignoring=["reorder", "share", "reach"])
+        plain.update(construction=facts.names(kind)[0], share=None if edit.share == 1 else edit.share)
+    elif kind == "balance":
+        plain = _only(edit, ["slots"], ignoring=["balance", "against", "sparing"])
+        plain.update(construction=facts.names(kind)[0], against=facts.names("against")[0])
+        plain["sparing"] = facts.names("sparing")
+    elif kind == "keep":
+        plain = _only(edit, ["variability", "slots"], ignoring=["keep"])
+        plain["construction"] = facts.names(kind)[0]
+    elif kind == "remove_random":
+        _only(edit, ["remove_random"])
+        amount = _only(edit.remove_random, ["as_much_as", "tokens", "seed"])
+        if amount["as_much_as"] is None:
+            plain = {"tokens": amount["tokens"], "reason": "random"}
+        else:
+            plain = {"kind": "remove_as_much", "condition": amount["as_much_as"]}
+        if amount["seed"] is not None:
+            plain["seed"] = amount["seed"]
+    elif kind == "rewrite" and len(where := facts.names("where")) < 2:
+        _only(edit, ["rewrite", "where", "reach"])
+        plain = {"code": _only(facts.named.code["rewrite"], _CODE), "where": where[0] if where else None}
+    else:
+        raise _Newer
+    return plain
+
+
+def _text(settings: Any) -> Plain:
+    plain = _only(settings.source, _TEXT, ignoring=["text", "validation"])
+    for role in ("text", "validation"):
+        files = settings.named.files.get(role, [])
+        plain[role] = [file.checksum for file in files]
+        plain[f"{role}_formats"] = [file.label for file in files]
+    return plain
+
+
+def _language(settings: Any) -> Plain:
+    plain = _only(settings.source, ["words", "sentences", "seed"], ignoring=["grammar", "languages"])
+    checksums = [file.checksum for file in settings.named.files["grammar"]]
+    return {**plain, "grammar": checksums, "code": settings.source.languages[0]}
+
+
+def _tokens(settings: Any) -> Plain:
+    if settings.tokenizer is None:
+        raise _Newer
+    return _only(settings.tokenizer, ["vocabulary", "lowercase"])
+
+
+def _edits(settings: Any) -> Plain:
+    plain = _only(settings, ["seed"], ignoring=["edits", "start", "detection"])
+    plain.update(_detection(settings.detection), edits=[], start=0)
+    for number, checked in enumerate(settings.edits):
+        plain["edits"] += _listed_edits(checked.edit, checked.facts)
+        if number < settings.start:
+            plain["start"] = len(plain["edits"])
+    return plain
+
+
+def _lengths(settings: Any) -> Plain:
+    return {"network": _network(settings.network), "batch_tokens": settings.batch_tokens}
+
+
+def _items(settings: Any) -> Plain:
+    plain = _only(settings.measure, _ITEMS, ignoring=["metric", "search", "end"])
+    files = list(settings.named.files["items"])
+    if len(files) == 1:
+        plain["items"] = ["items"]
+    else:
+        plain["items"] = [f"items:{number}:{file.label}" for number, file in enumerate(files)]
+    for key, join in plain["join"].items():
+        join["table"] = f"join:{key}"
+        files += settings.named.files[f"join:{key}"]
+    return {"items": plain, "content": [file.checksum for file in files]}
+
+
+def _overlap(settings: Any) -> Plain:
+    plain = _only(settings.measure, ["search", "end"], ignoring=["items", "metric"])
+    return {**plain, "limits": settings.limits}
+
+
+def _fit(settings: Any) -> Plain:
+    plain = _only(settings, ["seed"], ignoring=["network", "training"])
+    plain.update(network=_network(settings.network), training=_only(settings.training, _TRAINING))
+    return plain
+
+
+def _scoring_rule(step: "Step") -> Plain | None:
+    """How format 1 scored the test of this step, if it had such tests."""
+    with suppress(_Newer):
+        return _only(_settings(step).measure, ["metric", "end"], ignoring=["items", "search"])
+    return None
+
+
+# For each kind of step that format 1 had, from its settings today to its settings then.
+_SETTINGS: dict[str, Callable[[Any], Plain]] = {
+    "text": _text,
+    "language": _language,
+    "tokens": _tokens,
+    "retokenize": _tokens,
+    "search": lambda settings: _detection(settings.detection),
+    "edit": _edits,
+    "verify": _edits,
+    "lengths": _lengths,
+    "items": _items,
+    "overlap": _overlap,
+    "trial": _fit,
+    "choose": lambda settings: _only(settings, ["searched"]),
+    "train": _fit,
+    "ngram": lambda settings: _only(settings, ["order"]),
+    "exposure": lambda settings: _only(settings, ["constructions"]),
+    "tally": lambda settings: _only(settings, ["constructions"]),
+}
+_SCORING = ("score", "query", "test", "lookup")  # One step scored a run on all its tests.
 
 
 class _Formers:
-    """For each kind of step, a method gives its settings in format 1, and mends `needs` to be as then."""
+    """Rebuilds what format 1 called each step of a plan."""
 
     def __init__(self, plan: "Plan"):
-        self.plan = plan
-        self.run_of = {name: run for run in plan.runs for name in run.steps.values()}
+        self.steps = plan.steps
+        self.roles_beside: dict[str, dict[str, str]] = {}  # For each step of a run, all that run's steps.
+        for run in plan.runs:
+            self.roles_beside.update(dict.fromkeys(run.steps.values(), run.steps))
 
     def of(self, step: "Step") -> Plain:
-        if _UNCHANGED.get(step.kind) != step.version:
+        """The step's `former`, as `find_key` reads it."""
+        if step.kind not in (*_SETTINGS, *_SCORING) or step.version != _UNCHANGED_VERSION:
             raise _Newer
-        if step.kind in ("test", "lookup"):  # One step scored a run on all its tests.
-            steps = self.run_of[step.name].steps
-            if step.name != steps.get(f"test:{step.settings['test']}") or not self._rule(step):
-                raise _Newer
-            step = self.plan.steps[steps["score"]]
+        if step.kind in ("test", "lookup"):
+            step = self._step_that_scored(step)
         needs = {role: need for role, need in step.needs.items() if not role.startswith("validation")}
         unless = [need for role, need in step.needs.items() if role not in needs]
-        method: Callable[[Any, Step, Plain], Plain] = getattr(self, f"_{step.kind}")
-        settings = method(_settings(step), step, needs)
-        version = 2 if step.kind == "search" else 1
+        if step.kind in _SCORING:
+            settings = {"tests": self._add_tests(step, needs)}
+        else:
+            settings = _SETTINGS[step.kind](_settings(step))
+        if step.kind == "overlap":  # It needed the unedited tokens.
+            for role, (name, _) in step.needs.items():
+                if role.startswith("edit:"):
+                    needs["tokens"] = self.steps[name].needs["tokens"]
+        if step.kind == "train" and "tuned" in needs:  # What the search set was left out.
+            choose, _ = needs["tuned"]
+            for key in self.steps[choose].settings["searched"]:
+                del settings["training"][key]
+        version = _SEARCH_VERSION if step.kind == "search" else 1
         return {"kind": step.kind, "version": version, "settings": settings, "needs": needs, "unless": unless}
 
-    def _text(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        plain = _only(
-            settings.source, "column split_sentences train_words validation_words seed", "text validation"
-        )
-        for role in ("text", "validation"):
-            files = settings.named.files.get(role, [])
-            plain[role] = [file.checksum for file in files]
-            plain[f"{role}_formats"] = [file.label for file in files]
-        return plain
-
-    def _language(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        plain = _only(settings.source, "words sentences seed", "grammar languages")
-        checksums = [file.checksum for file in settings.named.files["grammar"]]
-        return {**plain, "grammar": checksums, "code": settings.source.languages[0]}
-
-    def _tokens(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        if settings.tokenizer is None:
+    def _step_that_scored(self, test: "Step") -> "Step":
+        roles = self.roles_beside[test.name]
+        is_of_last_phase = test.name == roles.get(f"test:{test.settings['test']}")
+        if not is_of_last_phase or _scoring_rule(test) is None:
             raise _Newer
-        return _only(settings.tokenizer, "vocabulary lowercase")
+        return self.steps[roles["score"]]
 
-    _retokenize = _tokens
-
-    def _search(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        return _detection(settings.detection)
-
-    def _edit(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        plain = _only(settings, "seed", "edits start detection")
-        listed = [_edit(checked) for checked in settings.edits]
-        plain["edits"] = [edit for some in listed for edit in some]
-        plain["start"] = sum(map(len, listed[: settings.start]))
-        return {**plain, **_detection(settings.detection)}
-
-    _verify = _edit
-
-    def _lengths(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        return {"network": _network(settings.network), "batch_tokens": settings.batch_tokens}
-
-    def _items(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        plain, named = _only(settings.measure, _ITEMS, "metric search end"), settings.named.files
-        files = named["items"]
-        plain["items"] = (
-            [f"items:{n}:{file.label}" for n, file in enumerate(files)] if files[1:] else ["items"]
-        )
-        for key, join in plain["join"].items():
-            join["table"] = f"join:{key}"
-            files = [*files, *named[f"join:{key}"]]
-        return {"items": plain, "content": [file.checksum for file in files]}
-
-    def _overlap(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        for role, (name, _) in step.needs.items():
-            if role.startswith("edit:"):
-                needs["tokens"] = self.plan.steps[name].needs["tokens"]
-        return {**_only(settings.measure, "search end", "items metric"), "limits": settings.limits}
-
-    def _trial(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        plain = _only(settings, "seed", "network training")
-        return {
-            **plain,
-            "network": _network(settings.network),
-            "training": _only(settings.training, _TRAINING),
-        }
-
-    def _choose(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        return _only(settings, "searched")
-
-    def _train(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        plain = self._trial(settings, step, needs)
-        for key in self.plan.steps[needs["tuned"][0]].settings["searched"] if "tuned" in needs else ():
-            del plain["training"][key]
-        return plain
-
-    def _ngram(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        return _only(settings, "order")
-
-    def _exposure(self, settings: Any, step: "Step", needs: Plain) -> Plain:
-        return _only(settings, "constructions")
-
-    _tally = _exposure
-
-    def _score(self, settings: Any, step: "Step", needs: Plain) -> Plain:
+    def _add_tests(self, score: "Step", needs: Plain) -> Plain:
+        """Adds the run's tests to `needs`, and gives the rule of each."""
         if "own" in needs:
             needs["language"] = needs.pop("own")
         rules = {}
-        for role, name in self.run_of[step.name].steps.items():
-            if role.startswith("test:") and (rule := self._rule(self.plan.steps[name])):
+        for role, name in self.roles_beside[score.name].items():
+            if role.startswith("test:") and (rule := _scoring_rule(self.steps[name])):
                 test = role.removeprefix("test:")
-                rules[test], needs[f"items:{test}"] = rule, self.plan.steps[name].needs["items"]
-        return {"tests": rules}
-
-    _query = _score
-
-    def _rule(self, step: "Step") -> Plain | None:
-        """How format 1 scored a test, if it had such tests."""
-        with suppress(_Newer):
-            return _only(_settings(step).measure, "metric end", "items search")
-        return None
+                rules[test] = rule
+                needs[f"items:{test}"] = self.steps[name].needs["items"]
+        return rules
 
 
 # Reading plan.json
@@ -358,11 +404,9 @@ def upgrade_plan(saved: Plain) -> Plain:
     if "test_steps" in saved:
         return saved
     for step in saved["steps"].values():
-        step["files"] = [path for paths in step["files"].values() for path in paths]
-        step["former"] = {
-            **{key: step[key] for key in ("kind", "version", "settings", "needs")},
-            "unless": [],
-        }
+        step["files"] = list(chain.from_iterable(step["files"].values()))
+        step["former"] = {key: step[key] for key in ("kind", "version", "settings", "needs")}
+        step["former"]["unless"] = []
     conditions = {name: _phases(steps, saved["steps"]) for name, steps in saved["conditions"].items()}
     test_steps = {}
     for name, test in saved["tests"].items():
@@ -405,18 +449,16 @@ def _corpus_wording(settings: Plain) -> list[str]:
             f"The corpus was sentences that the grammar '{name}' generated.",
             "Whole words were the tokens.",
         ]
-    bpe, names = corpus["tokenizer"], ", ".join(Path(path).name or path for path in corpus["text"])
-    sample = (
-        f"a random sample of up to {corpus['train_words']:,} words from " if corpus["train_words"] else ""
-    )
-    held_out = "" if corpus["validation"] else ", with validation text held out before any edit"
-    sentences = [
-        f"The corpus was {sample}the text of {names}{held_out}.",
-        f"The tokens were those of a {'lower-casing ' if bpe['lowercase'] else ''}byte-level BPE "
-        "tokenizer of up to "
-        f"{bpe['vocabulary']:,} types, trained "
-        f"{'on each condition' if bpe['per_condition'] else 'once on the unedited text'}.",
-    ]
+    text = "the text of " + ", ".join(Path(path).name or path for path in corpus["text"])
+    if corpus["train_words"]:
+        text = f"a random sample of up to {corpus['train_words']:,} words from {text}"
+    if not corpus["validation"]:
+        text += ", with validation text held out before any edit"
+    bpe = corpus["tokenizer"]
+    casing = "lower-casing " if bpe["lowercase"] else ""
+    tokenizer = f"a {casing}byte-level BPE tokenizer of up to {bpe['vocabulary']:,} types"
+    trained = "on each condition" if bpe["per_condition"] else "once on the unedited text"
+    sentences = [f"The corpus was {text}.", f"The tokens were those of {tokenizer}, trained {trained}."]
     if settings["start_with"]:
         sentences.append("Every condition started from the same edited form of the text.")
     return sentences
@@ -431,4 +473,4 @@ def _model_wording(model: Plain) -> str:
         return f"a {model['order']}-gram with interpolated modified Kneser-Ney smoothing"
     from rearing.models.architectures import architecture
 
-    return architecture({key: model[key] for key in _NETWORKS[model["type"]].split()}).describe()
+    return architecture({key: model[key] for key in _NETWORKS[model["type"]]}).describe()

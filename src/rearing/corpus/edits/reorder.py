@@ -53,6 +53,11 @@ class Reorder(Strict):
                 raise scope.error(f"the slot '{slot}' is missing. List every slot.", "order")
         if tuple(self.order) == construction.slots:
             raise scope.error(f"'{name}' has this order already. Give another.", "order")
+        if not self.takes_all and "tests" in (self.reach or ()):
+            scope.warn(
+                f"Only a share of the instances of {name} is reordered in the tests, so one variant of an "
+                "item may be reordered and another not. To keep pairs minimal, leave `tests` out of `reach`."
+            )
         return EditFacts(
             named=scope.resolved(),
             reach=self.reach,
@@ -113,6 +118,8 @@ class Reorder(Strict):
     def describe(self, facts: EditFacts) -> str:
         if self.takes_all:
             amount = "all"
+        elif self.share is not None:
+            amount = f"{100 * self.share:.4g}% of the"
         else:
-            amount = f"{self.share:.0%} of the" if self.count is None else f"{self.count:,}"
+            amount = f"{self.count:,}"
         return f"{amount} instances of {facts.names('reorder')[0]} were reordered as {' '.join(self.order)}"

@@ -35,6 +35,7 @@ KINDS = {
     "verify": Kind("corpora.verify.Verify", 1, preparation=True),
     "validation": Kind("corpora.validation.WordValidation", 1, preparation=True),
     "sets": Kind("tests.own_tests.WordOwnTests", 1, preparation=True),
+    "dropped": Kind("tests.own_tests.ListDropped", 1, preparation=True),
     "items": Kind("tests.items.StoreItems", 1, preparation=True),
     "wording": Kind("tests.wording.WordItems", 1, preparation=True),
     "overlap": Kind("tests.overlap.FindOverlap", 1, preparation=True),

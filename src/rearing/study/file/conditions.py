@@ -5,14 +5,22 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, WrapSerializer, model_validator
 
 from rearing.corpus.edits import Edit, EditInFile
-from rearing.inputs.families import key_of
-from rearing.inputs.yamlfile import OneOrMore
+from rearing.inputs.families import key_of, keys_of
+from rearing.inputs.yamlfile import OneOrMore, refuse_unknown_key
 from rearing.study.file.origin import SOURCE_KEYS, Budget, Origin
 from rearing.training.phases import Part
 from rearing.training.settings import Training
 
 MAX_PHASES = 20
 _EDIT_KEYS = [key_of(member) for member in get_args(Edit)]
+
+
+def given_settings(training: Training) -> dict[str, Any]:
+    """The settings that one place in the file gives. Its `epochs` replace a budget from further out."""
+    given = training.model_dump(exclude_unset=True)
+    if "epochs" in given:
+        given.setdefault("tokens", None)
+    return given
 
 
 class Phase(Origin):
@@ -31,6 +39,9 @@ class Phase(Origin):
     def _can_learn(self) -> Self:
         if self.tokens is not None and self.epochs is not None:
             raise ValueError("give a budget of `tokens` or of `epochs`, not both.")
+        has_budget = self.tokens is not None or self.epochs is not None
+        if has_budget and {"tokens", "epochs"} & self.training.model_fields_set:
+            raise ValueError("give the budget beside `training` or within it, not both.")
         if self.epochs is not None and self.epochs < 1:
             raise ValueError(
                 f"a budget of {self.epochs} epochs has no tokens. Give 1 or more, or remove the key."
@@ -39,7 +50,7 @@ class Phase(Origin):
 
     def own_training(self) -> dict[str, Any]:
         """The training settings that this phase gives, its budget included."""
-        given = self.training.model_dump(exclude_unset=True)
+        given = given_settings(self.training)
         if self.tokens is not None:
             given["tokens"] = self.tokens
         if self.epochs is not None:
@@ -78,6 +89,9 @@ def _in_full(written: Any) -> Any:
     if not isinstance(written, dict):
         return {"edits": [] if written is None else written}
     edit_keys = [key for key in written if key in _EDIT_KEYS]
+    if not edit_keys:  # Then a misspelt key may have been meant for either.
+        for key in written:
+            refuse_unknown_key(key, {**Condition.written_keys(), **keys_of(Edit)})
     if edit_keys and any(key in (*SOURCE_KEYS, "mix", "phases", "edits") for key in written):
         raise ValueError(
             f"beside a source, edits are listed under `edits`, as in `edits: [{{{edit_keys[0]}: ...}}]`."

@@ -4,15 +4,20 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from rearing.errors import choices
+from rearing.inputs.references import Scope
 from rearing.study.file.recipes import CheckedPhase, Corpora, Recipe
 from rearing.training.phases import check_freeze
 
 
 def check_design(corpora: Corpora) -> None:
     """Raises an InputError at the line of the first fault, and warns of what is merely doubtful."""
-    _check_match(corpora)
-    for phases in corpora.conditions.values():
+    if corpora.match == "sentences":
+        _check_same_sentences(corpora)
+    _warn_of_sizes(corpora)
+    _warn_of_unmatched_phases(corpora)
+    for name, phases in corpora.conditions.items():
         _check_phases(corpora, phases)
+        _warn_of_seen_sets(corpora, name, phases)
     for recipe in corpora.recipes:
         _check_injections(recipe)
         treebanks = [one.name for one in recipe.unedited.ingredients if one.checked.treebank]
@@ -35,7 +40,7 @@ def yardsticks(corpora: Corpora) -> dict[Recipe, Recipe | None]:
                 raise place.error(f"there is no condition '{other}'. {choices(other, corpora.conditions)}")
             if found[recipe]:
                 raise place.error("a condition can lose as much as only one other. Keep one.")
-            found[recipe], places[recipe] = corpora.conditions[other][-1].recipe, place
+            found[recipe], places[recipe] = _counterpart(recipe, corpora.conditions[other], place), place
     sorter = TopologicalSorter({recipe: [other] if other else [] for recipe, other in found.items()})
     try:
         return {recipe: found[recipe] for recipe in sorter.static_order()}
@@ -47,39 +52,86 @@ def yardsticks(corpora: Corpora) -> dict[Recipe, Recipe | None]:
         ) from None
 
 
-def _check_match(corpora: Corpora) -> None:
-    if not corpora.conditions:
-        return
-    first, *others = corpora.last
-    different = next((recipe for recipe in others if recipe.unedited != first.unedited), None)
-    if different and corpora.match == "sentences":
-        fault = (
-            f"'{first.name}' and '{different.name}' have different sources, so they cannot keep the same "
-            "sentences."
-        )
-        raise corpora.scope.error(f"{fault} Use `match: downsample`, or `none`.", "match")
-    if different and corpora.match == "refill" and corpora.settings.match is None:
-        corpora.scope.warn(
-            "The conditions have different sources, so the smaller ones are filled with copies of "
-            "their own text "
-            "to the size of the largest. To cut all to the smallest, give the corpus `match: downsample`."
-        )
-    if corpora.match != "sentences" or not others:
-        return
-    for recipe in corpora.last:
+def _counterpart(control: Recipe, phases: list[CheckedPhase], place: Scope) -> Recipe:
+    """Of another condition's corpora, the one that has edits, or of several the one of the same text."""
+    edited = list(dict.fromkeys(phase.recipe for phase in phases if phase.recipe.own_edits))
+    if len(edited) > 1:
+        edited = [recipe for recipe in edited if recipe.unedited == control.unedited]
+        if len(edited) != 1:
+            fault = "that condition has several phases with edits, so it is not clear which is meant."
+            raise place.error(f"{fault} Give `tokens`, or name a condition that has just that phase.")
+    return edited[0] if edited else phases[-1].recipe
+
+
+def _check_same_sentences(corpora: Corpora) -> None:
+    """For `match: sentences`."""
+    for recipe in corpora.last if corpora.matched else ():
+        first = corpora.last[0]
+        if recipe.unedited != first.unedited:
+            fault = f"'{first.name}' and '{recipe.name}' have different sources, so they cannot keep the same"
+            raise corpora.scope.error(f"{fault} sentences. Use `match: downsample`, or `none`.", "match")
         for edit, scope in recipe.own_edits:
             if edit.facts.new_lines:
-                fault = (
-                    "with `match: sentences` all conditions keep the same sentences, so one cannot gain some."
+                raise scope.error(
+                    "with `match: sentences` all conditions keep the same sentences, so one cannot gain "
+                    "some. Move this edit to `start_with`, or use `match: downsample`."
                 )
-                raise scope.error(f"{fault} Move this edit to `start_with`, or use `match: downsample`.")
             if edit.facts.reaches("train") and not edit.facts.rewords_as:
                 scope.warn(
-                    f"With `match: sentences`, what '{recipe.name}' removes is removed from every "
-                    "condition, so "
-                    "that edit makes no difference between them. Use `refill` or `downsample` to "
-                    "study a removal."
+                    f"With `match: sentences`, what '{recipe.name}' removes is removed from every condition, "
+                    "so that edit makes no difference between them. Use `refill` or `downsample` to study a "
+                    "removal."
                 )
+
+
+def _warn_of_sizes(corpora: Corpora) -> None:
+    texts = {recipe.unedited for recipe in corpora.matched}
+    if len({text.size_asked for text in texts} - {()}) > 1:
+        corpora.scope.warn(
+            f"The conditions ask for corpora of different sizes, but `match: {corpora.match}` makes them "
+            "equal. To compare the sizes, give the corpus `match: none`."
+        )
+    if len(texts) > 1 and corpora.settings.match is None:
+        corpora.scope.warn(
+            "The conditions have different sources, so the smaller ones are filled with copies of their own "
+            "text to the size of the largest. To cut all to the smallest, give the corpus "
+            "`match: downsample`. To leave each as it is, give it `match: none`."
+        )
+
+
+def _warn_of_unmatched_phases(corpora: Corpora) -> None:
+    """A budget in tokens makes first phases as long as each other, whatever their corpora."""
+    if corpora.settings.match in (None, "none"):
+        return
+    unbounded = set()
+    for phases in corpora.conditions.values():
+        for phase in phases[:-1]:
+            if not phase.settings.own_training().get("tokens"):
+                unbounded.add(phase.recipe)
+    if len(unbounded) > 1 and not unbounded <= corpora.matched:
+        corpora.scope.warn(
+            "`match` makes equal only the corpora that conditions end on. To make earlier phases as long as "
+            "each other, give each a budget of `tokens`."
+        )
+
+
+def _warn_of_seen_sets(corpora: Corpora, condition: str, phases: list[CheckedPhase]) -> None:
+    """A grammar keeps its test sentences out of the training text that it draws with them, and no other."""
+    last = phases[-1].recipe.unedited
+    if last.language is None:
+        return
+    for phase in phases:
+        has_other_lines = any(edit.facts.new_lines for edit in phase.recipe.edits("train"))
+        for ingredient in phase.recipe.unedited.ingredients:
+            lexicon = ingredient.checked.lexicon
+            if ingredient not in last.ingredients and lexicon and lexicon.id == last.language.id:
+                has_other_lines = True
+        if has_other_lines:
+            corpora.scope.warn(
+                "A grammar's own sets and pairs are held out only from their own training text. "
+                f"'{condition}' also learns from injected lines or from another sample, and may have met "
+                "some of them."
+            )
 
 
 def _check_phases(corpora: Corpora, phases: list[CheckedPhase]) -> None:

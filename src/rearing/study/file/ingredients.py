@@ -1,5 +1,6 @@
 """The sources that a study names, each checked once, and the text that a corpus takes from them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,7 @@ class Ingredient:
 
     id: str
     name: str
+    wording: str  # For the methods text.
     checked: CheckedSource
 
 
@@ -40,9 +42,21 @@ class Unedited:
         return self.single is None or self.tokens is not None
 
     @property
+    def language(self) -> Lexicon | None:
+        """Its source's lexicon, if it is one generated language, whole or in part."""
+        return self.single.lexicon if self.single else None
+
+    @property
     def lexicon(self) -> Lexicon | None:
         """That of its source, if it can be trained on in the source's own tokens."""
-        return self.single.lexicon if self.single and not self.is_drawn else None
+        return None if self.is_drawn else self.language
+
+    @property
+    def size_asked(self) -> tuple[object, ...]:
+        """What the study file says of its size. It is empty if the file says nothing."""
+        if self.tokens:
+            return (self.tokens, "tokens")
+        return tuple(one.checked.size_asked for one in self.ingredients if one.checked.size_asked)
 
     @property
     def name(self) -> str:
@@ -66,6 +80,8 @@ class Ingredients:
     corpus_scope: Scope
     inherited: set[str] = field(default_factory=set)  # The keys of `corpus` that some source has taken.
     _by_id: dict[str, Ingredient] = field(default_factory=dict)
+    _names: Counter[str] = field(default_factory=Counter)
+    _wordings: Counter[tuple[str, str]] = field(default_factory=Counter)
     _by_settings: dict[str, list[Ingredient]] = field(default_factory=dict)
 
     def unedited(self, origin: Origin, scope: Scope) -> Unedited:
@@ -78,15 +94,16 @@ class Ingredients:
             origin, scope = self.corpus, self.corpus_scope
         if origin.source is not None:
             return Unedited((self._only(origin.source, scope),), tokens=tokens)
-        ingredients = []
+        total = sum(part.share for part in origin.mix)
+        shares: dict[Ingredient, float] = {}
         for index, part in enumerate(origin.mix):
             assert part.source is not None
             ingredient = self._only(part.source, scope.within("mix", index))
-            if ingredient in ingredients:
+            if ingredient in shares:
                 raise scope.error("this source is in the mixture twice. Keep one.", "mix", index)
-            ingredients.append(ingredient)
-        total = sum(part.share for part in origin.mix)
-        return Unedited(tuple(ingredients), tuple(part.share / total for part in origin.mix), tokens)
+            if part.share:  # A sweep of shares may start at 0.
+                shares[ingredient] = part.share / total
+        return Unedited(tuple(shares), tuple(shares.values()), tokens)
 
     def each_of(self, source: Source, scope: Scope) -> list[Ingredient]:
         """All the texts that a source stands for, as a grammar does for its languages."""
@@ -115,7 +132,13 @@ class Ingredients:
     def _ingredient(self, checked: CheckedSource) -> Ingredient:
         identity = seal([keyed_settings(checked.source), keyed_settings(checked.named)])
         if identity not in self._by_id:
-            alike = sum(other.checked.name == checked.name for other in self._by_id.values())
-            name = f"{checked.name} ({alike + 1})" if alike else checked.name
-            self._by_id[identity] = Ingredient(identity, name, checked)
+            self._names[checked.name] += 1
+            number = self._names[checked.name]
+            name = f"{checked.name} ({number})" if number > 1 else checked.name
+            # Two files called train.txt must not read as one text.
+            wording = checked.wording
+            self._wordings[checked.name, wording] += 1
+            if self._wordings[checked.name, wording] > 1:
+                wording += f" (the source '{name}')"
+            self._by_id[identity] = Ingredient(identity, name, wording, checked)
         return self._by_id[identity]

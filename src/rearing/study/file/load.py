@@ -12,7 +12,8 @@ from rearing.inputs.references import Scope
 from rearing.inputs.text import normalised
 from rearing.inputs.yamlfile import Place, parse_yaml, read_yaml
 from rearing.study.file.networks import CheckedNetwork, check_networks
-from rearing.study.file.recipes import Corpora, check_corpora
+from rearing.study.file.read_recipes import check_corpora
+from rearing.study.file.recipes import Corpora
 from rearing.study.file.sweep import Made, expand_sweep
 from rearing.study.file.top_level import StudyFile
 

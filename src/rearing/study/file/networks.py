@@ -6,7 +6,7 @@ from typing import Any
 
 from rearing.inputs.references import Scope
 from rearing.models.architectures import Architecture, architecture
-from rearing.study.file.conditions import Phase
+from rearing.study.file.conditions import Phase, given_settings
 from rearing.study.file.models import Fitting
 from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
@@ -42,6 +42,11 @@ class CheckedNetwork:
             own.pop("updates_wanted", None)  # It would halve the batch that was asked for.
         return defaults.model_copy(update={**own, **given})
 
+    def block_length_in(self, phase: Phase) -> int | None:
+        """None if it reads whole utterances in that phase."""
+        training = self.training_in(phase)
+        return training.block_length if training.sequences == "blocks" else None
+
 
 def check_networks(
     scope: Scope, models: Mapping[str, Any], training: Training, tuning: Tuning | None, generated: bool
@@ -53,8 +58,11 @@ def check_networks(
             continue
         own = scope.within("models", name)
         resolved = entry.resolve(own)  # type: ignore[attr-defined]
-        given = training.model_dump(exclude_unset=True)
-        given.update(entry.training.model_dump(exclude_unset=True))
+        given = {}
+        for settings in (training, entry.training):
+            given.update(given_settings(settings))
+            if settings.tokens and "epochs" in settings.model_fields_set:
+                scope.warn("`training.epochs` is not used where `training.tokens` stands beside it.")
         tunes_itself = "tuning" in entry.model_fields_set
         networks[name] = CheckedNetwork(
             architecture=architecture(resolved.model_dump(exclude=set(Fitting.model_fields))),

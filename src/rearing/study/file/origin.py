@@ -75,7 +75,7 @@ class WithSource(Strict):
 class Share(WithSource):
     """One source of a mixture. Shares count against each other, so 3 and 1 are 75% and 25%."""
 
-    share: float = Field(1, gt=0)
+    share: float = Field(1, ge=0)
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
@@ -101,4 +101,6 @@ class Origin(WithSource):
         if self.source is not None and self.mix:
             key = key_of(type(self.source))
             raise ValueError(f"give `mix` or `{key}`, not both. To mix it in, list it under `mix`.")
+        if self.mix and not any(part.share for part in self.mix):
+            raise ValueError("every `share` of this mixture is 0. Raise one.")
         return self

@@ -79,7 +79,7 @@ def _add_tests(parts: Parts, plan: Plan, folders: dict[str, Path]) -> None:
     for test, steps in plan.test_steps.items():
         outcomes = plan.outcomes_of(test)
         for name in outcomes:
-            if name in plan.tests:  # A perplexity set has no stimuli but its lines.
+            if name in plan.tests and "items" in steps:  # A perplexity set or a grammar lists no stimuli.
                 stimuli = pd.read_parquet(folders[steps["items"]] / "stimuli.parquet")
                 parts["stimuli"].append(stimuli.assign(test=name))
             if "overlap" in steps:

@@ -89,20 +89,21 @@ def _contrasts(scope: Scope, contrasts: Pairs, conditions: list[str]) -> tuple[P
     models = list(scope.document.data["models"])  # An optional one that is absent may still be named.
     of_conditions: Pairs = []
     of_models: Pairs = []
+    known_conditions, seen = set(conditions), set()
     for index, pair in enumerate(contrasts):
         place = scope.within("contrasts", index)
         for name in pair:
-            if name not in conditions + models:
+            if name not in known_conditions and name not in models:
                 raise place.error(
                     f"there is no condition or model '{name}'. {choices(name, conditions + models)}"
                 )
-        are_conditions, are_models = set(pair) <= set(conditions), set(pair) <= set(models)
+        are_conditions, are_models = set(pair) <= known_conditions, set(pair) <= set(models)
         if pair[0] == pair[1] or not (are_conditions or are_models):
             raise place.error("name two different conditions, or two different models.")
-        listed = of_conditions if are_conditions else of_models
-        if pair in listed or pair[::-1] in listed:
+        if frozenset(pair) in seen:
             raise place.error("this contrast is listed twice. Keep one.")
-        listed.append(pair)
+        seen.add(frozenset(pair))
+        (of_conditions if are_conditions else of_models).append(pair)
     return of_conditions, of_models
 
 

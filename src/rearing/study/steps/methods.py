@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rearing.report.wording import count, listing
-from rearing.study.file.ingredients import Unedited
+from rearing.study.file.ingredients import Ingredient, Unedited
 from rearing.study.file.recipes import SHARED, CheckedPhase, Corpora, PlacedEdit
 
 _MOST = 40  # Conditions that are named or described one by one.
@@ -15,21 +15,28 @@ def corpus_wording(corpora: Corpora) -> list[str]:
         return []
     sentences = [*_sources(corpora), _tokenizer(corpora)]
     if first_edits := corpora.last[0].first_edits:
-        sentences.append(f"In every condition, first {_edits(first_edits)}.")
+        sentences.append(f"In {_where_first_edits(corpora)}, first {_edits(first_edits)}.")
     described = []
     for name, phases in corpora.conditions.items():
         if len(phases) > 1:
-            each = [f"({number}) {_phase(phase)}" for number, phase in enumerate(phases, 1)]
+            each = [f"({number + 1}) {_phase(corpora, phases, number)}" for number in range(len(phases))]
             described.append(
                 f"In '{name}', networks were trained in {count(len(phases), 'phase')}: {'; '.join(each)}."
             )
         elif phases[0].settings.own_training() or phases[0].settings.freeze:
-            described.append(f"In '{name}', networks were trained on {_phase(phases[0])}.")
+            described.append(f"In '{name}', networks were trained on {_phase(corpora, phases, 0)}.")
         elif phases[0].recipe.own_edits:
             described.append(f"In '{name}', {_edits(phases[0].recipe.own_edits)}.")
     if len(described) > _MOST:
         described[_MOST:] = [f"The manifest gives the other {count(len(described) - _MOST, 'condition')}."]
     return sentences + described
+
+
+def _where_first_edits(corpora: Corpora) -> str:
+    if any(recipe.vocabulary != SHARED for recipe in corpora.recipes):
+        return "every condition and phase, but for those with a vocabulary of their own"
+    has_phases = any(len(phases) > 1 for phases in corpora.conditions.values())
+    return "every phase of every condition" if has_phases else "every condition"
 
 
 def _sources(corpora: Corpora) -> Iterator[str]:
@@ -43,11 +50,11 @@ def _sources(corpora: Corpora) -> Iterator[str]:
 
 
 def _unedited(unedited: Unedited) -> str:
-    wordings = [ingredient.checked.wording for ingredient in unedited.ingredients]
+    wordings = [ingredient.wording for ingredient in unedited.ingredients]
     whole = wordings[0]
     if not unedited.single:
         parts = [
-            f"{share:.0%} of its tokens from {one}"
+            f"{100 * share:.4g}% of its tokens from {one}"
             for share, one in zip(unedited.shares, wordings, strict=True)
         ]
         whole = f"a mixture, with {'; and '.join(parts)}"
@@ -58,19 +65,17 @@ def _tokenizer(corpora: Corpora) -> str:
     if corpora.own_tokens:
         return "Whole words were the tokens."
     tokenizer = corpora.settings.tokenizer
-    sources = {
-        one
-        for recipe in corpora.recipes
-        if recipe.vocabulary == SHARED
-        for one in recipe.unedited.ingredients
-    }
-    trained = "once on the unedited text" + (
-        " of all the sources, in equal parts" if len(sources) > 1 else ""
-    )
-    return (
-        f"The tokens were those of {tokenizer.describe()}, trained "
-        f"{'on each condition' if tokenizer.per_condition else trained}."
-    )
+    sources: set[Ingredient] = set()
+    for recipe in corpora.recipes:
+        if recipe.vocabulary == SHARED:
+            sources.update(recipe.unedited.ingredients)
+    if tokenizer.per_condition:
+        trained = "on each condition"
+    elif len(sources) > 1:
+        trained = "once on the unedited text of all the sources, in equal parts"
+    else:
+        trained = "once on the unedited text"
+    return f"The tokens were those of {tokenizer.describe()}, trained {trained}."
 
 
 def _edits(edits: Sequence[PlacedEdit]) -> str:
@@ -78,13 +83,15 @@ def _edits(edits: Sequence[PlacedEdit]) -> str:
     return ", and then ".join(edit.describe() for edit in in_order)
 
 
-def _phase(phase: CheckedPhase) -> str:
-    settings, recipe = phase.settings, phase.recipe
+def _phase(corpora: Corpora, phases: list[CheckedPhase], index: int) -> str:
+    settings, recipe = phases[index].settings, phases[index].recipe
     clauses = [_unedited(recipe.unedited)]
     if recipe.own_edits:
         clauses.append(f"in which {_edits(recipe.own_edits)}")
     if recipe.vocabulary != SHARED:
         clauses.append("with a vocabulary of its own")
+    if recipe in corpora.matched and recipe is not phases[-1].recipe:
+        clauses.append(f"which was the matched corpus of '{recipe.name}'")
     given = settings.own_training()
     if settings.tokens:
         clauses.append(f"with a budget of {given.pop('tokens'):,} tokens")
@@ -93,7 +100,7 @@ def _phase(phase: CheckedPhase) -> str:
     others = [f"{key} {value}" for key, value in given.items() if value is not None]
     if others:
         clauses.append(f"with {listing(others)}")
-    if settings.reset:
+    if settings.reset and index > 0:
         clauses.append(f"after a reset of the {' and the '.join(settings.reset)}")
     if settings.freeze:
         clauses.append(f"with the {' and the '.join(settings.freeze)} frozen")

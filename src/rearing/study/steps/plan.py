@@ -16,6 +16,7 @@ from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
 from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
 from rearing.study.steps.runs.score_files import plan_score_files
+from rearing.study.steps.tests.own_tests import plan_dropped_pairs
 from rearing.study.steps.tests.plan import list_own_pairs, plan_tests
 
 
@@ -35,8 +36,10 @@ def make_plan(study: Study) -> Plan:
         for name in (*networks, *ngrams):
             raise scope.error("this model needs a `corpus` to learn from. Add one.", "models", name)
         plan.conditions = {name: [] for name in _named_conditions(models)}
-    list_own_pairs(plan, _own_pairs(corpora))
-    tests = plan_tests(plan, scope, file.tests, conditions, scoring_limits(networks, conditions))
+    own_pairs, own_sets = _own_tests(corpora)
+    list_own_pairs(plan, own_pairs)
+    plan_dropped_pairs(plan, own_pairs, conditions)
+    tests = plan_tests(plan, scope, file.tests, conditions, scoring_limits(networks, conditions), own_sets)
     constructions = list(corpora.constructions.by_name)
     plan_ngrams(plan, scope, ngrams, conditions, tests, constructions)
     plan_networks(plan, scope, networks, file.seeds, conditions, tests, constructions)
@@ -54,7 +57,7 @@ def make_plan(study: Study) -> Plan:
 
     plan_design(plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
-    _warn_of_unused_keys(study)
+    _warn_of_unused_keys(study, has_items=bool(plan.tests))
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)
     return plan
 
@@ -83,20 +86,22 @@ def _named_conditions(models: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _own_pairs(corpora: Corpora) -> dict[str, int]:
+def _own_tests(corpora: Corpora) -> tuple[dict[str, int], set[str]]:
+    """The sources' sets of pairs, with their numbers of items, and the names of their perplexity sets."""
     pairs: dict[str, int] = {}
+    sets: set[str] = set()
     for recipe in corpora.last:
-        source = recipe.unedited.single
-        if source and source.lexicon:
-            pairs.update(source.lexicon.pairs)
-    return pairs
+        if lexicon := recipe.unedited.language:
+            pairs.update(lexicon.pairs)
+            sets.update(lexicon.sets)
+    return pairs, sets
 
 
 def _warn_of_weak_controls(
     scope: Scope, corpora: Corpora, networks: Mapping[str, CheckedNetwork], seeds: list[int]
 ) -> None:
     several = len(corpora.conditions) > 1
-    if several and corpora.settings.tokenizer.per_condition:
+    if several and corpora.settings.tokenizer.per_condition and corpora.match in ("refill", "downsample"):
         scope.warn(
             "Each condition has its own tokenizer. The texts are matched under the unedited text's, so "
             "the models' numbers of tokens and updates will differ a little."
@@ -116,11 +121,13 @@ def _warn_of_weak_controls(
             )
 
 
-def _warn_of_unused_keys(study: Study) -> None:
+def _warn_of_unused_keys(study: Study, has_items: bool) -> None:
     given = study.settings.model_fields_set
     for key in ("training", "tuning", "seeds") if not study.networks else ():
         if key in given:
             study.scope.warn(f"`{key}` is not used, since the study trains no network.")
     for phases in study.corpora.conditions.values():
-        if len(phases) > 1 and any(phase.settings.test for phase in phases[:-1]) and not study.settings.tests:
-            study.scope.warn("A phase has `test: true`, but the study has no `tests`.")
+        if not any(phase.settings.test for phase in phases[:-1]):
+            continue
+        if not has_items:
+            study.scope.warn("A phase has `test: true`, but the study has no `tests` with items.")

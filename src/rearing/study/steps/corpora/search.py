@@ -1,6 +1,6 @@
 """Searching a source's training text for a construction, once for all the conditions that use it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -15,8 +15,11 @@ from rearing.inputs.keyed import Reference
 from rearing.inputs.references import Scope
 from rearing.inputs.usercode import names_code
 from rearing.inputs.yamlfile import Strict
+from rearing.study.engine.plan import Need, Plan
 from rearing.study.engine.worker import Job
 from rearing.study.file.corpus import CorpusSection
+from rearing.study.file.recipes import SHARED, Corpora, Recipe
+from rearing.study.steps.corpora.unedited import PlannedText
 
 
 class Sought(Strict):
@@ -107,3 +110,38 @@ def read_notes(folder: Path) -> list[str]:
 def stored_instances(job: Job) -> dict[str, pd.DataFrame]:
     """What the searches that a step needs have found, by construction."""
     return {name: pd.read_parquet(path / "matches.parquet") for name, path in job.inputs_of("search").items()}
+
+
+class SearchPlanner:
+    """Plans the searches of one study. Corpora that have one text share them."""
+
+    def __init__(self, plan: Plan, corpora: Corpora):
+        self._plan, self._corpora = plan, corpora
+        self._detections: dict[tuple[bool, tuple[str, ...]], Detection] = {}
+
+    def sought(self, recipe: Recipe) -> list[str]:
+        """All the study's constructions, except in a grammar's language that is only an unedited prelude."""
+        is_prelude = recipe.vocabulary != SHARED and recipe.unedited.language and not recipe.own_edits
+        return [] if is_prelude else list(self._corpora.constructions.by_name)
+
+    def add(self, recipe: Recipe, text: PlannedText) -> dict[str, Need]:
+        """Adds the searches of a corpus's text that the plan lacks, and gives all of them by role."""
+        where = f" in the text{text.label}" if text.label else ""
+        needs = {}
+        for name in self.sought(recipe):
+            step = f"search for {name}{where}"
+            if step not in self._plan.steps:
+                search = Search(detection=self.detection(recipe, [name]))
+                self._plan.add("search", step, search, {"text": text.text}, search.detection.paths())
+            needs[f"search:{name}"] = [step, ""]
+        return needs
+
+    def detection(self, recipe: Recipe, names: Iterable[str]) -> Detection:
+        """How to find these constructions in a corpus."""
+        source, corpora = recipe.unedited.single, self._corpora
+        treebank, wanted = bool(source and source.treebank), tuple(names)
+        if (treebank, wanted) not in self._detections:
+            constructions = [corpora.constructions.by_name[name] for name in wanted]
+            detection = plan_detection(constructions, corpora.settings, corpora.scope, treebank)
+            self._detections[treebank, wanted] = detection
+        return self._detections[treebank, wanted]

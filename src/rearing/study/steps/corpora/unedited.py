@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rearing.study.engine.plan import Need, Plan
 from rearing.study.file.ingredients import Ingredient, Unedited
-from rearing.study.file.recipes import Corpora, Recipe
+from rearing.study.file.recipes import SHARED, Corpora, Recipe
 from rearing.study.steps.corpora.mix import Mix
 from rearing.study.steps.corpora.source import PlannedSource, plan_source, source_step_name
 from rearing.study.steps.corpora.tokens import Tokenize, plan_tokenizer
@@ -28,14 +28,14 @@ def plan_texts(plan: Plan, corpora: Corpora) -> dict[Recipe, PlannedText]:
         by_vocabulary.setdefault(recipe.vocabulary, []).append(recipe)
     several = len({(recipe.unedited, recipe.vocabulary) for recipe in corpora.recipes}) > 1
     planned = {}
-    for recipes in by_vocabulary.values():
+    for vocabulary, recipes in by_vocabulary.items():
         labels: dict[Unedited, str] = {}
         for recipe in recipes:
             labels.setdefault(recipe.unedited, f" for {recipe.name}" if several else "")
         if corpora.lexicon_of(recipes[0]):
             texts = {one: _in_own_tokens(label, sources[one.ingredients[0]]) for one, label in labels.items()}
         else:
-            texts = _plan_tokens(plan, corpora, labels, sources)
+            texts = _plan_tokens(plan, corpora, labels, sources, is_shared=vocabulary == SHARED)
         planned.update({recipe: texts[recipe.unedited] for recipe in recipes})
     return planned
 
@@ -46,7 +46,11 @@ def _in_own_tokens(label: str, source: PlannedSource) -> PlannedText:
 
 
 def _plan_tokens(
-    plan: Plan, corpora: Corpora, labels: dict[Unedited, str], sources: dict[Ingredient, PlannedSource]
+    plan: Plan,
+    corpora: Corpora,
+    labels: dict[Unedited, str],
+    sources: dict[Ingredient, PlannedSource],
+    is_shared: bool,
 ) -> dict[Unedited, PlannedText]:
     """The texts that share one trained tokenizer."""
     settings = corpora.settings.tokenizer.model_copy(update={"per_condition": False})
@@ -59,10 +63,8 @@ def _plan_tokens(
         return {first: PlannedText(label, source.text, tokens.need(), source.own_tests)}
 
     trained_on = {one.id: sources[one].text for unedited in labels for one in unedited.ingredients}
-    shared = first in (recipe.unedited for recipe in corpora.last)
-    tokenizer = plan_tokenizer(
-        plan, f"train the tokenizer{'' if shared else labels[first]}", settings, trained_on
-    )
+    name = "train the tokenizer" if is_shared else f"train the tokenizer{labels[first]}"
+    tokenizer = plan_tokenizer(plan, name, settings, trained_on)
     planned = {}
     for unedited, label in labels.items():
         parts = [sources[one] for one in unedited.ingredients]

@@ -56,6 +56,8 @@ def plan_ngrams(
         scope.warn(
             "An n-gram model has no phases: it is estimated on the corpus of a condition's last phase alone."
         )
+    if models and any(phases[-1].settings.own_training() for phases in conditions.values()):
+        scope.warn("An n-gram model has no budget or training settings: it reads its whole corpus once.")
     for condition, phases in conditions.items():
         corpus = phases[-1].corpus
         for name, model in models.items():

@@ -78,13 +78,10 @@ def plan_scores(
     """
     steps = {}
     for name, test in tests.items():
-        settings, needs = (
-            TakeTest(test=name, measure=test.measure),
-            {"run": run, "items": test.items_for(corpus)},
-        )
-        steps[f"test:{name}"] = plan.add(
-            "test" if network else "lookup", f"test {label} on {name}", settings, needs
-        ).name
+        settings = TakeTest(test=name, measure=test.measure)
+        needs = {"run": run, "items": test.items_for(corpus)}
+        step = plan.add("test" if network else "lookup", f"test {label} on {name}", settings, needs)
+        steps[f"test:{name}"] = step.name
     needs = {"run": run}
     if corpus.scores_validation:
         needs.update({role: need for role, need in corpus.training.items() if role != "edit"})

@@ -1,10 +1,16 @@
 """The trials of a search, and the choice among them, on validation loss alone."""
 
+from rearing.errors import choices
 from rearing.files import read_json, write_json
 from rearing.inputs.yamlfile import Strict
+from rearing.study.engine.plan import Need, Plan, Run
 from rearing.study.engine.worker import Job
+from rearing.study.file.networks import CheckedNetwork
 from rearing.study.steps.corpora.planned import open_corpus
+from rearing.study.steps.runs.stages import Stage
 from rearing.study.steps.runs.train import Train
+from rearing.training.settings import MAX_TRIALS, Training
+from rearing.training.tuning import FIRST_TRIAL_SEED, trials
 
 
 class Trial(Train):
@@ -36,3 +42,78 @@ class Choose(Strict):
         (job.out / "best").mkdir()
         write_json(job.out / "best" / "settings.json", {key: trials[best][key] for key in self.searched})
         write_json(job.out / "choice.json", {"trial": best})
+
+
+class TuningPlanner:
+    """Plans the search of one network's settings. For a network with no `tuning` it adds nothing."""
+
+    def __init__(self, plan: Plan, model: str, network: CheckedNetwork, stages: dict[str, list[Stage]]):
+        self._plan, self._model, self._network = plan, model, network
+        tuning, scope = network.tuning, network.tuning_scope
+        self._trials = trials(tuning) if tuning else []  # The values that each one tries, by setting.
+        if len(self._trials) > MAX_TRIALS:
+            raise scope.error(f"the grid is over the limit of {MAX_TRIALS:,} trials. Thin it.")
+        self._searched = list(self._trials[0]) if self._trials else []
+        self._shorter = {"epochs": tuning.epochs, "tokens": None} if tuning and tuning.epochs else {}
+        self._tuned_on: Stage | None = None  # One stage for all, or None for each on its own.
+        if tuning and tuning.condition is not None:
+            if tuning.condition not in stages:
+                advice = choices(tuning.condition, stages)
+                raise scope.error(f"there is no condition '{tuning.condition}'. {advice}", "condition")
+            self._tuned_on = stages[tuning.condition][-1]
+        self._choices: dict[Stage, Need] = {}
+
+    @property
+    def largest_batch(self) -> int | None:
+        """None if `batch_tokens` is not searched."""
+        return max((int(one["batch_tokens"]) for one in self._trials if "batch_tokens" in one), default=None)
+
+    def applies_to(self, stage: Stage) -> bool:
+        """A phase that sets what the search would is trained as it says, with no tuning."""
+        return bool(self._trials) and not set(self._searched) & set(stage.settings.own_training())
+
+    def trial_count(self, stages: list[Stage]) -> int:
+        """How many trials `add_trials` will add for all these stages."""
+        return len(self._trials) * sum(map(self._has_trials, stages))
+
+    def add_trials(self, stage: Stage) -> None:
+        """Each trial starts from scratch, also in a later phase, so that no seed's run decides the choice."""
+        if self._trials and not self.applies_to(stage):
+            self._network.scope.warn(
+                f"A phase that sets `{'` or `'.join(self._searched)}` itself is not tuned."
+            )
+        if not self._has_trials(stage):
+            return
+        if stage.previous:
+            self._network.scope.warn(
+                "The trials for a later phase start from scratch, with nothing frozen, so they choose the "
+                "settings that suit a new network. To choose others, give them in that phase's `training`."
+            )
+        label, tried = f"{stage.label} / {self._model}", {}
+        choose, untuned = f"choose {label}", self._network.training_in(stage.settings)
+        for number, values in enumerate(self._trials, 1):
+            trial = Trial(
+                network=self._network.architecture,
+                training=untuned.model_copy(update={**self._shorter, **values}),
+                seed=FIRST_TRIAL_SEED + number,
+                freeze=[] if stage.previous else stage.freeze,
+            )
+            step = self._plan.add("trial", f"tune {label} / trial {number}", trial, stage.corpus_needs())
+            self._plan.trials.append(
+                Run(stage.label, self._model, number, {"trial": step.name, "choose": choose})
+            )
+            tried[f"trial:{number}"] = step.need()
+        self._choices[stage] = self._plan.add("choose", choose, Choose(searched=self._searched), tried).need(
+            "best"
+        )
+
+    def choice_for(self, stage: Stage) -> Need:
+        """The settings that won, for a stage to which the tuning applies."""
+        return self._choices[self._tuned_on or stage]
+
+    def without_searched(self, training: Training) -> Training:
+        """With the defaults for what the search sets, since those values must not be in a run's key."""
+        return training.model_copy(update={key: Training.model_fields[key].default for key in self._searched})
+
+    def _has_trials(self, stage: Stage) -> bool:
+        return stage is self._tuned_on if self._tuned_on else self.applies_to(stage)

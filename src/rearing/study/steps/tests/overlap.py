@@ -17,6 +17,7 @@ from rearing.scoring.measures import MeasureInFile
 from rearing.study.engine.worker import Job
 
 FOUND, DROPPED = "in training text", "dropped by an edit"
+SET_ASIDE = ["item", "text", "condition", "reason"]
 
 
 class FindOverlap(Strict):
@@ -36,7 +37,7 @@ class FindOverlap(Strict):
             suite = read_suite(worded.get(name, plain))
             self.measure.check_scorable(suite, Corpus(tokens).tokenizer, self.limits)
         rows = [*self._found(job), *_dropped(job)]
-        aside = pd.DataFrame(rows, columns=["item", "text", "condition", "reason"])
+        aside = pd.DataFrame(rows, columns=SET_ASIDE)
         aside = aside.drop_duplicates(["item", "condition"])
         if aside["item"].nunique() == len(read_suite(plain).stimuli):
             raise InputError(
@@ -61,7 +62,11 @@ class FindOverlap(Strict):
                 found += _with_repeats(hits, items)
             if f"items:{name}" in job.inputs:
                 # The item and the line were reworded alike, but a part of a line need not stay a part of it.
-                found += _with_repeats(search(plain, text / "train.txt")[0], plain)
+                files = (
+                    [text / "train.txt", edits[name] / "added.txt"] if name in edits else [text / "train.txt"]
+                )
+                for file in files:
+                    found += _with_repeats(search(plain, file)[0], plain)
             for item, sought in sorted(found, key=lambda hit: rank[hit[0]]):
                 yield item, sought, name, FOUND
 

@@ -1,6 +1,6 @@
 """Planning the steps that prepare a study's tests."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 
 from rearing.inputs.references import Scope
@@ -38,16 +38,29 @@ def list_own_pairs(plan: Plan, pairs: Mapping[str, int]) -> None:
 
 
 def plan_tests(
-    plan: Plan, scope: Scope, tests: Mapping[str, Measure], conditions: Conditions, limits: dict[str, int]
+    plan: Plan,
+    scope: Scope,
+    tests: Mapping[str, Measure],
+    conditions: Conditions,
+    limits: dict[str, int],
+    own_sets: Collection[str],
 ) -> dict[str, PlannedTest]:
-    """Adds each test's steps. `limits` says how many tokens each model with learned positions can score."""
+    """Adds each test's steps.
+
+    `limits` says how many tokens each model with learned positions can score. `own_sets` are the names of
+    the perplexity sets that sources make.
+    """
+    own_pairs = set(plan.tests)
     planned = {}
     for name, measure in tests.items():
         own = scope.within("tests", name)
         suite = measure.check(own)
-        if name == "validation" and not measure.facts(name, suite):
+        outcomes = measure.facts(name, suite)
+        if name == "validation" and not outcomes:
             raise own.error("the results give this name to the validation text. Rename the test.")
-        for outcome, facts in measure.facts(name, suite).items():
+        if name in own_pairs or (name in own_sets and not outcomes):
+            raise own.error(f"a grammar's own sets or pairs are named '{name}'. Rename this test.")
+        for outcome, facts in outcomes.items():
             if outcome in plan.tests:
                 raise own.error(
                     f"another test, or a grammar's pairs, are named '{outcome}'. Rename this test."
