@@ -75,9 +75,9 @@ def test_stopping_and_tuning_use_the_conditions_own_validation_text(run):
     keys = {
         "models": "{rnn: {type: rnn, width: 8, layers: 1}}",
         "seeds": "[1]",
-        "tuning": "{trials: 1, learning_rate: 0.03}",
+        "tuning": "{trials: 1, learning_rate: 0.01}",
     }
-    keys["training"] = "{block_length: 16, batch_tokens: 256, epochs: 3}"
+    keys["training"] = "{block_length: 16, batch_tokens: 256, epochs: 4}"
     losses = {}
     for reach in ("train", "[train, validation]"):
         tables = run(

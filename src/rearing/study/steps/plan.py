@@ -27,7 +27,7 @@ def make_plan(study: Study) -> Plan:
     models = _present_models(scope, file.models)
     plan.settings["models"] = {name: plan.settings["models"][name] for name in models}
     for name, network in networks.items():
-        plan.settings["models"][name]["training"] = network.training.model_dump()
+        plan.settings["models"][name]["training"] = network.training.model_dump(mode="json")
         plan.settings["models"][name]["tuning"] = network.tuning and network.tuning.model_dump(mode="json")
     ngrams = {name: model for name, model in models.items() if isinstance(model, NgramModel)}
 

@@ -79,7 +79,7 @@ def plan_own_tests(plan: Plan, corpus: str, unedited: PlannedText, tokens: Need,
 
 def plan_dropped_pairs(plan: Plan, pairs: Iterable[str], conditions: Conditions) -> None:
     """Adds a step for each of the sources' sets of pairs, if an edit reaches them."""
-    needs = {}
+    needs: dict[str, Need] = {}
     for corpus in dict.fromkeys(phases[-1].corpus for phases in conditions.values()):
         if corpus.own_tests and corpus.test_wording.edits:
             needs[f"worded:{len(needs)}"] = corpus.own_tests
