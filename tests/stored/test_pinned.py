@@ -78,7 +78,7 @@ def test_text_that_format_1_stored_in_another_unicode_form_is_read_again():
 
 def test_a_search_for_words_of_a_script_without_spaces_is_made_again():
     with Path("counted.yaml").open("a", encoding="utf-8") as file:
-        file.write("\nfilter: word=two|eight|five|二\n")
+        file.write("\nfilter: word=two|word=eight|word=five|word=二\n")
     plan = make_plan(load_study("edits.yaml"))
     keep_keys(plan, Path("edits"))
     assert plan.steps["search for counted"].former is None and plan.steps["search for span"].former

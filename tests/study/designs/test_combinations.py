@@ -220,3 +220,21 @@ def test_a_reset_that_does_nothing_is_not_in_the_methods(plan):
 def test_a_misspelt_edit_is_told_from_a_source(plan):
     with pytest.raises(InputError, match="Did you mean 'remove'"):
         plan("text: talk.txt", conditions={"c": "{remov: 'mine.py:big'}"})
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [
+        ("{mix: [{text: talk.txt, share: 0.3}, {text: books.txt}]}", "every part of the mixture a `share`"),
+        ("{mix: [{text: talk.txt, share: 0}]}", "every `share` of this mixture is 0"),
+        ("{train_words: 100}", "`train_words` belongs to a source"),
+    ],
+)
+def test_a_source_that_is_half_given_is_refused(plan, condition, message):
+    with pytest.raises(InputError, match=message):
+        plan("text: talk.txt", conditions={"c": condition})
+
+
+def test_a_perplexity_set_is_said_to_wait_for_the_last_phase(plan):
+    keys = {"conditions": {"c": phases("{test: true}", "{}")}, "tests": "{news: {perplexity: books.txt}}"}
+    assert "after the last phase alone" in warnings(plan("text: talk.txt", **keys, **NETWORK))

@@ -73,11 +73,11 @@ def test_an_edit_changes_just_the_parts_that_it_reaches(run, stored, reach, chan
 
 def test_stopping_and_tuning_use_the_conditions_own_validation_text(run):
     keys = {
-        "models": "{rnn: {type: rnn, width: 8, layers: 1}}",
+        "models": "{rnn: {type: rnn, width: 16, layers: 1, dropout: 0}}",
         "seeds": "[1]",
-        "tuning": "{trials: 1, learning_rate: 0.01}",
+        "tuning": "{trials: 1, learning_rate: 0.03}",
     }
-    keys["training"] = "{block_length: 16, batch_tokens: 256, epochs: 4}"
+    keys["training"] = "{block_length: 16, batch_tokens: 256, epochs: 3}"
     losses = {}
     for reach in ("train", "[train, validation]"):
         tables = run(

@@ -49,6 +49,11 @@ class WithSource(Strict):
         for key, value in written.items():
             refuse_unknown_key(key, cls.written_keys())
             (own if key in cls.model_fields else others)[key] = value
+        if others and not set(others) & set(SOURCE_KEYS):
+            raise ValueError(
+                f"`{next(iter(others))}` belongs to a source, and none is named beside it. "
+                f"Add one of the keys {', '.join(SOURCE_KEYS)} here, or move it to where one stands."
+            )
         if others:
             own["source"] = choose_member(Source, "a source", others)
         return validate(own)
@@ -75,7 +80,7 @@ class WithSource(Strict):
 class Share(WithSource):
     """One source of a mixture. Shares count against each other, so 3 and 1 are 75% and 25%."""
 
-    share: float = Field(1, ge=0)
+    share: float = Field(1, ge=0, le=MAX_TOKENS)
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
@@ -101,6 +106,8 @@ class Origin(WithSource):
         if self.source is not None and self.mix:
             key = key_of(type(self.source))
             raise ValueError(f"give `mix` or `{key}`, not both. To mix it in, list it under `mix`.")
+        if len({"share" in part.model_fields_set for part in self.mix}) > 1:
+            raise ValueError("give every part of the mixture a `share`, or none for equal shares.")
         if self.mix and not any(part.share for part in self.mix):
             raise ValueError("every `share` of this mixture is 0. Raise one.")
         return self

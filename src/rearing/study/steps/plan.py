@@ -57,7 +57,7 @@ def make_plan(study: Study) -> Plan:
 
     plan_design(plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
-    _warn_of_unused_keys(study, has_items=bool(plan.tests))
+    _warn_of_unused_keys(study, plan)
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)
     return plan
 
@@ -121,7 +121,9 @@ def _warn_of_weak_controls(
             )
 
 
-def _warn_of_unused_keys(study: Study, has_items: bool) -> None:
+def _warn_of_unused_keys(study: Study, plan: Plan) -> None:
+    with_items = {facts.get("of") for facts in plan.tests.values()}
+    has_sets = any(name not in with_items for name in study.settings.tests)
     given = study.settings.model_fields_set
     for key in ("training", "tuning", "seeds") if not study.networks else ():
         if key in given:
@@ -129,5 +131,7 @@ def _warn_of_unused_keys(study: Study, has_items: bool) -> None:
     for phases in study.corpora.conditions.values():
         if not any(phase.settings.test for phase in phases[:-1]):
             continue
-        if not has_items:
+        if not plan.tests:
             study.scope.warn("A phase has `test: true`, but the study has no `tests` with items.")
+        if has_sets:
+            study.scope.warn("Perplexity sets are reported after the last phase alone, whatever `test` says.")
