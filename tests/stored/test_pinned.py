@@ -52,6 +52,7 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     redone = {"baseline", "outside", "validation"}
     if version("spacy") != "3.8.21":  # Another spaCy may tag otherwise, so it searches the text again.
         redone |= {"search", "edit", "verify", "tally", "exposure"}
+        stored.pop("edits.csv", None)  # Edits that are made again have this release's notes.
     assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= redone
     assert_same_tables(study, stored)
 
