@@ -81,7 +81,8 @@ def _tuning(trials: pd.DataFrame) -> Iterator[str]:
         return
     where = f"the condition '{conditions[0]}'"
     if len(conditions) > 1:
-        where = f"each of {listing(conditions, MOST_IN_METHODS)}"
+        quoted = [f"'{name}'" for name in conditions]  # A phase's name has a comma in it.
+        where = f"each of {listing(quoted, MOST_IN_METHODS)}"
     yield (
         f"The {' and the '.join(searched)} {'were' if len(searched) > 1 else 'was'} chosen by validation"
         f" loss, from {span(tried.groupby('condition').size(), whole)} trials on {where}."

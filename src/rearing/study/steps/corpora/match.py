@@ -16,6 +16,8 @@ from rearing.inputs.yamlfile import Strict
 from rearing.study.engine.worker import Job
 from rearing.tokens import read_tokens
 
+_UNCHANGED = ["corpus/added.txt", "corpus/added.tokens", "corpus/added.lengths", "known.json", "notes.json"]
+
 
 class Aim(Strict):
     """Writes tokens.json with the size of the largest source, or of the smallest edited corpus.
@@ -50,7 +52,9 @@ class Cut(Strict):
 
     def run(self, job: Job) -> None:
         edit = job.inputs["edit"]
-        shutil.copytree(edit, job.out, dirs_exist_ok=True, ignore=shutil.ignore_patterns("step.json"))
+        (job.out / "corpus").mkdir()
+        for name in _UNCHANGED:
+            shutil.copy(edit / name, job.out / name)
         texts, order = edited_texts(job.inputs["text"], edit / "corpus")
         stored = read_tokens(job.inputs["tokens"] / "train").lengths
         lengths = np.concatenate([stored, read_tokens(edit / "corpus" / "added").lengths])
