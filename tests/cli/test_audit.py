@@ -151,3 +151,17 @@ def test_mismatches_are_refused(filled, draw, cli, tmp_path):
     assert "not an audit's key" in refusal(filled(), "--key", tmp_path / "t.txt")
     (tmp_path / "s.key.json").unlink()
     assert "no key in its folder" in refusal(filled())
+
+
+def test_a_key_that_lies_elsewhere_gives_the_same_figures(filled, cli, tmp_path):
+    sheet = save(tmp_path / "filled.csv", filled())
+    status, beside, _ = cli("audit", "score", sheet)
+    (tmp_path / "keys").mkdir()
+    key = (tmp_path / "s.key.json").rename(tmp_path / "keys/mine.json")
+    assert (status, cli("audit", "score", sheet)[0]) == (0, 2)
+    assert cli("audit", "score", sheet, "--key", key)[:2] == (0, beside)
+
+
+def test_the_pipeline_is_the_one_that_is_named(draw):
+    status, _, errors = draw("s.csv", "--pipeline", "xx_none_sm")
+    assert (status, "xx_none_sm" in errors) == (2, True)

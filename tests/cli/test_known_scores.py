@@ -59,6 +59,7 @@ def test_a_story_longer_than_the_window(use):
 
 def test_no_bos_changes_a_score_and_an_idle_flag_is_named(use):
     plain, _ = use("score", "no_space.csv")
+    assert use("score", "no_space.csv", "--no-bos", "--bos")[0].equals(plain)
     bare, err = use("score", "no_space.csv", "--no-bos", "--run-code", "--metric", "slor")
     assert (plain["logprob"] != bare["logprob"]).all()
     assert "--run-code has no effect" in err and "so `mean` is used" in err

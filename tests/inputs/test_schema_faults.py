@@ -43,7 +43,11 @@ def load(text):
         ("model: {order: 2}", "model: the key 'type' is missing. Add it."),
         ("model: {type: ngram, order: 0}", "model.order: expected a number of at least 1, but found '0'."),
         ("model: {type: ngram, order: 2000}", "expected a number of at most 1,000,"),
-        ("model: ngram", "expected `key: value` pairs, but found 'ngram'."),
+        ("model: ngram", "but found 'ngram'. Put its key before it, as in {type: ngram}."),
+        (
+            "sizes: big",
+            "expected `key: value` pairs, but found 'big'. Put its key before it, as in {KEY: big}.",
+        ),
         ("match: Refill", "Did you mean 'refill'? Choose from: refill, none."),
         ("batch: big", "batch: expected an integer, such as 5000, or 'auto', but found 'big'."),
         ("seeds: [1, 2, 3]", "seeds: expected at most 2 of these, but found 3."),

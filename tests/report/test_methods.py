@@ -78,7 +78,9 @@ def test_a_test_is_described_as_it_was_taken(full_study):
     design = replace(design, models=["opt"], groups={}, ratings={})
     text = said(tables, design)
     assert "'rated'" not in text
-    assert "12 items, after 1 that occur in training text and 2 that an edit dropped were set aside" in text
+    assert (
+        "12 items, after 1 that occurred in training text and 2 that an edit dropped were set aside" in text
+    )
     assert "by SLOR (large, with no unigram model, by mean log-probability per token)" in text
     assert "taken only" not in text
     some = tables | {"items": tables["items"].query("condition == 'removed'")}

@@ -100,6 +100,10 @@ def _explain(fault: ErrorDetails, alternatives: Sequence[ErrorDetails]) -> str:
         return f"expected {expected[0]}, but found {context['actual_length'] or 'more'}."
     lacks_space = _PAIRS in expected and re.match(r"[\w-]+:\S", str(value))
     fix = f" {ADD_SPACE}" if lacks_space else ""
+    if expected == [_PAIRS] and isinstance(value, str) and not lacks_space:
+        # Only a union that is told apart by `type` has this fault.
+        key = "type" if kind == "model_attributes_type" else "KEY"
+        fix = f" Put its key before it, as in {{{key}: {value[:80]}}}."
     if kind == "string_type" and isinstance(value, dict):
         fix = " Put quotes around text that holds a colon or starts with a brace."
     return f"expected {', or '.join(expected)}, but found {_found(value)}.{fix}"

@@ -10,10 +10,11 @@ from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.analysis.tables import Tables, by_corpus, complete_conditions, flags, stack, table
 from rearing.report.matching import copied_shares
 from rearing.report.results import different_texts, mixed_metrics, set_aside
-from rearing.report.wording import count, listing, percent, whole
+from rearing.report.wording import count, listing, percent, span, whole
 
 MOST_COPIED = 0.1  # of a condition's tokens
 MOST_LARGER = 0.05  # by which one corpus of a contrast may exceed the other
+MOST_TIED = 0.05  # of a test's items, in any run
 MOST_UNKNOWN, MOST_UNKNOWN_GAP = 0.05, 0.01  # of the validation tokens: in a condition, and between two
 
 
@@ -24,6 +25,8 @@ def cautions(tables: Tables, design: Design) -> list[str]:
     fits = done[done["updates"].notna() & done["condition"].ne("")]
     return [
         *_unfinished(tables, design),
+        *_unknown_words(tables),
+        *_ties(tables),
         *_undertrained(done, len(fits)),
         *_few_seeds(runs),
         *_estimated_differently(done),
@@ -50,6 +53,34 @@ def _unfinished(tables: Tables, design: Design) -> Iterator[str]:
         yield (
             f"Averages over conditions use the {len(complete)} of {len(design.conditions)} that every model"
             f" finished. Left out: {listing(name for name in design.conditions if name not in complete)}."
+        )
+
+
+def _unknown_words(tables: Tables) -> Iterator[str]:
+    unknown = table(tables, "unknown")
+    if unknown.empty:
+        return
+    shares = (unknown["unknown"] / unknown["tokens"]).groupby(unknown["test"], sort=False)
+    each = [f"{test} ({span(own, percent)})" for test, own in shares]
+    words = dict.fromkeys(" ".join(unknown["examples"]).split())
+    advice = ""
+    if unknown["condition"].ne("").any():
+        advice = " To give a word a token, list it under `corpus.tokenizer.tokens`, or raise `vocabulary`."
+    models = listing(unknown["model"].unique(), 3)
+    yield (
+        f"Some tokens of the tests are unknown to {models}: {listing(each, 3)}. Among them:"
+        f" {', '.join(list(words)[:5])}. All unknown words are scored as one and the same word, so those"
+        f" scores say nothing about them.{advice}"
+    )
+
+
+def _ties(tables: Tables) -> Iterator[str]:
+    runs = table(tables, "accuracy_runs")
+    shares = (runs["ties"] / runs["items"]).astype(float).groupby(runs["test"], sort=False).max()
+    if len(high := shares[shares > MOST_TIED]):
+        yield (
+            f"In some runs, over {MOST_TIED:.0%} of the items are ties, at most: {_with_shares(high)}. A tie"
+            " counts as wrong, so accuracy below chance need not mean that a model prefers the bad variant."
         )
 
 

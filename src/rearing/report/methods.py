@@ -30,6 +30,7 @@ def methods(manifest: dict[str, Any], tables: Tables, design: Design) -> str:
     sentences += matching.tokens_over_phases(tables, design)
     sentences += _tests(tables, design)
     sentences += _perplexity_sets(tables)
+    sentences += _unknown_words(tables)
     if len(done) < len(runs):
         sentences.append(f"Of the {len(runs):,} runs, {len(runs) - len(done):,} did not finish.")
     sentences += _statistics(tables)
@@ -91,9 +92,13 @@ def _metrics(cells: pd.DataFrame, asked: str) -> str:
 def _set_aside(tables: Tables, test: str) -> str:
     aside = set_aside(tables)
     counts = aside[aside["test"].eq(test)].drop_duplicates("item")["reason"].value_counts(sort=False)
-    which = {"in training text": "that occur in training text", "dropped by an edit": "that an edit dropped"}
+    which = {
+        "in training text": "that occurred in training text",
+        "dropped by an edit": "that an edit dropped",
+    }
     parts = [f"{number:,} {which[str(reason)]}" for reason, number in counts.items()]
-    return f", after {' and '.join(parts)} were set aside" if parts else ""
+    verb = "was" if counts.sum() == 1 else "were"
+    return f", after {' and '.join(parts)} {verb} set aside" if parts else ""
 
 
 def _perplexity_sets(tables: Tables) -> Iterator[str]:
@@ -103,6 +108,12 @@ def _perplexity_sets(tables: Tables) -> Iterator[str]:
         sets.append(f"'{name}' ({span(own['sentences'], whole)} utterances{_set_aside(tables, str(name))})")
     if sets:
         yield f"Perplexity was measured on {listing(sets, MOST_IN_METHODS)}."
+
+
+def _unknown_words(tables: Tables) -> Iterator[str]:
+    for test, own in table(tables, "unknown").groupby("test", sort=False):
+        shares, models = span(own["unknown"] / own["tokens"], percent), listing(own["model"].unique())
+        yield f"Of the tokens of '{test}', {shares} were unknown to {models}."
 
 
 def _statistics(tables: Tables) -> Iterator[str]:

@@ -136,6 +136,14 @@ def test_prefixes_may_be_in_a_column_of_another_name(items, caplog):
     assert set(items(text, prefix="Context")["prefix"]) == {"Hens"}
 
 
+@pytest.mark.parametrize("mark", ["<NA>", "#N/A", "N/A", "NaN", "NULL"])
+def test_other_programs_marks_of_an_empty_cell_are_no_words_either(items, mark):
+    text = f"item,prefix,good,bad\n1,None,lay,lays\n2,{mark},Hens lay,Hens lays\n"
+    with pytest.raises(InputError, match=f"line 3: the prefix is {mark},"):
+        items(text)
+    assert list(items(text, na="empty")["prefix"]) == ["None", "None", "", ""]
+
+
 def test_the_na_of_r_is_never_a_word_in_silence(items, caplog):
     text = "item,prefix,good,bad\n1,Hens,lay,lays\n2,NA,Hens lay,Hens lays\n"
     with pytest.raises(InputError, match="line 3: the prefix is NA, which is how R"):

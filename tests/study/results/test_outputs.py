@@ -62,7 +62,7 @@ def test_the_long_table_and_the_methods_say_what_was_done(study, done, no_page):
         f"{run['parameters']:,} parameters",
         f"from 2 seeds, for {run['updates']} updates on blocks of 16",
         "learning rate of 0.02",
-        "'order' had 3 items, after 1 that occur in training text were set aside, scored by SLOR",
+        "'order' had 3 items, after 1 that occurred in training text was set aside, scored by SLOR",
     ):
         assert fact in methods
 

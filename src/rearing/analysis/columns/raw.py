@@ -155,6 +155,15 @@ RAW = {
         f"{_RUN} test item",
         {"tokens": "the line's tokens", "nats": "its total loss", "bytes": "its size in UTF-8"},
     ),
+    "unknown": Declared(
+        "run and test that has words which the run's tokenizer lacks",
+        f"{_RUN} test",
+        {
+            "tokens": "the test's tokens, prefixes included, before any item was set aside",
+            "unknown": "how many of them stand for unknown words",
+            "examples": "the five commonest of those words, between spaces",
+        },
+    ),
     "lengths": Declared(
         "run, test set of a grammar, and length of sentence",
         f"{_RUN} set",

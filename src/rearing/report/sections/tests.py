@@ -37,8 +37,8 @@ def _described(tables: Tables) -> Iterator[Block]:
         for name in counts:
             described[name] = described["test"].map(counted[name]).fillna(described.get(name, ""))
     yield Text(
-        "An item is correct when its good variant scores above every bad one or, in a suite with"
-        " predictions, when all of them hold. A tie earns nothing, and neither does an item whose good"
+        "An item is correct when its good variant scores above every bad one or, in a suite, when the"
+        " prediction holds. A tie earns nothing, and neither does an item whose good"
         " variant is identical to a bad one. Counts are for one run."
     )
     if len(unjudged := described["test"][described["judged"].notna() & ~flags(described["judged"])]):

@@ -75,14 +75,16 @@ def _curves(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
 def _settings(done: pd.DataFrame, design: Design) -> Iterator[Block]:
     """What each model was given in each condition, and whether that was the same in all."""
     differing = []
+    # An n-gram model's size follows from its corpus, and is nothing that it was given.
+    given = done.assign(parameters=done["parameters"].where(done["updates"].notna()))
     for name, (column, _) in {**SETTINGS, "threads, which change rounding": ("threads", whole)}.items():
-        ranges = done.groupby(["model", "condition"], sort=False)[column].agg(["min", "max"])
+        ranges = given.groupby(["model", "condition"], sort=False)[column].agg(["min", "max"])
         unequal = ranges.groupby("model", sort=False).nunique().max(axis=1).gt(1)
         if unequal.any():
             differing.append(name + ("" if unequal.all() else f" ({listing(unequal.index[unequal])})"))
     if not design.one_tokenizer:
         differing.append("tokenizer")
-    same = [name for name, (column, _) in SETTINGS.items() if done[column].notna().any()]
+    same = [name for name, (column, _) in SETTINGS.items() if given[column].notna().any()]
     if differing:
         yield Text(f"Besides their corpora, the conditions differ in: {'; '.join(differing)}.")
     elif same and done["condition"].nunique() > 1:

@@ -15,8 +15,8 @@ from rearing.scoring.items.sheet import Sheet, Warn
 from rearing.scoring.items.spacing import Spacing, is_segmented, would_fuse
 from rearing.scoring.items.suite import COLUMNS, with_gaps
 
-# What R and Excel write in a cell that has no value.
-MISSING_MARKS = ("NA", "<NA>", "#N/A")
+# What R, Excel, pandas and databases write in a cell that has no value. "None" and "nan" are words.
+MISSING_MARKS = ("NA", "<NA>", "#N/A", "N/A", "NaN", "NULL")
 
 Cells = dict[str, str]  # One item's, by column.
 _log = logging.getLogger("rearing")

@@ -31,7 +31,11 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
         return load_ngram_run(path) if path.is_dir() else load_arpa(path)
     if path.exists() and not any((path / file).is_file() for file in ("model.json", "config.json")):
         fix = f"Give a run, {A_RUN}, an ARPA file, or a Hugging Face folder or name."
+        if run := _first_run_within(path):
+            fix = f"Give one of the runs in it, such as {run}."
         raise InputError(f"this is not a model. {fix}", path)
+    if not path.exists() and "runs" in path.parts[:-2] and (run := _first_run_within(path.parent)):
+        raise InputError(f"there is no such run. Give one that exists, such as {run}.", path)
 
     from rearing.models.device import choose_device
     from rearing.models.saved import load_network
@@ -42,6 +46,15 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
     if (path / "model.json").is_file():
         return load_run(path, load_network(path, run_code), chosen)
     return load_pretrained(str(path if path.exists() else name), chosen)
+
+
+def _first_run_within(folder: Path) -> Path | None:
+    """A run under a study's folder, or under its `runs`, a condition's folder or a model's."""
+    for pattern in ("*", "*/*", "*/*/*") if "runs" in folder.absolute().parts else ("runs/*/*/*",):
+        for run in sorted(folder.glob(pattern)):
+            if (run / "model.json").is_file() or (run / "ngram.json").is_file():
+                return run
+    return None
 
 
 def _is_own_code(path: Path) -> bool:

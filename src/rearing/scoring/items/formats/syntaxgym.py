@@ -85,6 +85,8 @@ def read_gym(path: Path, settings: Items) -> Gym:
         keys, problem = main_fault(error)
         place = " ".join(f"no. {at + 1}" if isinstance(at, int) else at for at in keys) or "the file"
         fix = "A .json file must be a SyntaxGym suite, with `items` and `predictions` that are formulas."
+        if not keys:
+            fix += " Save a list of pairs as a table, or as a .jsonl file with one on each line."
         raise InputError(f"{place}: {problem} {fix}", path) from None
     predictions = [normalised(prediction.formula) for prediction in file.predictions]
     named = {region for text in predictions for region in _parse(text, path).regions}

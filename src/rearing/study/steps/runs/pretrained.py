@@ -8,6 +8,7 @@ from rearing.inputs.references import Scope
 from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.suite import read_suite
 from rearing.scoring.measures import MeasureInFile
+from rearing.scoring.measures.unknown import unknown_in_test
 from rearing.scoring.scorers.revision import pretrained_revision
 from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.worker import Job
@@ -36,9 +37,9 @@ class ScorePretrained(Strict):
         model = load_pretrained(self.name, job.device)
         if pretrained_revision(self.name) != self.revision:
             raise InputError(f"'{self.name}' changed while the study ran. Run the same command again.")
-        write_tables(
-            job.out, self.measure.measure(self.test, model, read_suite(job.inputs["items"]), self.bos)
-        )
+        suite = read_suite(job.inputs["items"])
+        write_tables(job.out, self.measure.measure(self.test, model, suite, self.bos))
+        write_tables(job.out, unknown_in_test(self.test, model.tokenizer, suite))
 
 
 def is_absent(model: PretrainedModel, scope: Scope) -> bool:

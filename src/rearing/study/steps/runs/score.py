@@ -14,6 +14,7 @@ from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.suite import read_suite, suite_of
 from rearing.scoring.measures import MeasureInFile
 from rearing.scoring.measures.item_test import Test
+from rearing.scoring.measures.unknown import unknown_in_test
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.window import sliding_logprobs
 from rearing.study.engine.plan import Need, Plan
@@ -47,6 +48,7 @@ class TakeTest(Strict):
     def run(self, job: Job) -> None:
         run, suite = _open_run(job), read_suite(job.inputs["items"])
         write_tables(job.out, _with_snapshots(run, lambda: self.measure.measure(self.test, run.model, suite)))
+        write_tables(job.out, unknown_in_test(self.test, run.model.tokenizer, suite))
 
 
 class ScoreCorpus(Strict):
