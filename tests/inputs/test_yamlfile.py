@@ -50,6 +50,8 @@ BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n
         ("inner: {}", "'words' is missing"),
         ("words: a\nwords: b", "line 2: the key 'words' appears twice"),
         ("words: a\ninner:\n\tsize: 2", "line 3: .*spaces, not tabs"),
+        ("```yaml\nwords: a\n```", "line 1: .*Delete the lines of ```"),
+        ("words:\xa0a\ninner: {}", "line 1: .*no-break space"),
         ("words: a\n---\nwords: b", "line 3: a second document"),
         ("words: *star", "names no earlier anchor"),
         ("words: a\x07", "control character"),

@@ -184,10 +184,21 @@ def parse_yaml(text: str, source: str) -> Document:
         fix = "Use spaces, not tabs." if tab else "Check the indentation, the brackets and the quotes."
         if re.search("expected ':'|mapping values", str(error.problem)):
             fix += " A key's colon needs a space after it."
+        line, fix = _pasting_fault(text, line or 1) or (line, fix)
         raise InputError(f"this is not valid YAML ({error.problem}). {fix}", source, line) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError("the line holds a control character. Delete it.", source, line) from None
+
+
+def _pasting_fault(text: str, failed: int) -> tuple[int, str] | None:
+    """The line and the fix of what came along from a web page, up to the line that failed."""
+    for number, line in enumerate(text.splitlines()[:failed], 1):
+        if line.startswith("```"):
+            return number, "Delete the lines of ```, which only mark code on a page."
+        if re.match(r" *(- )?([\w-]+:)?\xa0", line):
+            return number, "The line has a no-break space, as text from a web page may. Type a plain one."
+    return None
 
 
 def _line(event: Any) -> int:
