@@ -16,7 +16,7 @@ from minicons.scorer import IncrementalLMScorer
 from rearing.scoring.items.read import read_test
 from rearing.scoring.items.settings import Items
 from rearing.scoring.measures.variants import encode_items, score_items
-from rearing.scoring.scorers.pretrained import load_pretrained
+from rearing.scoring.scorers.pretrained.load import load_pretrained
 
 BATCH_SIZES = [32, 64, 128, 256]
 TEST = {

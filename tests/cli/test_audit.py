@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from rearing.inputs.spreadsheet import write_sheet
+from rearing.inputs.tables.spreadsheet import write_sheet
 
 CONSTRUCTION = """
 name: let-alone

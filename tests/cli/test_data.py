@@ -13,8 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 from rearing.errors import InputError
-from rearing.inputs import download
-from rearing.inputs.datasets import data_path, is_data
+from rearing.inputs.published import download
+from rearing.inputs.published.datasets import data_path, is_data
 
 
 def sha256(content):

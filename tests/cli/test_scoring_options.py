@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from rearing.corpus.tokenizer import train_bpe
 from rearing.files import write_json
-from rearing.inputs.usercode import read_code
+from rearing.inputs.python.usercode import read_code
 from rearing.models.architectures.python import PythonSettings
 from rearing.models.saved import save_network
 

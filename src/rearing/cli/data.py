@@ -17,8 +17,8 @@ def get(
     ] = None,
 ) -> None:
     """Download what is missing of a data set, check all of it, and print its folder."""
-    from rearing.inputs.datasets import data_folder
-    from rearing.inputs.download import get_dataset
+    from rearing.inputs.published.datasets import data_folder
+    from rearing.inputs.published.download import get_dataset
     from rearing.inputs.text import user_path
 
     cache = user_path(to).absolute() if to else data_folder()
@@ -30,8 +30,8 @@ def get(
 @app.command("list")
 def list_() -> None:
     """Name the data sets, and say which are on this computer."""
-    from rearing.inputs.datasets import data_folder
-    from rearing.inputs.download import catalogue
+    from rearing.inputs.published.datasets import data_folder
+    from rearing.inputs.published.download import catalogue
 
     for name, dataset in catalogue().items():
         here = [dataset.complete(file, data_folder() / name) for file in dataset.files]

@@ -136,6 +136,6 @@ def _read(test: "Test", out: Path | None) -> "Suite":
 
 def _located(name: str) -> Path:
     """A path, or a published file as a study names it: data:NAME/FILE."""
-    from rearing.inputs.datasets import data_path, is_data
+    from rearing.inputs.published.datasets import data_path, is_data
 
     return data_path(name) if is_data(name) else path_from(Path(), name)

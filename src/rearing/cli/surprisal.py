@@ -105,7 +105,7 @@ def _sentences(path: Path, column: str | None, keep_columns: bool) -> "tuple[lis
     """The sentences, and the columns to repeat beside their words, indexed by their numbers from 1."""
     import pandas as pd
 
-    from rearing.inputs.delimited import column_name
+    from rearing.inputs.tables.delimited import column_name
     from rearing.scoring.items.formats.sentences import read_sentence_table, read_sentences
     from rearing.scoring.items.spacing import Spacing, is_segmented
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from rearing.errors import InputError
 from rearing.files import current_checksum
-from rearing.inputs.datasets import data_path, is_data
 from rearing.inputs.keyed import Reference
 from rearing.inputs.presets import locate
+from rearing.inputs.published.datasets import data_path, is_data
+from rearing.inputs.python.usercode import UserCode, files_within, read_code
 from rearing.inputs.text import path_from
-from rearing.inputs.usercode import UserCode, files_within, read_code
 from rearing.inputs.yamlfile import Document, Place, Strict
 
 

@@ -16,10 +16,10 @@ from rearing.corpus.formats.lines import MAX_LINE
 from rearing.corpus.split import MAX_HELD_OUT_SHARE, write_lines
 from rearing.inputs.keyed import Reference
 from rearing.inputs.names import Seed
-from rearing.inputs.options import typed_options
+from rearing.inputs.python.options import typed_options
+from rearing.inputs.python.usercode import UserCode
 from rearing.inputs.references import Resolved, Scope
 from rearing.inputs.text import normalised
-from rearing.inputs.usercode import UserCode
 from rearing.inputs.yamlfile import Strict
 from rearing.sources.checked import CheckedSource, Sizes
 

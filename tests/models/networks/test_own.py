@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from rearing.errors import InputError
-from rearing.inputs.usercode import UserCode
+from rearing.inputs.python.usercode import UserCode
 from rearing.models.architectures import PythonSettings
 from rearing.models.device import in_precision
 from rearing.models.saved import load_network, save_network, weights

@@ -13,8 +13,8 @@ from rearing.corpus.audit.estimates import Tally
 from rearing.corpus.audit.sample import STRATA, Sample
 from rearing.errors import InputError
 from rearing.files import read_json, write_json
-from rearing.inputs.spreadsheet import check_sheet_path, write_sheet
-from rearing.inputs.table import read_table
+from rearing.inputs.tables.spreadsheet import check_sheet_path, write_sheet
+from rearing.inputs.tables.table import read_table
 from rearing.inputs.text import normalised
 
 # With the words for true and false that spreadsheets write in some other languages.

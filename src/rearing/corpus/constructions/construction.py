@@ -14,7 +14,7 @@ from rearing.corpus.constructions.schema import ConstructionSchema
 from rearing.corpus.constructions.tree import Trees
 from rearing.errors import InputError
 from rearing.inputs.presets import locate
-from rearing.inputs.usercode import UserCode, names_code, read_code
+from rearing.inputs.python.usercode import UserCode, names_code, read_code
 from rearing.inputs.yamlfile import Document, Place, read_yaml
 
 # Raise it when the same file would give other matches, so that results made from them are made again.

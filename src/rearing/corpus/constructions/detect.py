@@ -21,8 +21,8 @@ from rearing.corpus.constructions.tree import MAX_TRIES, TooManyTries, TreePatte
 from rearing.corpus.constructions.unspaced import ADVICE, UncutText, unspaced_words, warn_of_cut_words
 from rearing.corpus.formats.conllu import Analysis
 from rearing.corpus.formats.utterances import is_treebank
+from rearing.inputs.python.usercode import UserCode
 from rearing.inputs.scripts import has_unspaced
-from rearing.inputs.usercode import UserCode
 
 __all__ = ["Detector", "Match", "checked_detectors", "mark_slots"]
 

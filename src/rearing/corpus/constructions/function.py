@@ -9,7 +9,7 @@ import numpy as np
 
 from rearing.corpus.constructions.instances import Match
 from rearing.errors import InputError
-from rearing.inputs.usercode import UserCode
+from rearing.inputs.python.usercode import UserCode
 
 MAX_RESULTS = 200_000  # for one utterance, so that an endless generator is stopped
 

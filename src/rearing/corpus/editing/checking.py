@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field
 from rearing.corpus.constructions.construction import Construction, load_construction, open_construction
 from rearing.corpus.editing.injected import read_sentences
 from rearing.errors import choices
+from rearing.inputs.python.usercode import names_code, read_code
 from rearing.inputs.references import InputFile, Resolved, Scope
-from rearing.inputs.usercode import names_code, read_code
 from rearing.inputs.yamlfile import Strict
 
 Part = Literal["train", "validation", "tests"]

@@ -7,7 +7,7 @@ import numpy as np
 from rearing.corpus.editing.templates import make_sentences
 from rearing.corpus.formats.utterances import read_utterances
 from rearing.errors import InputError
-from rearing.inputs.table import file_kind, is_table, read_table
+from rearing.inputs.tables.table import file_kind, is_table, read_table
 
 MAX_COUNT = 1_000_000  # The most sentences, repeats or instances that an edit may ask for.
 

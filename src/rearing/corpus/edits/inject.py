@@ -8,7 +8,7 @@ from rearing.corpus.editing.checking import EditContext, EditFacts, NewLines
 from rearing.corpus.editing.draft import Draft
 from rearing.corpus.editing.injected import MAX_COUNT
 from rearing.inputs.keyed import Reference
-from rearing.inputs.table import is_table
+from rearing.inputs.tables.table import is_table
 from rearing.inputs.yamlfile import Strict
 
 

@@ -13,8 +13,8 @@ from rearing.corpus.editing.rewording import HeldOut
 from rearing.corpus.formats.lines import MAX_LINE
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
+from rearing.inputs.python.usercode import UserCode
 from rearing.inputs.text import normalised
-from rearing.inputs.usercode import UserCode
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
 _TRIED_TWICE = 1_000

@@ -11,7 +11,7 @@ from typing import Any
 from rearing.corpus.formats.lines import verbatim_lines
 from rearing.corpus.formats.records import Record, names_speakers
 from rearing.errors import InputError, choices
-from rearing.inputs.delimited import NoSuchColumn, column_name, read_delimited
+from rearing.inputs.tables.delimited import NoSuchColumn, column_name, read_delimited
 from rearing.inputs.text import normalised
 
 MAX_RECORD = 50_000_000  # characters in one line of JSON or of a table, which may hold a book

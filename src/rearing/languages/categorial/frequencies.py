@@ -27,7 +27,7 @@ def frequencies(grammar: Grammar, wals: Path | None = None, count: str = "spread
 
 
 def _count(grammar: Grammar, wals: Path, count: str) -> dict[str, float]:
-    from rearing.inputs.table import read_table
+    from rearing.inputs.tables.table import read_table
 
     if not grammar.spec.frequencies.features:
         message = "to count a WALS table, map each switch to a feature under `frequencies: features:`."

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic.json_schema import SkipJsonSchema
 
+from rearing.inputs.python.usercode import UserCode
 from rearing.inputs.references import Scope
-from rearing.inputs.usercode import UserCode
 from rearing.inputs.yamlfile import Strict
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from rearing.errors import InputError, choices
-from rearing.inputs.options import typed_options
-from rearing.inputs.usercode import UserCode
+from rearing.inputs.python.options import typed_options
+from rearing.inputs.python.usercode import UserCode
 from rearing.models.device import advice_on_memory, without_autocast
 from rearing.models.network import Network
 from rearing.models.networks.own_checks import check_contract

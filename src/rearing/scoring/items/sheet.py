@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.errors import InputError, choices
-from rearing.inputs.table import read_table
+from rearing.inputs.tables.table import read_table
 from rearing.inputs.text import unpacked_name
 from rearing.scoring.items.settings import Items, Where
 

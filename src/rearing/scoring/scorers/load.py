@@ -40,7 +40,7 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
     from rearing.models.device import choose_device
     from rearing.models.saved import load_network
     from rearing.scoring.scorers.neural import load_run
-    from rearing.scoring.scorers.pretrained import load_pretrained
+    from rearing.scoring.scorers.pretrained.load import load_pretrained
 
     chosen = choose_device(device)
     if (path / "model.json").is_file():

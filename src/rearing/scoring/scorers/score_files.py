@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.errors import InputError
-from rearing.inputs.table import read_table
+from rearing.inputs.tables.table import read_table
 from rearing.scoring.items.sheet import Sheet
 from rearing.scoring.items.suite import Suite
 

@@ -10,7 +10,7 @@ import pandas as pd
 from rearing.analysis.columns import TABLES
 from rearing.errors import InputError
 from rearing.inputs.references import Scope
-from rearing.inputs.table import read_table
+from rearing.inputs.tables.table import read_table
 from rearing.study.file.analysis import Analysis, Wals
 from rearing.study.file.recipes import Corpora
 from rearing.study.file.sweep import Made

@@ -8,8 +8,8 @@ import pandas as pd
 from rearing.corpus.formats.listing import some_names
 from rearing.corpus.formats.structure import refuse_structure
 from rearing.errors import InputError
-from rearing.inputs.delimited import NoSuchColumn
-from rearing.inputs.table import is_table, read_table
+from rearing.inputs.tables.delimited import NoSuchColumn
+from rearing.inputs.tables.table import is_table, read_table
 from rearing.inputs.text import file_kind
 from rearing.scoring.items.formats.json_lines import is_json_lines, read_json_lines
 from rearing.scoring.items.formats.line_pairs import (

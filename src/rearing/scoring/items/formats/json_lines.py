@@ -9,7 +9,7 @@ import pandas as pd
 
 from rearing.errors import InputError
 from rearing.inputs.jsonfile import parse_json
-from rearing.inputs.table import MAX_BYTES
+from rearing.inputs.tables.table import MAX_BYTES
 from rearing.inputs.text import file_kind, normalised, read_text
 
 MAX_FIELDS = 200

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rearing.corpus.overlap import words_of
 from rearing.errors import InputError
-from rearing.inputs.delimited import MAX_TITLE_LINES
-from rearing.inputs.table import MAX_BYTES
+from rearing.inputs.tables.delimited import MAX_TITLE_LINES
+from rearing.inputs.tables.table import MAX_BYTES
 from rearing.inputs.text import read_text
 from rearing.scoring.items.sheet import Warn
 

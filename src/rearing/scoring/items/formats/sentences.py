@@ -7,8 +7,8 @@ import pandas as pd
 from rearing.corpus.formats.listing import format_of
 from rearing.corpus.formats.structure import first_lines, refuse_structure
 from rearing.errors import InputError
-from rearing.inputs.delimited import column_name
-from rearing.inputs.table import is_table, read_table
+from rearing.inputs.tables.delimited import column_name
+from rearing.inputs.tables.table import is_table, read_table
 from rearing.inputs.text import read_text
 from rearing.scoring.items.formats.json_lines import is_json_lines, read_json_lines
 from rearing.scoring.items.sheet import Sheet

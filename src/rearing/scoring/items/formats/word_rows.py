@@ -9,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from rearing.errors import InputError
-from rearing.inputs.delimited import MAX_TITLE_LINES, column_name, read_delimited
-from rearing.inputs.table import MAX_BYTES, is_table, read_table
+from rearing.inputs.tables.delimited import MAX_TITLE_LINES, column_name, read_delimited
+from rearing.inputs.tables.table import MAX_BYTES, is_table, read_table
+from rearing.inputs.tables.workbook import read_workbook
 from rearing.inputs.text import file_kind, read_verbatim
-from rearing.inputs.workbook import read_workbook
 from rearing.scoring.items.formats.json_lines import is_json_lines, read_json_lines
 from rearing.scoring.items.formats.sentences import require_cells
 from rearing.scoring.items.sheet import Sheet, Warn

@@ -12,8 +12,8 @@ from rearing.corpus.constructions.instance_table import find_instances
 from rearing.corpus.split import read_lines
 from rearing.files import current_checksum, read_json, write_json
 from rearing.inputs.keyed import Reference
+from rearing.inputs.python.usercode import names_code
 from rearing.inputs.references import Scope
-from rearing.inputs.usercode import names_code
 from rearing.inputs.yamlfile import Strict
 from rearing.study.engine.plan import Need, Plan
 from rearing.study.engine.worker import Job

@@ -9,7 +9,7 @@ from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.suite import read_suite
 from rearing.scoring.measures import MeasureInFile
 from rearing.scoring.measures.unknown import unknown_in_test
-from rearing.scoring.scorers.revision import pretrained_revision
+from rearing.scoring.scorers.pretrained.revision import pretrained_revision
 from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.worker import Job
 from rearing.study.file.models import PretrainedModel
@@ -31,7 +31,7 @@ class ScorePretrained(Strict):
     def run(self, job: Job) -> None:
         import torch
 
-        from rearing.scoring.scorers.pretrained import load_pretrained
+        from rearing.scoring.scorers.pretrained.load import load_pretrained
 
         torch.set_num_threads(job.threads)
         model = load_pretrained(self.name, job.device)

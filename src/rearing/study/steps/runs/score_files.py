@@ -8,7 +8,7 @@ import pandas as pd
 from rearing.analysis.metrics import Metric
 from rearing.errors import choices
 from rearing.inputs.references import InputFile, Scope
-from rearing.inputs.table import file_kind
+from rearing.inputs.tables.table import file_kind
 from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.suite import Suite, read_suite
 from rearing.scoring.measures import judge_scores

@@ -6,8 +6,8 @@ import pytest
 from rearing.corpus.constructions.construction import open_construction
 from rearing.errors import InputError
 from rearing.inputs.keyed import keyed_settings
+from rearing.inputs.python.usercode import UserCode, read_code
 from rearing.inputs.references import Scope
-from rearing.inputs.usercode import UserCode, read_code
 from rearing.inputs.yamlfile import Document
 
 IMPORTING = "from words import BAD\n\ndef f():\n    return BAD\n"

@@ -14,9 +14,9 @@ from rearing.errors import InputError
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.logits import Reader, log_mass, logprobs, read_plainly
 from rearing.scoring.scorers.precision import float32
-from rearing.scoring.scorers.prefix_tree import PACK, PackRefused, fastest_reader
-from rearing.scoring.scorers.revision import pretrained_revision
-from rearing.scoring.scorers.start_token import start_tokens
+from rearing.scoring.scorers.pretrained.prefix_tree import PACK, PackRefused, fastest_reader
+from rearing.scoring.scorers.pretrained.revision import pretrained_revision
+from rearing.scoring.scorers.pretrained.start_token import start_tokens
 from rearing.scoring.scorers.unknown_words import unknown_token, within_rows
 
 # What configurations call the distance beyond which a model attends or counts positions differently.

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from rearing.errors import InputError
-from rearing.inputs.delimited import (
+from rearing.inputs.tables.delimited import (
     MAX_TITLE_LINES,
     Header,
     Row,
@@ -18,9 +18,9 @@ from rearing.inputs.delimited import (
     named_columns,
     read_delimited,
 )
+from rearing.inputs.tables.workbook import read_workbook
 from rearing.inputs.text import file_kind as file_kind
 from rearing.inputs.text import read_verbatim
-from rearing.inputs.workbook import read_workbook
 
 MAX_BYTES = 200_000_000
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")

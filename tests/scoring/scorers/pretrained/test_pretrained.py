@@ -8,7 +8,7 @@ from rearing.corpus.tokenizer import train_bpe
 from rearing.errors import InputError
 from rearing.scoring.measures.surprisal import word_surprisals
 from rearing.scoring.measures.variants import score_items
-from rearing.scoring.scorers.pretrained import load_pretrained
+from rearing.scoring.scorers.pretrained.load import load_pretrained
 
 SIZES = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "initializer_range": 1.0}
 START, END, OTHER = 257, 258, 259

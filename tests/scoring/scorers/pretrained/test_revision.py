@@ -4,7 +4,7 @@ import pytest
 from huggingface_hub import constants
 
 from rearing.errors import InputError
-from rearing.scoring.scorers.revision import pretrained_revision
+from rearing.scoring.scorers.pretrained.revision import pretrained_revision
 
 
 @pytest.fixture

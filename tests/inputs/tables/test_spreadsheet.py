@@ -5,7 +5,7 @@ import pytest
 from openpyxl import load_workbook
 
 from rearing.errors import InputError
-from rearing.inputs.spreadsheet import write_sheet
+from rearing.inputs.tables.spreadsheet import write_sheet
 
 TEXTS = ["=1+1", "- Yes", "@x", "#N/A", "007", 'a;=b,"c"', "bell\x07"]
 FRAME = pd.DataFrame({"=text": TEXTS, "number": [-1.5, 2, 3, 4, 5, 6, None]})

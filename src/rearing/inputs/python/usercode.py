@@ -14,7 +14,13 @@ from pydantic import SerializerFunctionWrapHandler, model_serializer
 from rearing.errors import InputError, choices
 from rearing.files import current_checksum
 from rearing.inputs.keyed import Reference
-from rearing.inputs.own_modules import imported_modules, read_source, run_file, shown_name, syntax_nodes
+from rearing.inputs.python.own_modules import (
+    imported_modules,
+    read_source,
+    run_file,
+    shown_name,
+    syntax_nodes,
+)
 from rearing.inputs.text import path_from
 from rearing.inputs.yamlfile import Strict
 

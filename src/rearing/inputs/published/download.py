@@ -12,11 +12,11 @@ from pydantic import RootModel
 
 from rearing.errors import InputError, choices
 from rearing.files import checksum, is_empty_folder, is_litter, read_json, replacing, write_json
-from rearing.inputs.datasets import present
+from rearing.inputs.published.datasets import present
 from rearing.inputs.text import ARCHIVE_ERRORS, open_file
 from rearing.inputs.yamlfile import Strict, read_yaml
 
-CATALOGUE = Path(__file__).parent.parent / "presets" / "datasets.yaml"
+CATALOGUE = Path(__file__).parents[2] / "presets" / "datasets.yaml"
 RECORD = "checksums.json"
 MAX_UNPACKED_BYTES = 20_000_000_000
 _NAMED_AT_MOST = 6

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from rearing.errors import InputError
-from rearing.inputs.table import read_table
+from rearing.inputs.tables.table import read_table
 
 CLEAN = 'item,good,bad\n007,"Yes, no",NA\nnan,null,é\n'
 ROWS = [{"item": "007", "good": "Yes, no", "bad": "NA"}, {"item": "nan", "good": "null", "bad": "é"}]
@@ -131,7 +131,7 @@ def test_a_formula_gives_its_saved_value(tmp_path, value):
     ],
 )
 def test_faults_in_a_workbook_are_named(tmp_path, monkeypatch, sheets, name, message):
-    monkeypatch.setattr("rearing.inputs.workbook.MAX_CELLS", 20)
+    monkeypatch.setattr("rearing.inputs.tables.workbook.MAX_CELLS", 20)
     with pytest.raises(InputError, match=message):
         read(tmp_path, workbook(**sheets), name)
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from rearing.scoring.scorers import logits as reading
-from rearing.scoring.scorers import pretrained
 from rearing.scoring.scorers.logits import log_mass, logprobs, read_plainly
 from rearing.scoring.scorers.precision import float32
-from rearing.scoring.scorers.prefix_tree import read_as_tree
+from rearing.scoring.scorers.pretrained import load as pretrained
+from rearing.scoring.scorers.pretrained.prefix_tree import read_as_tree
 
 CPU, VOCABULARY = torch.device("cpu"), 12
 SIZES = {"vocab_size": VOCABULARY, "hidden_size": 16, "num_hidden_layers": 2, "initializer_range": 0.3}

@@ -1,0 +1,1 @@
+"""Published data sets: where they are kept, and fetching them."""

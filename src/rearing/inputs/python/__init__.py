@@ -1,0 +1,1 @@
+"""Python that a user has written, and how it is called."""
