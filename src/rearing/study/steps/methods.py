@@ -29,6 +29,11 @@ def corpus_wording(corpora: Corpora) -> list[str]:
             described.append(f"In '{name}', {_edits(phases[0].recipe.own_edits)}.")
     if len(described) > _MOST:
         described[_MOST:] = [f"The manifest gives the other {count(len(described) - _MOST, 'condition')}."]
+    if corpora.rewords_tests:
+        described.append(
+            "Where an edit left an item's variants with no common prefix, every model scored them as whole "
+            "sentences."
+        )
     return sentences + described
 
 
