@@ -103,7 +103,7 @@ def test_plan_counts_fits_and_estimates_their_cost(study, cli):
     status, out, err = cli("plan", study, "--jobs", "3", "--set", "tuning={trials: 2, learning_rate: [0.01]}")
     assert status == 0
     assert "Fits:    9, of which 0 are cached" in out
-    assert re.search(r"Time: +about \d+ s.*\nMemory: +about \d\.\d GB a worker\nDisk: ", out)
+    assert re.search(r"Time: +about \d+ s.*\nTrained: .*\nMemory: +about \d\.\d GB a worker\nDisk: ", out)
     assert "with 3 workers of 1 thread" in out
     assert "under three seeds" in err
     assert not Path("rearing-out").exists()
