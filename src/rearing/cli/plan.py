@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from rearing.cli.study import Jobs, Out, Set, StudyName, overrides_of
+from rearing.cli.study import Jobs, Out, Set, StudyName, overrides_of, without_collecting
 from rearing.study.engine.plan import Plan, Run
 
 if TYPE_CHECKING:
@@ -23,10 +23,11 @@ def plan(study: StudyName, out: Out = None, overrides: Set = None, jobs: Jobs = 
     from rearing.study.steps.slow_checks import check_study
 
     loaded = load_study(study, overrides_of(overrides))
-    planned = make_plan(loaded)
-    store = open_store(loaded, planned, out)
-    finished = store.results(planned)
-    check_study(loaded, planned, finished, everything=True)
+    with without_collecting():
+        planned = make_plan(loaded)
+        store = open_store(loaded, planned, out)
+        finished = store.results(planned)
+        check_study(loaded, planned, finished, everything=True)
     for warning in planned.warnings + limits_in_words(jobs, len(planned.trials + planned.runs)):
         print(f"warning: {warning}", file=sys.stderr)
     print(f"Study:   {planned.name}, in {store.folder}")

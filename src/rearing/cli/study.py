@@ -109,7 +109,7 @@ def _stoppable() -> Iterator[None]:
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def without_collecting() -> Iterator[None]:
     """Python's collector would go through a large plan again and again, and find no garbage."""
     gc.disable()
     try:
@@ -118,7 +118,7 @@ def _without_collecting() -> Iterator[None]:
         gc.enable()
 
 
-@_without_collecting()
+@without_collecting()
 def status(folder: Folder) -> None:
     """Show a study's progress and its failures."""
     planned, store = stored_plan(folder), Store(folder)

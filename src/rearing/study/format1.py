@@ -14,14 +14,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
-
 from rearing.files import read_sealed
-from rearing.inputs.families import key_of
 from rearing.study.engine.keys import digest
 from rearing.study.engine.kinds import KINDS
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from rearing.study.engine.plan import Plan, Step
     from rearing.study.engine.store import Result
 
@@ -189,7 +188,7 @@ def _settings(step: "Step") -> Any:
     return KINDS[step.kind].settings_class().model_validate(step.settings)
 
 
-def _only(settings: BaseModel, keys: Sequence[str], ignoring: Sequence[str] = ()) -> Plain:
+def _only(settings: "BaseModel", keys: Sequence[str], ignoring: Sequence[str] = ()) -> Plain:
     """These keys of the settings. All others, but for those to ignore, must have their defaults."""
     if not set(settings.model_dump(exclude_defaults=True)) <= {*keys, *ignoring}:
         raise _Newer
@@ -218,6 +217,8 @@ def _detection(detection: Any) -> Plain:
 
 def _listed_edits(edit: Any, facts: Any) -> list[Plain]:
     """What format 1 listed for one edit. A removal had an entry for each construction."""
+    from rearing.inputs.families import key_of  # `status` starts sooner without pydantic.
+
     kind = key_of(type(edit))
     if kind != "remove":
         return [{"kind": kind, **_edit_arguments(kind, edit, facts)}]

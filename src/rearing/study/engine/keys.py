@@ -3,11 +3,10 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
-
-from rearing.inputs.keyed import keyed_settings
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 
 def digest(content: Any) -> str:
@@ -15,8 +14,10 @@ def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def fingerprint(settings: BaseModel) -> str:
+def fingerprint(settings: "BaseModel") -> str:
     """What a step's settings add to its key."""
+    from rearing.inputs.keyed import keyed_settings  # `status` needs no pydantic, and starts sooner without.
+
     return digest(keyed_settings(settings))
 
 

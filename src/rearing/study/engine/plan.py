@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Any
 
 from rearing.errors import InputError
 from rearing.files import read_sealed, seal, write_sealed
 from rearing.study.engine.keys import fingerprint
 from rearing.study.engine.kinds import KINDS
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 PLAN_FORMAT = 2
 # A step's name, and a part of its result: a subfolder, or "" for all of it.
@@ -95,7 +96,7 @@ class Plan:
         self,
         kind: str,
         name: str,
-        settings: BaseModel,
+        settings: "BaseModel",
         needs: dict[str, Need] | None = None,
         files: Sequence[str] = (),
     ) -> Step:

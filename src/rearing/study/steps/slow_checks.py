@@ -18,11 +18,11 @@ _BATCH = 50
 
 
 def check_study(study: Study, plan: Plan, finished: Collection[str], everything: bool = False) -> None:
-    """Raises an InputError for what would fail later. With `everything`, cached work is checked too."""
+    """Raises an InputError for what would fail later. With `everything`, cached searches and fits are too."""
     corpora = study.corpora
     to_do = {name: step.kind for name, step in plan.steps.items() if everything or name not in finished}
     for ingredient in corpora.ingredients:
-        if source_step_name(ingredient, corpora) in to_do:
+        if source_step_name(ingredient, corpora) not in finished:
             ingredient.checked.check_thoroughly()
     if "search" in to_do.values():
         _check_constructions(corpora)
