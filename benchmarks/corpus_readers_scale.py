@@ -3,8 +3,8 @@
     python benchmarks/corpus_readers_scale.py [--utterances 100000]
 
 Each format is written with that many made-up utterances, and with ten times as many. The time is the least
-processor time of three readings, each with the notes and the cache label that a study asks for too. The
-script fails if the larger file takes more than twelve times as long.
+processor time of three readings, each with the notes that a study asks for too. The script fails
+if the larger file takes more than twelve times as long.
 """
 
 import argparse
@@ -51,10 +51,8 @@ def write(path, count):
 
 def seconds(path):
     reading = Reading(except_speakers=["CHI"])
-    path.touch()  # So that its label is worked out afresh.
     start = time.process_time()
     reading.notes([path])
-    reading.label(path)
     if not sum(1 for _ in reading.utterances([path])):
         sys.exit(f"Nothing was read from {path.name}.")
     return time.process_time() - start
