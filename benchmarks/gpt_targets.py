@@ -130,7 +130,7 @@ def muon(text, scale):
     network = settings_of(SMALL, {})[0].build(VOCABULARY)
     network.embedding.requires_grad = network.output.requires_grad = False
     dtype = getattr(torch, PRECISIONS[-1])
-    ours = Optimizer(network, muon=Muon(inner_matrices(network), 1.0, 0.85, dtype))
+    ours = Optimizer(network, muon=Muon(inner_matrices(network), 1.0, 0.85, 3, dtype))
     theirs = torch.optim.Muon(network.layers.parameters(), ns_steps=3)
 
     def on_noise(update):

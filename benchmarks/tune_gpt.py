@@ -22,7 +22,6 @@ PARTS = {
     "embedding_spread": "rearing.models.networks.gpt.EMBEDDING_SPREAD",
     "matrix_spread": "rearing.models.networks.gpt.MATRIX_SPREAD",
     "rotary_base": "rearing.models.networks.gpt.ROTARY_BASE",
-    "muon_steps": "rearing.training.muon.STEPS",
     "chunk_rows": "rearing.models.sampled_loss.CHUNK_ROWS",
 }
 TOKENS_A_WORD = 1.545  # In the pilot's text.

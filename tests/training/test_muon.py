@@ -19,11 +19,11 @@ MUON = Training(block_length=8, batch_tokens=64, epochs=3, learning_rate=0.02, o
 def test_singular_values_come_near_one_and_singular_vectors_stay(shape, dtype, scale):
     matrices = scale * torch.randn(shape, generator=torch.Generator().manual_seed(0))
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
-    values = left.mT @ orthogonalize(matrices, dtype).float() @ right.mT
+    values = left.mT @ orthogonalize(matrices, 4, dtype).float() @ right.mT
     diagonal = values.diagonal(dim1=1, dim2=2)
     assert diagonal.min() > 0.6 and diagonal.max() < 1.25
     assert (values - diagonal.diag_embed()).abs().max() < 0.1
-    assert not orthogonalize(0 * matrices, dtype).any()
+    assert not orthogonalize(0 * matrices, 4, dtype).any()
 
 
 def test_it_is_torchs_muon_and_adamw_but_for_the_orthogonalization(monkeypatch):
@@ -34,7 +34,7 @@ def test_it_is_torchs_muon_and_adamw_but_for_the_orthogonalization(monkeypatch):
     monkeypatch.setattr(torch.optim._muon, "_zeropower_via_newtonschulz", normalized)
     ours, theirs = GPT.build(10), GPT.build(10)
     theirs.load_state_dict(ours.state_dict())
-    optimizer = Optimizer(ours, 0.3, 1e9, (0.8, 0.9), Muon(inner_matrices(ours), 2.0, 0.7))
+    optimizer = Optimizer(ours, 0.3, 1e9, (0.8, 0.9), Muon(inner_matrices(ours), 2.0, 0.7, 4))
     plain = [
         torch.optim.Muon(theirs.layers.parameters(), 0.1, weight_decay=0.3, momentum=0.7),
         torch.optim.AdamW([theirs.embedding, theirs.output], 0.05, (0.8, 0.9), weight_decay=0.3),

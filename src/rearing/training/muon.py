@@ -14,7 +14,6 @@ from rearing.models.network import Network
 
 # The polynomial a x + b x³ + c x⁵, which takes any singular value between 0 and 1 towards 1.
 _A, _B, _C = 3.4445, -4.775, 2.0315
-STEPS = 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Muon:
     names: set[str]  # Of the parameters that it trains.
     ratio: float  # Of its rate to the learning rate.
     momentum: float
+    steps: int  # Of Newton-Schulz.
     dtype: torch.dtype = torch.float32  # Of its products.
 
     def step(
@@ -32,7 +32,7 @@ class Muon:
         """Updates `values` and their gradient's moving `average`. All are [matrices, outputs, inputs]."""
         rate = learning_rate * self.ratio
         average.lerp_(gradient, 1 - self.momentum)
-        direction = orthogonalize(gradient.lerp(average, self.momentum), self.dtype)
+        direction = orthogonalize(gradient.lerp(average, self.momentum), self.steps, self.dtype)
         outputs, inputs = values.shape[1:]
         if weight_decay:
             values.mul_(1 - rate * weight_decay)
@@ -49,12 +49,12 @@ def inner_matrices(network: Network) -> set[str]:
     return matrices - tables
 
 
-def orthogonalize(matrices: Tensor, dtype: torch.dtype) -> Tensor:
+def orthogonalize(matrices: Tensor, steps: int, dtype: torch.dtype) -> Tensor:
     """[matrices, rows, columns] with their larger singular values all brought near 1, by Newton-Schulz."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalize(matrices.mT, dtype).mT
+        return orthogonalize(matrices.mT, steps, dtype).mT
     x = (matrices / (_size(matrices) + 1e-12)).to(dtype)
-    for step in range(STEPS):
+    for step in range(steps):
         gram = x @ x.mT
         squared = gram @ gram
         if step == 0:

@@ -58,7 +58,9 @@ class Run:
         muon = None
         if settings.optimizer == "muon":
             dtype = getattr(torch, self.precision)
-            muon = Muon(inner_matrices(network), settings.muon_ratio, settings.momentum, dtype)
+            muon = Muon(
+                inner_matrices(network), settings.muon_ratio, settings.momentum, settings.muon_steps, dtype
+            )
         self.optimizer = Optimizer(network, settings.weight_decay, settings.clip, settings.betas, muon)
         self._sample_size = sample_size(network, settings.output_sample)
         self._average: dict[str, Tensor] = {}  # With `average`, the mean of the late weights so far.

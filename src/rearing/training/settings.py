@@ -59,6 +59,9 @@ class Training(Strict):
     betas: tuple[Momentum, Momentum] = (0.9, 0.999)
     momentum: Momentum = 0.95  # Muon's.
     muon_ratio: Rate = 1.0  # Muon's rate, as a multiple of `learning_rate`.
+    muon_steps: int = Field(
+        4, ge=1, le=20
+    )  # With more, smaller directions are raised to the size of the rest.
     cooldown: Share | None = None  # Of the updates. By default the rate falls from the end of the warm-up.
     updates_wanted: PositiveInt | None = None  # The batch is halved while a run would have fewer.
     output_sample: Share | None = None  # Of the vocabulary.
