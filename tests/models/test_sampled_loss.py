@@ -41,6 +41,12 @@ def test_a_sample_of_every_token_gives_the_whole_loss(case):
     torch.testing.assert_close(sampled, whole, atol=1e-3, rtol=1e-4)
 
 
+def test_its_value_is_near_the_whole_loss(case):
+    network, inputs, targets = case
+    values = [sampled_loss(network, inputs, targets.numpy(), 30).item() for _ in range(20)]
+    assert np.mean(values) == pytest.approx(summed_loss(network, inputs, targets).item(), rel=0.02)
+
+
 def test_the_true_probabilities_are_where_its_gradient_vanishes(monkeypatch):
     """So common and rare tokens are learned at their own rates, though common ones compete more often."""
     monkeypatch.setattr(module, "CHUNK_ROWS", 8)

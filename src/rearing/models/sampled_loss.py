@@ -48,6 +48,7 @@ def sampled_loss(network: Network, inputs: Tensor, targets: np.ndarray, size: in
     """As `summed_loss`, against samples of about `size` tokens, seeded from torch's global generator.
 
     The targets [batch, time] are on the host, so that a GPU need not be asked which tokens they are.
+    The gradient is that of the contests. The value is an estimate of the whole loss, for the log.
     """
     features, weight = network.features(inputs).flatten(0, 1), network.output_weight()
     rng = np.random.default_rng(int(torch.randint(2**63 - 1, ())))
@@ -81,7 +82,13 @@ def _plain_loss(features: Tensor, weight: Tensor, contest: Contest) -> Tensor:
     rows, tokens, places, raised, own_raised = (to_device(array, features.device) for array in arrays)
     logits = features.index_select(0, rows) @ weight.index_select(0, tokens).T + raised
     logits = logits.scatter_add(1, places[:, None], own_raised[:, None].to(logits.dtype))
-    return torch.nn.functional.cross_entropy(logits, places, reduction="sum")
+    losses = torch.nn.functional.cross_entropy(logits, places, reduction="none")
+    return losses.sum() + _head_start(own_raised, 1 - (-losses.detach()).exp())
+
+
+def _head_start(own_raised: Tensor, to_rivals: Tensor) -> Tensor:
+    """The nats that targets were spared by being raised, from the probability that went to their rivals."""
+    return (own_raised.expm1() * to_rivals).log1p().sum()
 
 
 class _FusedLoss(torch.autograd.Function):
@@ -94,8 +101,11 @@ class _FusedLoss(torch.autograd.Function):
             rows, tokens = torch.from_numpy(contest.rows), torch.from_numpy(contest.tokens)
             x, rivals = operand(features.index_select(0, rows)), operand(weight.index_select(0, tokens))
             logits = product(x, rivals.T).add_(torch.from_numpy(contest.raised))
-            logits.numpy()[np.arange(len(rows)), contest.places] += contest.own_raised
+            targets = np.arange(len(rows)), contest.places
+            logits.numpy()[targets] += contest.own_raised
             loss += softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), contest.places)
+            to_rivals = -torch.from_numpy(logits.numpy()[targets])  # The logits are now their gradient.
+            loss += float(_head_start(torch.from_numpy(contest.own_raised), to_rivals))
             d_logits = operand(logits)
             d_features.index_copy_(0, rows, product(d_logits, rivals))
             d_weight.index_add_(0, tokens, product(d_logits.T, x))
