@@ -17,7 +17,7 @@ ARCHIVES = sorted(Path(__file__).parent.glob("format-*-pinned.tar.xz"))
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.name, autouse=True)
 def unpacked(request, tmp_path, monkeypatch):
     with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 

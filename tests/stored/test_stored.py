@@ -18,7 +18,7 @@ from rearing.training.checkpoint import load_checkpoint
 )
 def unpacked(request, tmp_path, monkeypatch):
     with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 

@@ -91,12 +91,12 @@ def _metrics(cells: pd.DataFrame, asked: str) -> str:
 
 def _set_aside(tables: Tables, test: str) -> str:
     aside = set_aside(tables)
-    counts = aside[aside["test"].eq(test)].drop_duplicates("item")["reason"].value_counts(sort=False)
+    counts = aside[aside["test"].eq(test)].drop_duplicates("item")["reason"].value_counts()
     which = {
         "in training text": "that occurred in training text",
         "dropped by an edit": "that an edit dropped",
     }
-    parts = [f"{number:,} {which[str(reason)]}" for reason, number in counts.items()]
+    parts = [f"{counts[reason]:,} {words}" for reason, words in which.items() if reason in counts]
     verb = "was" if counts.sum() == 1 else "were"
     return f", after {' and '.join(parts)} {verb} set aside" if parts else ""
 

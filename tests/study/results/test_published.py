@@ -77,7 +77,7 @@ def test_a_users_file_keeps_a_name_that_rearing_would_use(publish, tmp_path):
 def format_1(tmp_path):
     with tarfile.open(Path(__file__).parents[2] / "stored" / "format-1-pinned.tar.xz") as archive:
         members = [member for member in archive if "grammar" in Path(member.name).parts]
-        archive.extractall(tmp_path, members, filter="data")
+        archive.extractall(tmp_path, members)
     return tmp_path / "grammar"
 
 
