@@ -243,9 +243,11 @@ def main():
         larger = [f"--set={one}" for one in [*EVERY_KIND, "seeds=[1, 2, 3, 4, 5, 6]"]]
         hit, equal = trial("text", ["text.yaml", *larger], options.kills, rng, each=2)
         also, too = trial("language", ["languages.yaml"], 3, rng, ["language"], then=["language"])
+        left = sorted(set(KINDS) - hit - also)
+        lastly, as_well = trial("sources", ["sources.yaml"], 1, rng, left, then=[])
         phased = phases_trial(PHASE_KILLS, rng)
-    print(f"Kinds of step that no kill hit: {', '.join(sorted(set(KINDS) - hit - also)) or 'none'}")
-    return equal and too and phased
+    print(f"Kinds of step that no kill hit: {', '.join(sorted(set(left) - lastly)) or 'none'}")
+    return equal and too and as_well and phased
 
 
 if __name__ == "__main__":

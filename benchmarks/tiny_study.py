@@ -65,7 +65,25 @@ seeds: [1, 2]
 tests:
   order: {items: items.csv, metric: logprob, search: phrase}
 """
+# Sources of their own, a mixture, a match that cuts, and edits that reach validation text and tests.
+SOURCES_STUDY = """\
+corpus: {validation_words: 200, tokenizer: {type: words}, match: downsample}
+conditions:
+  backwards: {text: text.txt, edits: [{rewrite: "backwards.py:backwards", reach: all}]}
+  language:
+    grammar: six-orders
+    languages: [000]
+    sentences: {train: 2000, validation: 200, short: 200, medium: 0, embedded: 0, transitivity: 0, case: 20}
+    edits: [{rewrite: "backwards.py:backwards", reach: all}]
+  mixed: {mix: [{text: text.txt, share: 0.5}, {text: shouted.txt, share: 0.5}]}
+models:
+  tri: {type: ngram, order: 3}
+tests:
+  order: {items: items.csv, metric: logprob}
+"""
 _FILES = {
+    "sources.yaml": SOURCES_STUDY,
+    "backwards.py": 'def backwards(text):\n    return " ".join(reversed(text.split()))\n',
     "phases.yaml": PHASES_STUDY,
     "text.yaml": TEXT_STUDY,
     "languages.yaml": LANGUAGE_STUDY,
@@ -78,11 +96,12 @@ _PARTS = [["we saw", "they fed", "I like"], ["", "very big ", "old ", "big "], [
 
 
 def write_studies(folder: Path) -> None:
-    """Writes text.yaml, phases.yaml, languages.yaml and what they read."""
+    """Writes text.yaml, phases.yaml, sources.yaml, languages.yaml and what they read."""
     folder.mkdir(parents=True, exist_ok=True)
     rng = random.Random(0)
     lines = ["{} {}{}".format(*map(rng.choice, _PARTS)) + " again" * rng.randrange(3) for _ in range(600)]
-    for name, text in (_FILES | {"text.txt": "\n".join(lines)}).items():
+    texts = {"text.txt": "\n".join(lines), "shouted.txt": "\n".join(lines).upper()}
+    for name, text in (_FILES | texts).items():
         (folder / name).write_text(text)
 
 
