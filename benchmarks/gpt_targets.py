@@ -6,7 +6,7 @@ pilot    `tiny` and the OPT of the preset aann-small, each for one pass over 2M 
 step     an update of `small`, against the same network in plain PyTorch with AdamW. A minute.
 muon     our Muon against torch.optim.Muon. Seconds with bfloat16, and a minute without.
 trainer  how soon a gpt reaches the loss of a 2 × 128 OPT after 12M tokens in the Hugging Face Trainer, at the
-         best of three rates. Over an hour.
+         best of three rates. About an hour.
 
 Each gpt is measured in float32, and also in bfloat16 if the processor has it.
 """
@@ -111,7 +111,7 @@ def _median_seconds(calls, rounds):
 
 
 def _share_outside_products(update):
-    """Attention counts as outside. NumPy's products, which the profiler cannot see, are marked for it."""
+    """NumPy's products, which the profiler cannot see, are marked for it."""
     matmul = np.matmul
 
     def marked(*arguments, **keywords):
@@ -149,9 +149,10 @@ def trainer(text, scale):
     loss, seconds, rate = min(_in_the_trainer(text, tokens, rate) for rate in (1e-3, 2e-3, 4e-3))
     print(f"The Trainer's best rate is {rate:g}: a loss of {loss:.3f} after {seconds:.0f} s.\n")
     print("| model | tokens | seconds | validation loss | times as soon |\n|---|--:|--:|--:|--:|")
-    for precision in PRECISIONS:
-        # A run's rate cools towards its own end, so each length is a run of its own.
-        for share in (0.25, 0.3, 0.36, 0.43, 0.52, 0.62, 0.75, 1):
+    # A run's rate cools towards its own end, so each length is a run of its own.
+    shares = [0.33, 0.38, 0.44, 0.52, 0.62, 0.75, 1]
+    for precision in reversed(PRECISIONS):
+        for share in list(shares):
             settings = settings_of(TINY, {"precision": precision, "tokens": int(share * tokens)})
             ours = timed_run(*settings, text["all"], text["validation"])
             sooner = f"{seconds / ours.seconds:.1f}×" if ours.loss <= loss else "not reached"
@@ -160,6 +161,7 @@ def trainer(text, scale):
             )
             if ours.loss <= loss:
                 break
+            shares.remove(share)  # The slower precision need not try it.
 
 
 def _in_the_trainer(text, tokens, rate):
@@ -188,7 +190,9 @@ def _in_the_trainer(text, tokens, rate):
         start = time.process_time()
         loop.train()
         seconds = time.process_time() - start
-    return held_out_loss(network, text["validation"]), seconds, rate
+    loss = held_out_loss(network, text["validation"])
+    print(f"The Trainer at a rate of {rate:g}: a loss of {loss:.3f} after {seconds:.0f} s.", flush=True)
+    return loss, seconds, rate
 
 
 def main():

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from rearing.models.kernels import softmax
+from rearing.models.kernels.rounding import arrays
 from rearing.models.kernels.suitability import suits_kernels
 from rearing.models.network import Network
-from rearing.models.products import current_route, matmul, operand, product
+from rearing.models.products import current_route, matmul, operand, product, rounded_product
 from rearing.tokens import NO_TARGET
 
 CHUNK_ROWS = 384
@@ -56,10 +57,9 @@ class _FusedLoss(torch.autograd.Function):
         for start in range(0, len(features), size):
             rows = slice(start, start + size)
             chunk = operand(features[rows])
-            logits = _product(chunk, weight.T, space[: len(chunk)])
-            loss += softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), targets[rows].numpy())
+            nats, d_logits = _chunk_loss(chunk, weight, targets[rows], space)
+            loss += nats
             if learning:
-                d_logits = operand(logits)
                 _product(d_logits, weight, d_features[rows])
                 _product(d_logits.T, chunk, part if start else d_weight)
                 if start:
@@ -70,6 +70,16 @@ class _FusedLoss(torch.autograd.Function):
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor, Tensor, None, None]:
         d_features, d_weight = ctx.saved_tensors
         return d_features * d_loss, d_weight * d_loss, None, None
+
+
+def _chunk_loss(chunk: Tensor, weight: Tensor, targets: Tensor, space: Tensor) -> tuple[float, Tensor]:
+    """The nats of some rows, and the gradient of their logits, which in float32 is written into `space`."""
+    if chunk.dtype == torch.bfloat16:
+        logits = rounded_product(weight, chunk.T)
+        losses = softmax.column_cross_entropy(*arrays(logits, space.new_zeros(len(weight)), targets))
+        return float(losses.sum()), logits.T
+    logits = _product(chunk, weight.T, space[: len(chunk)])
+    return softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), targets.numpy()), logits
 
 
 def _product(left: Tensor, right: Tensor, out: Tensor) -> Tensor:

@@ -9,10 +9,11 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
-# `standard` is PyTorch's own float32. In `bfloat16` only the products are rounded, and all else is float32.
+# `standard` is PyTorch's own float32. In `bfloat16` the products' operands and results are rounded.
 Route = Literal["standard", "onednn", "bfloat16"]
 _ROUTE: ContextVar[Route] = ContextVar("route", default="standard")
 
@@ -40,7 +41,10 @@ def current_route() -> Route:
 
 
 def matmul(left: Tensor, right: Tensor) -> Tensor:
-    """[rows, inner] by [inner, columns] -> [rows, columns], by the current route, with gradients."""
+    """[rows, inner] by [inner, columns] -> [rows, columns], by the current route, with gradients.
+
+    The result has the precision of `right`, so what is in bfloat16 is not widened only to be rounded again.
+    """
     if current_route() == "standard":
         return left @ right
     return _Product.apply(left, right)
@@ -60,8 +64,21 @@ def operand(x: Tensor) -> Tensor:
 
 def product(left: Tensor, right: Tensor, out: Tensor | None = None) -> Tensor:
     """The float32 product of two matrices from `operand`, by the current route, with no gradients."""
-    result = _onednn_product(left, right) if current_route() == "onednn" else torch.mm(left, right)
+    result = rounded_product(left, right)
     return result.float() if out is None else out.copy_(result)
+
+
+def rounded_product(left: Tensor, right: Tensor) -> Tensor:
+    """As `product`, but left in the precision of its operands."""
+    return _onednn_product(left, right) if current_route() == "onednn" else torch.mm(left, right)
+
+
+def batched_product(left: Tensor, right: Tensor) -> Tensor:
+    """As `torch.bmm`, with no gradients. For small matrices NumPy's OpenBLAS beats MKL on AMD cores."""
+    if left.dtype == torch.bfloat16 or torch.get_num_threads() > 1:
+        return torch.bmm(left, right)
+    with np.errstate(all="ignore"):  # The caller sees a loss that is not finite.
+        return torch.from_numpy(np.matmul(left.numpy(), right.numpy()))
 
 
 def has_bfloat16() -> bool:
@@ -97,14 +114,14 @@ def _onednn_product(left: Tensor, right: Tensor) -> Tensor:
 class _Product(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, left: Tensor, right: Tensor) -> Tensor:
-        left, right = operand(left), operand(right)
+        operands = operand(left), operand(right)
         ctx.route = current_route()
-        ctx.save_for_backward(left, right)
-        return product(left, right)
+        ctx.save_for_backward(*operands)
+        return rounded_product(*operands).to(right.dtype)
 
     @staticmethod
     def backward(ctx: Any, d_result: Tensor) -> tuple[Tensor, Tensor]:
         left, right = ctx.saved_tensors
         with taking(ctx.route):
-            d_result = operand(d_result)
-            return product(d_result, right.T), product(left.T, d_result)
+            d_result = operand(d_result)  # Autograd gives each gradient the precision of its input.
+            return rounded_product(d_result, right.T), rounded_product(left.T, d_result)

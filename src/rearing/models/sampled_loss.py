@@ -16,13 +16,15 @@ from torch import Tensor
 
 from rearing.models.device import to_device
 from rearing.models.kernels import softmax
+from rearing.models.kernels.rounding import arrays
 from rearing.models.kernels.suitability import suits_kernels
 from rearing.models.network import Network
-from rearing.models.products import operand, product
+from rearing.models.products import operand, product, rounded_product
 from rearing.tokens import NO_TARGET
 
 CHUNK_ROWS = 512
 LEAST_SAMPLE = 512
+BLOCK_OF_RIVALS = 32
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,8 @@ def draw_contests(targets: np.ndarray, vocabulary: int, size: int, rng: np.rando
 
 
 def _plain_loss(features: Tensor, weight: Tensor, contest: Contest) -> Tensor:
-    arrays = contest.rows, contest.tokens, contest.places, contest.raised, contest.own_raised
-    rows, tokens, places, raised, own_raised = (to_device(array, features.device) for array in arrays)
+    parts = contest.rows, contest.tokens, contest.places, contest.raised, contest.own_raised
+    rows, tokens, places, raised, own_raised = (to_device(array, features.device) for array in parts)
     logits = features.index_select(0, rows) @ weight.index_select(0, tokens).T + raised
     logits = logits.scatter_add(1, places[:, None], own_raised[:, None].to(logits.dtype))
     losses = torch.nn.functional.cross_entropy(logits, places, reduction="none")
@@ -97,20 +99,22 @@ class _FusedLoss(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, contests: list[Contest]) -> Tensor:
         d_features, d_weight, loss = torch.zeros_like(features), torch.zeros_like(weight), 0.0
+        features, weight = operand(features), operand(weight)
         for contest in contests:
-            rows, tokens = torch.from_numpy(contest.rows), torch.from_numpy(contest.tokens)
-            x, rivals = operand(features.index_select(0, rows)), operand(weight.index_select(0, tokens))
-            logits = product(x, rivals.T).add_(torch.from_numpy(contest.raised))
-            targets = np.arange(len(rows)), contest.places
-            logits.numpy()[targets] += contest.own_raised
-            loss += softmax.cross_entropy(logits.numpy(), logits.amax(1).numpy(), contest.places)
-            to_rivals = -torch.from_numpy(logits.numpy()[targets])  # The logits are now their gradient.
-            loss += float(_head_start(torch.from_numpy(contest.own_raised), to_rivals))
-            d_logits = operand(logits)
-            d_features.index_copy_(0, rows, product(d_logits, rivals))
-            d_weight.index_add_(0, tokens, product(d_logits.T, x))
+            # oneDNN compiles a product anew for each shape, so rivals that cannot win fill up the last block.
+            spare = (0, -len(contest.tokens) % BLOCK_OF_RIVALS)
+            tokens = torch.from_numpy(np.pad(contest.tokens, spare))
+            raised = np.pad(contest.raised, spare, constant_values=-np.inf)
+            rows, own_raised = torch.from_numpy(contest.rows), torch.from_numpy(contest.own_raised)
+            x, rivals = features.index_select(0, rows), weight.index_select(0, tokens)
+            logits = rounded_product(rivals, x.T)
+            logits[torch.from_numpy(contest.places), torch.arange(len(rows))] += own_raised
+            losses = torch.from_numpy(softmax.column_cross_entropy(*arrays(logits), raised, contest.places))
+            loss += float(losses.sum() + _head_start(own_raised, 1 - (-losses).exp()))
+            d_features.index_copy_(0, rows, product(logits.T, rivals))  # The logits are now their gradient.
+            d_weight.index_add_(0, tokens, product(logits, x))
         ctx.save_for_backward(d_features, d_weight)
-        return features.new_tensor(loss)
+        return d_features.new_tensor(loss)
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor, Tensor, None]:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rearing.models.kernels.rounding import arrays, fitted, wide
 from rearing.stacks.compiling import kernel, subroutine
 
 EPSILON = 1e-6
@@ -15,6 +16,11 @@ f32 = np.float32
 def rms_norm(x: Tensor) -> Tensor:
     """[width, tokens] with each column scaled to a mean square of one."""
     return _RmsNorm.apply(x.contiguous())
+
+
+def add_and_norm(x: Tensor, addition: Tensor) -> tuple[Tensor, Tensor]:
+    """x + addition in float32, and its `rms_norm` in the precision of the addition."""
+    return _AddAndNorm.apply(x.contiguous(), addition.contiguous())
 
 
 def squared_relu(x: Tensor) -> Tensor:
@@ -38,10 +44,26 @@ class _RmsNorm(torch.autograd.Function):
         return d_x
 
 
+class _AddAndNorm(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, addition: Tensor) -> tuple[Tensor, Tensor]:
+        total, y, scales = torch.empty_like(x), torch.empty_like(addition), x.new_empty(x.shape[1])
+        _add_and_norm(*arrays(x, addition, scales, total, y))
+        ctx.save_for_backward(y, scales)
+        return total, y
+
+    @staticmethod
+    def backward(ctx: Any, d_total: Tensor, d_y: Tensor) -> tuple[Tensor, Tensor]:
+        y, scales = ctx.saved_tensors
+        d_x, d_addition = scales.new_empty(y.shape), torch.empty_like(y)
+        _add_and_norm_backward(*arrays(y, scales, d_total.contiguous(), d_y.contiguous(), d_x, d_addition))
+        return d_x, d_addition
+
+
 class _SquaredRelu(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> Tensor:
-        _square(x.numpy().reshape(-1))
+        _square(*arrays(x.view(-1)))
         ctx.mark_dirty(x)
         ctx.save_for_backward(x)
         return x
@@ -50,7 +72,7 @@ class _SquaredRelu(torch.autograd.Function):
     def backward(ctx: Any, d_y: Tensor) -> Tensor:
         (y,) = ctx.saved_tensors
         d_y = d_y.contiguous()
-        _square_backward(y.numpy().reshape(-1), d_y.numpy().reshape(-1))
+        _square_backward(*arrays(y.view(-1), d_y.view(-1)))
         return d_y
 
 
@@ -75,7 +97,7 @@ def column_means(a: np.ndarray, b: np.ndarray, means: np.ndarray) -> None:
         means[n] = 0
     for d in range(width):
         for n in range(tokens):
-            means[n] += a[d, n] * b[d, n]
+            means[n] += wide(a[d, n]) * wide(b[d, n])
     for n in range(tokens):
         means[n] /= f32(width)
 
@@ -98,13 +120,46 @@ def _norm_backward(y: np.ndarray, scales: np.ndarray, d_y: np.ndarray, d_x: np.n
 
 
 @kernel
+def _add_and_norm(
+    x: np.ndarray, addition: np.ndarray, scales: np.ndarray, total: np.ndarray, y: np.ndarray
+) -> None:
+    width, tokens = x.shape
+    for d in range(width):
+        for n in range(tokens):
+            total[d, n] = x[d, n] + wide(addition[d, n])
+    column_scales(total, scales)
+    for d in range(width):
+        for n in range(tokens):
+            y[d, n] = fitted(total[d, n] * scales[n], y)
+
+
+@kernel
+def _add_and_norm_backward(
+    y: np.ndarray,
+    scales: np.ndarray,
+    d_total: np.ndarray,
+    d_y: np.ndarray,
+    d_x: np.ndarray,
+    d_addition: np.ndarray,
+) -> None:
+    stretch = np.empty_like(scales)
+    column_means(y, d_y, stretch)
+    for d in range(y.shape[0]):
+        for n in range(y.shape[1]):
+            d_x[d, n] = d_total[d, n] + scales[n] * (wide(d_y[d, n]) - stretch[n] * wide(y[d, n]))
+        for n in range(y.shape[1]):
+            d_addition[d, n] = fitted(d_x[d, n], d_addition)
+
+
+@kernel
 def _square(x: np.ndarray) -> None:
     for i in range(len(x)):
-        positive = f32(0) if x[i] < 0 else x[i]  # NaN passes.
-        x[i] = positive * positive
+        value = wide(x[i])
+        positive = f32(0) if value < 0 else value  # NaN passes.
+        x[i] = fitted(positive * positive, x)
 
 
 @kernel
 def _square_backward(y: np.ndarray, d: np.ndarray) -> None:
     for i in range(len(y)):
-        d[i] *= f32(2) * np.sqrt(y[i])
+        d[i] = fitted(wide(d[i]) * f32(2) * np.sqrt(wide(y[i])), d)

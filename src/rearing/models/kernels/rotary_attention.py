@@ -1,7 +1,8 @@
 """A gpt's causal attention, with rotary positions and normalised queries and keys.
 
-One head of one sequence is taken from start to end while it is in the processor's cache. Time runs along the
-vector lanes, so every sum goes down a column.
+Kernels do all that lies between the batched products, in float32 or bfloat16. Time runs along the vector
+lanes, so every sum goes down a column. As in FlashAttention, it is the result that is divided by the total
+of the weights, and so they take only one pass.
 """
 
 import math
@@ -12,11 +13,14 @@ import torch
 from torch import Tensor
 
 from rearing.models.kernels.rms import column_means, column_scales
+from rearing.models.kernels.rounding import arrays, fitted, wide
 from rearing.models.kernels.softmax import exp
+from rearing.models.products import batched_product
 from rearing.stacks.compiling import kernel, subroutine
 
 MAX_TIME = 256  # The kernel keeps a weight for every pair of positions.
 MAX_HEAD_SIZE = 256  # Scores are within ±sqrt(size), so up to here softmax need not look for the largest.
+_STRIDE = 32  # Queries before a key are skipped in whole vectors.
 f32 = np.float32
 
 
@@ -29,154 +33,156 @@ def attend(qkv: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 
 
 class _Attention(torch.autograd.Function):
+    """A block is one head of one sequence, [size, time]. Weights are [blocks, key, query]."""
+
     @staticmethod
     def forward(ctx: Any, qkv: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
         _, heads, size, batch, time = qkv.shape
-        blocks = qkv.new_empty(heads, batch, 3, size, time)  # Queries and keys turned and normalised.
-        scales = qkv.new_empty(heads, batch, 2, time)
-        weights = qkv.new_empty(heads, batch, time, time)  # [key, query]
+        blocks, scales = qkv.new_empty(3, heads * batch, size, time), cos.new_empty(2, heads * batch, time)
+        _into_blocks(*arrays(qkv, cos, sin, blocks, scales))
+        queries, keys, values = blocks
+        weights, shares = batched_product(keys.mT, queries), cos.new_empty(heads * batch, time)
+        _weigh(*arrays(weights, shares), f32(1 / math.sqrt(size)))
         mixed = qkv.new_empty(heads, size, batch, time)
-        _forward(*(t.numpy() for t in (qkv, cos, sin, blocks, scales, weights, mixed)))
-        ctx.save_for_backward(cos, sin, blocks, scales, weights)
+        _share_out(*arrays(batched_product(values, weights), shares, mixed))
+        ctx.save_for_backward(cos, sin, blocks, scales, weights, shares, mixed)
         return mixed
 
     @staticmethod
     def backward(ctx: Any, d_mixed: Tensor) -> tuple[Tensor, None, None]:
-        d_qkv = d_mixed.new_empty(3, *d_mixed.shape)
-        _backward(*(t.numpy() for t in (*ctx.saved_tensors, d_mixed.contiguous(), d_qkv)))
+        cos, sin, blocks, scales, weights, shares, mixed = ctx.saved_tensors
+        queries, keys, values = blocks
+        d_sums, expected = torch.empty_like(values), torch.empty_like(shares)
+        _share_out_backward(*arrays(d_mixed.contiguous(), mixed, shares, d_sums, expected))
+        d_scores = batched_product(values.mT, d_sums)
+        _weigh_backward(*arrays(weights, expected, d_scores), f32(1 / math.sqrt(mixed.shape[1])))
+        d_qkv = mixed.new_empty(3, *mixed.shape)
+        _turn_back(*arrays(queries, scales[0], batched_product(keys, d_scores), cos, sin, d_qkv[0]))
+        _turn_back(*arrays(keys, scales[1], batched_product(queries, d_scores.mT), cos, sin, d_qkv[1]))
+        _share_out(*arrays(batched_product(d_sums, weights.mT), torch.ones_like(shares), d_qkv[2]))
         return d_qkv, None, None
 
 
 @kernel
-def _forward(
-    qkv: np.ndarray,
-    cos: np.ndarray,
-    sin: np.ndarray,
-    blocks: np.ndarray,
-    scales: np.ndarray,
-    weights: np.ndarray,
-    mixed: np.ndarray,
+def _into_blocks(
+    qkv: np.ndarray, cos: np.ndarray, sin: np.ndarray, blocks: np.ndarray, scales: np.ndarray
 ) -> None:
+    """Queries and keys are turned and normalised on the way, and `scales` keeps by how much."""
     _, heads, size, batch, time = qkv.shape
-    result, totals = np.empty((size, time), f32), np.empty(time, f32)
-    for h in range(heads):
-        for b in range(batch):
-            block, pairs = blocks[h, b], weights[h, b]
-            for part in range(2):
-                _turn_and_norm(qkv[part, h], b, cos, sin, block[part], scales[h, b, part])
-            _take(qkv[2, h], b, block[2])
-            np.dot(block[1].T, block[0], pairs)
-            _softmax(pairs, f32(1 / math.sqrt(size)), totals)
-            np.dot(block[2], pairs, result)
-            _put(result, mixed[h], b)
+    turned = np.empty((size, time), f32)
+    for part in range(3):
+        for h in range(heads):
+            for b in range(batch):
+                head, block = qkv[part, h], blocks[part, h * batch + b]
+                if part == 2:
+                    for d in range(size):
+                        for t in range(time):
+                            block[d, t] = head[d, b, t]
+                    continue
+                own_scales = scales[part, h * batch + b]
+                _turn(head, b, cos, sin, turned)
+                column_scales(turned, own_scales)
+                for d in range(size):
+                    for t in range(time):
+                        block[d, t] = fitted(turned[d, t] * own_scales[t], block)
+
+
+@subroutine
+def _turn(head: np.ndarray, b: int, cos: np.ndarray, sin: np.ndarray, turned: np.ndarray) -> None:
+    half, time = cos.shape
+    for d in range(half):
+        for t in range(time):
+            turned[d, t] = wide(head[d, b, t]) * cos[d, t] + wide(head[half + d, b, t]) * sin[d, t]
+        for t in range(time):
+            turned[half + d, t] = wide(head[half + d, b, t]) * cos[d, t] - wide(head[d, b, t]) * sin[d, t]
 
 
 @kernel
-def _backward(
-    cos: np.ndarray,
-    sin: np.ndarray,
+def _turn_back(
     blocks: np.ndarray,
     scales: np.ndarray,
-    weights: np.ndarray,
-    d_mixed: np.ndarray,
-    d_qkv: np.ndarray,
-) -> None:
-    heads, size, batch, time = d_mixed.shape
-    d_result, d_part = np.empty((size, time), f32), np.empty((size, time), f32)
-    d_pairs, means = np.empty((time, time), f32), np.empty(time, f32)
-    for h in range(heads):
-        for b in range(batch):
-            block, pairs = blocks[h, b], weights[h, b]
-            _take(d_mixed[h], b, d_result)
-            np.dot(d_result, pairs.T, d_part)
-            _put(d_part, d_qkv[2, h], b)
-            np.dot(block[2].T, d_result, d_pairs)
-            _softmax_backward(pairs, f32(1 / math.sqrt(size)), d_pairs, means)
-            np.dot(block[1], d_pairs, d_part)
-            _turn_back(block[0], scales[h, b, 0], d_part, cos, sin, means, d_qkv[0, h], b)
-            np.dot(block[0], d_pairs.T, d_part)
-            _turn_back(block[1], scales[h, b, 1], d_part, cos, sin, means, d_qkv[1, h], b)
-
-
-@subroutine
-def _take(head: np.ndarray, b: int, block: np.ndarray) -> None:
-    for d in range(block.shape[0]):
-        for t in range(block.shape[1]):
-            block[d, t] = head[d, b, t]
-
-
-@subroutine
-def _put(block: np.ndarray, head: np.ndarray, b: int) -> None:
-    for d in range(block.shape[0]):
-        for t in range(block.shape[1]):
-            head[d, b, t] = block[d, t]
-
-
-@subroutine
-def _turn_and_norm(
-    head: np.ndarray, b: int, cos: np.ndarray, sin: np.ndarray, block: np.ndarray, scales: np.ndarray
-) -> None:
-    half, time = cos.shape
-    for d in range(half):
-        for t in range(time):
-            block[d, t] = head[d, b, t] * cos[d, t] + head[half + d, b, t] * sin[d, t]
-        for t in range(time):
-            block[half + d, t] = head[half + d, b, t] * cos[d, t] - head[d, b, t] * sin[d, t]
-    column_scales(block, scales)
-    for d in range(2 * half):
-        for t in range(time):
-            block[d, t] *= scales[t]
-
-
-@subroutine
-def _turn_back(
-    block: np.ndarray,
-    scales: np.ndarray,
-    d_block: np.ndarray,
+    d_blocks: np.ndarray,
     cos: np.ndarray,
     sin: np.ndarray,
-    stretch: np.ndarray,
-    d_head: np.ndarray,
-    b: int,
+    d_heads: np.ndarray,
 ) -> None:
-    """The gradient of `_turn_and_norm`. It overwrites `d_block` and `stretch`."""
-    half, time = cos.shape
-    column_means(block, d_block, stretch)
-    for d in range(2 * half):
-        for t in range(time):
-            d_block[d, t] = scales[t] * (d_block[d, t] - stretch[t] * block[d, t])
-    for d in range(half):
-        for t in range(time):
-            d_head[d, b, t] = d_block[d, t] * cos[d, t] - d_block[half + d, t] * sin[d, t]
-        for t in range(time):
-            d_head[half + d, b, t] = d_block[half + d, t] * cos[d, t] + d_block[d, t] * sin[d, t]
+    """The gradient of `_into_blocks`, for the queries or for the keys."""
+    heads, size, batch, time = d_heads.shape
+    half = size // 2
+    d_turned, stretch = np.empty((size, time), f32), np.empty(time, f32)
+    for number in range(heads * batch):
+        block, d_block, own_scales = blocks[number], d_blocks[number], scales[number]
+        d_head, b = d_heads[number // batch], number % batch
+        column_means(block, d_block, stretch)
+        for d in range(size):
+            for t in range(time):
+                d_turned[d, t] = own_scales[t] * (wide(d_block[d, t]) - stretch[t] * wide(block[d, t]))
+        for d in range(half):
+            first, second = d_turned[d], d_turned[half + d]
+            for t in range(time):
+                d_head[d, b, t] = fitted(first[t] * cos[d, t] - second[t] * sin[d, t], d_head)
+            for t in range(time):
+                d_head[half + d, b, t] = fitted(second[t] * cos[d, t] + first[t] * sin[d, t], d_head)
 
 
-@subroutine
-def _softmax(pairs: np.ndarray, scale: np.float32, totals: np.ndarray) -> None:
-    """Turns scores [key, query] into weights, which are zero where the key comes after the query."""
-    time = len(pairs)
+@kernel
+def _weigh(scores: np.ndarray, shares: np.ndarray, scale: np.float32) -> None:
+    """Turns scores into weights, which are zero where the key comes after the query.
+
+    Fills `shares` with one over each query's total weight.
+    """
+    blocks, time, _ = scores.shape
     largest = f32(1) / scale
-    for query in range(time):
-        totals[query] = 0
-    for key in range(time):
+    shares[:] = 0
+    for number in range(blocks):
+        for key in range(time):
+            first = key // _STRIDE * _STRIDE
+            row, totals = scores[number, key, first:], shares[number, first:]
+            for query in range(len(row)):
+                row[query] = fitted(exp(scale * wide(row[query]) - largest), row)
+            for query in range(key):
+                scores[number, key, query] = 0
+            for query in range(len(row)):
+                totals[query] += wide(row[query])
         for query in range(time):
-            weight = exp(scale * pairs[key, query] - largest)
-            pairs[key, query] = weight if query >= key else f32(0)
-        for query in range(time):
-            totals[query] += pairs[key, query]
-    for query in range(time):
-        totals[query] = f32(1) / totals[query]
-    for key in range(time):
-        for query in range(time):
-            pairs[key, query] *= totals[query]
+            shares[number, query] = f32(1) / shares[number, query]
 
 
-@subroutine
-def _softmax_backward(pairs: np.ndarray, scale: np.float32, d: np.ndarray, means: np.ndarray) -> None:
+@kernel
+def _weigh_backward(weights: np.ndarray, expected: np.ndarray, d: np.ndarray, scale: np.float32) -> None:
     """Turns `d` from the gradient of the weights into that of the scores."""
-    time = len(pairs)
-    column_means(pairs, d, means)
-    for key in range(time):
-        for query in range(time):
-            d[key, query] = scale * pairs[key, query] * (d[key, query] - f32(time) * means[query])
+    blocks, time, _ = weights.shape
+    for number in range(blocks):
+        for key in range(time):
+            for query in range(time):
+                surplus = wide(d[number, key, query]) - expected[number, query]
+                d[number, key, query] = fitted(scale * wide(weights[number, key, query]) * surplus, d)
+
+
+@kernel
+def _share_out(sums: np.ndarray, shares: np.ndarray, mixed: np.ndarray) -> None:
+    """From blocks back to [heads, size, batch, time], with each column times its share."""
+    heads, size, batch, time = mixed.shape
+    for h in range(heads):
+        for d in range(size):
+            for b in range(batch):
+                number = h * batch + b
+                for t in range(time):
+                    mixed[h, d, b, t] = fitted(wide(sums[number, d, t]) * shares[number, t], mixed)
+
+
+@kernel
+def _share_out_backward(
+    d_mixed: np.ndarray, mixed: np.ndarray, shares: np.ndarray, d_sums: np.ndarray, expected: np.ndarray
+) -> None:
+    """Also fills `expected` with the mean gradient of each query's weights, which softmax subtracts."""
+    heads, size, batch, time = mixed.shape
+    expected[:] = 0
+    for h in range(heads):
+        for d in range(size):
+            for b in range(batch):
+                number = h * batch + b
+                for t in range(time):
+                    d_sums[number, d, t] = fitted(wide(d_mixed[h, d, b, t]) * shares[number, t], d_sums)
+                for t in range(time):
+                    expected[number, t] += wide(d_sums[number, d, t]) * wide(mixed[h, d, b, t])

@@ -5,6 +5,7 @@ import math
 import numba
 import numpy as np
 
+from rearing.models.kernels.rounding import fitted, wide
 from rearing.stacks.compiling import kernel, subroutine
 
 f32 = np.float32
@@ -45,6 +46,39 @@ def cross_entropy(logits: np.ndarray, largest: np.ndarray, targets: np.ndarray) 
         loss += picked[n]
         loss += math.log(totals[n])
     return loss
+
+
+@kernel
+def column_cross_entropy(logits: np.ndarray, raised: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The loss of each column of [tokens, columns] logits, which it overwrites with their gradient.
+
+    They may be in bfloat16. `raised` is added to each token's logits first.
+    """
+    tokens, columns = logits.shape
+    largest, totals = np.full(columns, -np.inf, f32), np.zeros(columns, f32)
+    for token in range(tokens):
+        rise = raised[token]
+        for n in range(columns):
+            logit = wide(logits[token, n]) + rise
+            largest[n] = logit if logit > largest[n] else largest[n]
+    losses = np.empty(columns, f32)
+    for n in range(columns):
+        losses[n] = largest[n] - wide(logits[targets[n], n]) - raised[targets[n]]
+    for token in range(tokens):
+        rise = raised[token]
+        for n in range(columns):
+            weight = exp(wide(logits[token, n]) + rise - largest[n])
+            totals[n] += weight
+            logits[token, n] = fitted(weight, logits)
+    for n in range(columns):
+        losses[n] += np.log(totals[n])
+        totals[n] = f32(1) / totals[n]
+    for token in range(tokens):
+        for n in range(columns):
+            logits[token, n] = fitted(wide(logits[token, n]) * totals[n], logits)
+    for n in range(columns):
+        logits[targets[n], n] = fitted(np.expm1(-losses[n]), logits)
+    return losses
 
 
 @subroutine

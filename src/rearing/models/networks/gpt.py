@@ -19,11 +19,13 @@ from rearing.models.dropout import add_dropout
 from rearing.models.kernels import rms, rotary_attention
 from rearing.models.kernels.suitability import suits_kernels
 from rearing.models.network import Network
-from rearing.models.products import matmul
+from rearing.models.products import current_route, matmul, operand
 
 # The embeddings are normalised, so their size only sets how soon the first updates outweigh it.
 EMBEDDING_SPREAD = 0.02
 MATRIX_SPREAD = 0.4  # Of a layer's outputs at first, against that of its inputs.
+# In float32, a layer's work on so few tokens stays in a core's cache. In bfloat16 larger products gain more.
+TOKENS_AT_ONCE, TOKENS_AT_ONCE_IN_BFLOAT16 = 1024, 4096
 
 
 class Gpt(Network):
@@ -40,15 +42,21 @@ class Gpt(Network):
         embedded = functional.embedding(inputs, self.embedding)
         cos, sin = _rotations(self.shape.head_size, inputs.shape[1], inputs.device)
         if self._suits_kernels(embedded):
-            x = rms.rms_norm(embedded.flatten(0, 1).T)
-            for layer in self.layers:
-                x = layer(x, cos, sin)
-            return rms.rms_norm(x).T.unflatten(0, inputs.shape)
+            tokens = TOKENS_AT_ONCE_IN_BFLOAT16 if current_route() == "bfloat16" else TOKENS_AT_ONCE
+            pieces = embedded.split(max(1, tokens // inputs.shape[1]))
+            return torch.cat([self._by_kernels(piece, cos, sin) for piece in pieces])
         plain_layer = _compiled_layer() if inputs.is_cuda and self.training else Layer.plain
         x = _norm(embedded)
         for layer in self.layers:
             x = plain_layer(layer, x, cos.T, sin.T)  # type: ignore[arg-type]
         return _norm(x)
+
+    def _by_kernels(self, embedded: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+        x = rms.rms_norm(embedded.flatten(0, 1).T)
+        normed = operand(rms.rms_norm(x))
+        for layer in self.layers:
+            x, normed = layer(x, normed, cos, sin)
+        return normed.T.contiguous().float().view(embedded.shape)
 
     def _suits_kernels(self, embedded: Tensor) -> bool:
         short = embedded.shape[1] <= rotary_attention.MAX_TIME
@@ -75,14 +83,23 @@ class Layer(nn.Module):
         self.widen = _random_matrix(shape.feed_forward, shape.width)
         self.narrow = nn.Parameter(torch.zeros(shape.width, shape.feed_forward))
 
-    def forward(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-        """By the kernels. x is [width, batch * time], and cos and sin are [head size / 2, time]."""
+    def forward(self, x: Tensor, normed: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
+        """By the kernels. It takes and gives x, [width, batch * time], and its norm as an `operand`.
+
+        cos and sin are [head size / 2, time].
+        """
         half, time = cos.shape
-        qkv = matmul(torch.cat([self.query, self.key, self.value]), rms.rms_norm(x))
+        qkv = matmul(torch.cat([self.query, self.key, self.value]), normed)
         attended = rotary_attention.attend(qkv.view(3, self.heads, 2 * half, -1, time), cos, sin)
-        x = add_dropout(x, matmul(self.mix, attended.view(x.shape)), self.dropout, self.training)
-        inner = rms.squared_relu(matmul(self.widen, rms.rms_norm(x)))
-        return add_dropout(x, matmul(self.narrow, inner), self.dropout, self.training)
+        x, normed = self._add(x, matmul(self.mix, attended.view(x.shape)))
+        inner = rms.squared_relu(matmul(self.widen, normed))
+        return self._add(x, matmul(self.narrow, inner))
+
+    def _add(self, x: Tensor, addition: Tensor) -> tuple[Tensor, Tensor]:
+        if self.dropout and self.training:
+            x = add_dropout(x, addition.float(), self.dropout, self.training)
+            return x, operand(rms.rms_norm(x))
+        return rms.add_and_norm(x, addition)
 
     def plain(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
         """The same in plain PyTorch. x is [batch, time, width], and cos and sin are [time, head size / 2]."""
