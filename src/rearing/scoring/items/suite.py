@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from rearing.analysis.metrics import Metric
+from rearing.analysis.regions import parse_formula
 from rearing.files import read_json, write_json
-from rearing.scoring.items.formats.formula import parse_formula
 
 COLUMNS = ["item", "cluster", "prefix", "variant", "target", "good"]
 
@@ -22,9 +23,10 @@ class Suite:
     the text that is scored after `prefix`, and `good` marks the good variant. It has `gap` only if something
     other than one space stands between the two in some row.
 
-    If there are `predictions`, they take the place of a good variant. `items` then has a row for each region,
-    with its whole `sentence`, and the number of its item's formula as `prediction`. If a file makes several
-    predictions, its rows are there once for each, and `outcome` says what each adds to the test's name.
+    A test of regions has no good variant. `items` then has a row for each region that has words, named
+    CELL:REGION, with its whole `sentence`. If there are `predictions`, a row has the number of its item's
+    formula as `prediction`. If a file makes several, its rows are there once for each, and `outcome` says
+    what each adds to the test's name.
     """
 
     items: pd.DataFrame
@@ -33,11 +35,26 @@ class Suite:
     chance: float  # NaN if there is nothing to be right about.
     predictions: tuple[str, ...] = ()
     metric: Metric | None = None  # The one that the file itself asks for.
+    region_order: tuple[str, ...] = ()  # Scoring has no need of it, so it is not stored.
 
     @property
     def judged(self) -> bool:
         """Whether an item can be right or wrong."""
         return not math.isnan(self.chance)
+
+    @property
+    def has_regions(self) -> bool:
+        """Whether its rows are the regions of sentences."""
+        return "sentence" in self.items
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        """The names that its rows can have, in order. A region is named in each cell, even if it is empty."""
+        names = list(self.items["variant"].unique())
+        if not self.region_order:
+            return tuple(names)
+        cells = dict.fromkeys(name.rpartition(":")[0] for name in names)
+        return tuple(f"{cell}:{region}" for cell, region in product(cells, self.region_order))
 
 
 def outcomes(name: str, suite: Suite) -> dict[str, Suite]:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.metrics import METRICS, WITHOUT_UNIGRAM, Metric
+from rearing.analysis.regions import parse_formula
 from rearing.errors import InputError
-from rearing.scoring.items.formats.formula import parse_formula
 from rearing.scoring.items.suite import Suite
 
 TIE = 1e-6  # Scores closer than this differ by rounding alone.

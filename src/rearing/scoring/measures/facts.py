@@ -20,3 +20,8 @@ class TestFacts:
     paired_items: bool = True  # Whether an id means the same item in every condition.
     groups: tuple[str, ...] = ()  # The columns to report by.
     ratings: str | None = None  # The column of people's ratings.
+    # The names that the `variant` column of `scores` can hold, the good or first one first. With regions they
+    # are CELL:REGION, cell by cell and in the sentence's order; an empty region has a name but no row.
+    variants: tuple[str, ...] = ()
+    has_regions: bool = False
+    columns: tuple[str, ...] = ()  # Those of `stimuli` but the id, which a question may group or regress by.

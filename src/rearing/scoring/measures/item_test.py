@@ -65,7 +65,10 @@ class Test(Items):
                 judged=part.judged,
                 cluster=self.cluster or "",
                 groups=tuple(self.groups),
-                ratings=None if suite.predictions else self.ratings,
+                ratings=None if suite.has_regions else self.ratings,
+                variants=part.variants,
+                has_regions=part.has_regions,
+                columns=tuple(part.stimuli.columns.drop("item")),
             )
         return facts
 

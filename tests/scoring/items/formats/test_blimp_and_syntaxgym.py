@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from tokenizers import Tokenizer, models
 
+from rearing.analysis.regions import parse_formula
 from rearing.corpus.tokenizer import train_bpe
 from rearing.errors import InputError
-from rearing.scoring.items.formats.formula import parse_formula
 from rearing.scoring.items.read import read_test
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.suite import read_suite, write_suite
@@ -204,3 +204,12 @@ def test_scores_made_elsewhere_serve_every_prediction(read, tmp_path):
     rows.assign(logprob=-1.0 - (rows["variant"] == "b:4"), tokens=1).to_csv(tmp_path / "scores.csv")
     scores = read_scores(tmp_path / "scores.csv", test, id="item")
     assert list(judge_scores("t", test, scores, "logprob")["items"]["correct"]) == [1, 0]
+
+
+def test_the_facts_name_every_region_of_every_condition_in_order(read):
+    (facts,) = Test(items="x").facts("t", read({"t.json": gym()})).values()
+    assert facts.variants == ("a:1", "a:2", "a:3", "a:4", "b:1", "b:2", "b:3", "b:4")
+    assert (facts.has_regions, facts.columns) == (True, ("suite", "sentence_a", "sentence_b"))
+    (facts,) = Test(items="x").facts("t", read({"t.csv": "bad,good,kind\na,b,c"})).values()
+    assert (facts.variants, facts.has_regions) == (("good", "bad"), False)
+    assert facts.columns == ("bad", "good", "kind")

@@ -10,11 +10,11 @@ import pandas as pd
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from rearing.analysis.metrics import Metric
+from rearing.analysis.regions import Formula, Region, parse_formula
 from rearing.errors import InputError, choices
 from rearing.inputs.jsonfile import parse_json
 from rearing.inputs.schema_faults import main_fault
 from rearing.inputs.text import normalised, read_text, unpacked_name
-from rearing.scoring.items.formats.formula import Formula, Region, parse_formula
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet, Warn
 from rearing.scoring.items.slips import layout_notes
@@ -138,7 +138,11 @@ def gym_suite(gyms: Sequence[Gym], sheet: Sheet, cluster: str | None, warn: Warn
         warn(f"{sheet.path}: {note}")
     alternatives = max(len(read[row][1]) for row in sheet.table.index)
     chance = predicted_chance(items, predictions)
-    return Suite(items, sheet.table, alternatives, chance, predictions, gyms[0].metric)
+    numbers: set[str] = set()
+    for row in sheet.table.index:
+        numbers.update(*read[row][1].values())
+    order = tuple(sorted(numbers, key=int))
+    return Suite(items, sheet.table, alternatives, chance, predictions, gyms[0].metric, order)
 
 
 def _outcomes(gym: Gym, is_alone: bool) -> dict[str, str]:
@@ -153,8 +157,7 @@ def _parse(text: str, path: Path) -> Formula:
     try:
         return parse_formula(text)
     except ValueError as error:
-        fix = "Write it as in (2;%good%) < (2;%bad%)."
-        raise InputError(f"cannot read the prediction '{text[:200]}': {error}. {fix}", path) from None
+        raise InputError(f"cannot read the prediction '{text[:200]}': {error}", path) from None
 
 
 def _regions(item: _Item, named: list[Region], path: Path) -> Conditions:

@@ -33,7 +33,9 @@ class PlannedTest:
 def list_own_pairs(plan: Plan, pairs: Mapping[str, int]) -> None:
     """Lists the minimal pairs that sources make, with their numbers of items, among the plan's tests."""
     for name, items in pairs.items():
-        facts = TestFacts("logprob", items, alternatives=2, chance=0.5, judged=True, paired_items=False)
+        facts = TestFacts(
+            "logprob", items, 2, chance=0.5, judged=True, paired_items=False, variants=("good", "bad")
+        )
         plan.tests[name] = _plain(facts)
 
 
@@ -78,7 +80,7 @@ def plan_tests(
 
 
 def _plain(facts: TestFacts) -> dict[str, object]:
-    return {**asdict(facts), "groups": list(facts.groups)}
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(facts).items()}
 
 
 def _corpora(conditions: Conditions) -> Iterator[tuple[str, PlannedCorpus, bool]]:
