@@ -24,6 +24,7 @@ FILES = {
     "items.csv": "item,prefix,good,bad,other,whole,kind,rating\n"
     "1,We spent,five days,days,we,I had five days,x,2\n"
     "2,We,spent,days spent five,five,They spent it,y,5\n",
+    "cells.csv": "item,order,size,start,end\n1,plain,s,We,spent\n1,odd,l,spent,We\n",
     "more.csv": "kind,weight\nx,1\ny,9\n",
     "lines.txt": "We spent\nspent We days\n",
     "words.csv": "Word,Story,Place,RT,tokens\nspent,a,2,301,x\nWe,a,1,0.50,y\ndays,b,3,,z\n",
@@ -74,6 +75,9 @@ def test_a_users_network_runs_only_with_run_code(use, cli, command):
         ("score items.csv", "--prefix other"),
         ("score items.csv", "--good other"),
         ("score items.csv", "--bad bad --bad other"),
+        ("score items.csv", "--variants other,bad"),
+        ("score cells.csv --factors order --regions start", "--factors size"),
+        ("score cells.csv --factors order --regions start", "--regions end"),
         ("score items.csv", "--sentence whole"),
         ("score items.csv", "--separator none"),
         ("score items.csv", "--metric slor"),
@@ -113,6 +117,23 @@ def test_score_reports_by_group_and_against_ratings_and_names_what_it_leaves(use
     assert "`cluster` has no effect outside a study" in err
     assert "Did you mean 'groups'" in use("score items.csv --set group=kind")[2]
     assert "'good' is given twice" in use("score items.csv --good other --set good=bad")[2]
+
+
+def test_score_judges_predictions_and_gives_preferences(use):
+    cells = "score cells.csv --factors order --regions start,end"
+    _, out, err = use(f"{cells} --prediction end[plain]<end[odd] --prediction end[plain]>end[odd]")
+    logprobs = table(out).set_index("variant")["logprob"].astype(float)
+    holds = logprobs["plain:end"] > logprobs["odd:end"]
+    for number, share in enumerate([holds, not holds], 1):
+        assert f"Prediction {number}. Accuracy by summed log-probability: {share:.1%}" in err
+    assert "the test has no `predictions`" in use(cells)[2]
+    status, _, err = use(f"{cells} --prediction end[plain]<end[even]")
+    assert (status, "no cell 'even'" in err) == (2, True)
+
+    _, out, err = use("score items.csv --variants other --variants bad --set groups=kind")
+    other, bad, *_ = table(out)["logprob"].astype(float)
+    assert f"Where kind is x: a mean preference of {other - bad:+.3f} nats" in err
+    assert "Accuracy" not in err
 
 
 def test_words_keep_their_rows_and_columns_and_are_scored_in_context(use):

@@ -6,6 +6,7 @@ import pytest
 
 import rearing
 from rearing.inputs.presets import presets
+from rearing.scoring.measures.word_surprisals import read_words
 from rearing.study.file.load import load_study
 from rearing.study.steps.plan import make_plan
 
@@ -57,6 +58,9 @@ def test_two_languages_run_to_their_report(languages, done):
     out = Path("rearing-out/languages")
     assert "\n00101,rnn,1,short," in (out / "results/perplexity.csv").read_text()
     assert "00101" in (out / "report.html").read_text()
+    words = [read_words(path.parent, tables["items"]["item"]) for path in out.glob("steps/*/words.arrow")]
+    nats = sum(one["bits"][one["scored"]].sum() for one in words) * np.log(2)
+    assert -nats == pytest.approx(tables["scores"]["logprob"].sum())
 
     done.clear()
     rearing.run(languages, overrides={"corpus.sentences.rel": 60})

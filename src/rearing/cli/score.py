@@ -32,6 +32,10 @@ def _column(help: str) -> Any:
     return typer.Option(metavar="COLUMN", help=help)
 
 
+def _columns(help: str) -> Any:
+    return typer.Option(metavar="COLUMN,...", help=help)
+
+
 def score(
     model: ModelName,
     items: Annotated[
@@ -43,6 +47,12 @@ def score(
     prefix: Annotated[str | None, _column("What precedes the variants. By default prefix.")] = None,
     good: Annotated[str | None, _column("The good variant. By default good.")] = None,
     bad: Annotated[list[str] | None, _column("A bad variant; repeat it. By default bad and bad_*.")] = None,
+    variants: Annotated[list[str] | None, _columns("Variants of which none is the right one.")] = None,
+    factors: Annotated[list[str] | None, _columns("What tells an item's rows apart.")] = None,
+    regions: Annotated[list[str] | None, _columns("The parts of each row's sentence, in order.")] = None,
+    prediction: Annotated[
+        list[str] | None, typer.Option(metavar="CLAIM", help="A claim about the regions; repeat it.")
+    ] = None,
     sentence: Annotated[str | None, _column("Whole sentences, to take the prefixes from.")] = None,
     first: Annotated[
         Literal["good", "bad"] | None, typer.Option(help="Which comes first, where lines alternate.")
@@ -61,7 +71,7 @@ def score(
     device: Device = "auto",
     run_code: RunCode = False,
 ) -> None:
-    """Write the log-probability, in nats, of each variant of each item."""
+    """Write the log-probability, in nats, of each variant or region of each item."""
     check_output("--out", out, *items, model)
     from rearing.scoring.measures.accuracy import WITHOUT_UNIGRAM
     from rearing.scoring.measures.item_test import judge_scores
@@ -71,6 +81,8 @@ def score(
 
     flags = {"id": id, "prefix": prefix, "good": good, "bad": bad, "sentence": sentence}
     flags.update(first=first, separator=separator, metric=metric)
+    flags.update(variants=_listed(variants), factors=_listed(factors), regions=_listed(regions))
+    flags["predictions"] = [normalised(claim) for claim in prediction or []]
     test = _test(items, {**flags, "end": end}, keys or [])
     suite = _read(test, out)
     settled = test.for_scoring(suite).metric
@@ -87,6 +99,11 @@ def score(
     verdicts = judge_scores("", suite, scores, settled)["items"]
     for line in summary(test.facts("", suite), verdicts, suite.stimuli):
         print(line, file=sys.stderr)
+
+
+def _listed(typed: list[str] | None) -> list[str]:
+    """The names in an option that may be repeated, or may have commas between them."""
+    return [normalised(name.strip()) for text in typed or [] for name in text.split(",")]
 
 
 def _test(items: list[Path], flags: dict[str, Any], keys: list[str]) -> "Test":
@@ -129,7 +146,9 @@ def _read(test: "Test", out: Path | None) -> "Suite":
         used.discard(test.prefix)
     table = suite.stimuli
     unused = [name for name in table.columns if name not in used and not table[name].equals(table["item"])]
-    if unused and not suite.predictions:
+    if suite.has_regions:  # A suite has no columns of the user's, and the whole sentences are made here.
+        unused = [name for name in unused if test.regions and not name.startswith("sentence_")]
+    if unused:
         print(f"Columns that are not scored: {', '.join(unused)}.", file=sys.stderr)
     return suite
 

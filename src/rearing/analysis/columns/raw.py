@@ -5,8 +5,8 @@ from rearing.analysis.metrics import METRICS
 
 _RUN = "condition model seed"
 _CORRECT = "1 if the item is correct, and 0 if not. It is empty on a test that is not judged"
-_SCORE = "the good variant's score, in nats"
-_MARGIN = "that score less the best bad variant's"
+_SCORE = "the good or first variant's score, in nats. It is empty on a test of regions"
+_MARGIN = "that score less the best other variant's, or by how many nats a prediction holds"
 _VERDICT = {
     "correct": _CORRECT,
     "tie": "1 if the good variant ties with the best bad one",
@@ -91,7 +91,7 @@ RAW = {
         "run, item and variant",
         f"{_RUN} test item",
         {
-            "variant": "the variant's name",
+            "variant": "the variant's name, or `CELL:REGION`",
             "logprob": "its summed log-probability, in nats",
             "tokens": "the number of tokens scored",
             "unigram_logprob": "the same sum under the unigram model",

@@ -33,7 +33,7 @@ def long_form(sheet: Sheet, settings: Items, warn: Warn = _log.warning) -> pd.Da
     sheet.require(filled)
     has_prefixes = settings.prefix in sheet.table and not settings.sentence
     columns = list(dict.fromkeys([*filled, *[settings.prefix] * has_prefixes]))
-    sheet = _without_missing_marks(sheet, columns, settings, warn)
+    sheet = without_missing_marks(sheet, columns, settings, warn)
     sheet.require_filled(filled, settings.id)
 
     texts = [text for column in columns for text in sheet.table[column].tolist()]
@@ -45,20 +45,23 @@ def long_form(sheet: Sheet, settings: Items, warn: Warn = _log.warning) -> pd.Da
         sheet.table[columns].itertuples(name=None), ids.tolist(), clusters.tolist(), strict=True
     ):
         for name, prefix, gap, target in maker.variants_of(label, dict(zip(columns, cells, strict=True))):
-            rows.append((item, cluster, prefix, name, target, name == settings.good))
+            rows.append((item, cluster, prefix, name, target, name == settings.leading))
             gaps.append(gap)
     maker.capitals.warn(sheet.path, warn)
     return with_gaps(pd.DataFrame(rows, columns=COLUMNS), gaps)
 
 
 def variant_names(sheet: Sheet, settings: Items) -> list[str]:
-    """The good variant's name, and then those of the bad ones."""
+    """The good variant's name and then those of the bad ones, or the `variants` of which none is right."""
+    if settings.variants:
+        return settings.variants
     named = [settings.good, *settings.corruptions]
     found = [name for name in sheet.table.columns if name not in named and BAD_COLUMN.fullmatch(name)]
     variants = named + (settings.bad or found)
     if len(variants) == 1 and not settings.ratings:
         columns = ", ".join(sheet.table.columns)
         fix = f"Name one `bad` or `bad_...`, or list them under `bad`; found: {columns}."
+        fix += " If no variant is the right one, list them all under `variants`."
         if settings.order:
             fix = "Give `corruptions`."
         sheet.require([] if settings.order else [settings.good])
@@ -73,11 +76,12 @@ def _capitals(sheet: Sheet, settings: Items) -> Capitals:
     return Capitals([text for column in columns for text in sheet.table.get(column, [])], settings.articles)
 
 
-def _without_missing_marks(sheet: Sheet, columns: list[str], settings: Items, warn: Warn) -> Sheet:
+def without_missing_marks(sheet: Sheet, columns: list[str], settings: Items, warn: Warn) -> Sheet:
     """Refuses NA where it can hardly be a word, unless `na` says what it is."""
     marked = sheet.table[columns].isin(MISSING_MARKS)
     if settings.na and not marked.any(axis=None):
-        warn(f"{sheet.path}: `na` has no effect, since no prefix or variant is NA.")
+        parts = "region" if settings.regions else "prefix or variant"
+        warn(f"{sheet.path}: `na` has no effect, since no {parts} is NA.")
     if settings.na == "word" or not marked.any(axis=None):
         return sheet
     if settings.na == "empty":
@@ -86,7 +90,7 @@ def _without_missing_marks(sheet: Sheet, columns: list[str], settings: Items, wa
         column = next(name for name in columns if marked[name][row])
         fault = f"the {column} is {sheet.table[column][row]}, which is how R or Excel marks a missing value"
         others = [sheet.table[name][row] for name in columns if name != settings.prefix]
-        if column == settings.prefix or any(" " in other for other in others):
+        if settings.regions or column == settings.prefix or any(" " in other for other in others):
             fix = "If the cell is meant to be empty, give `na: empty`. If it is a word, give `na: word`."
             raise sheet.error(f"{fault}. {fix}", row, column)
         first_doubt = sheet.error(f"{fault}, but is scored as a word. Give `na: word` if it is one.", row)
@@ -114,7 +118,7 @@ class _Maker:
             before = self._before(phrase, cells[settings.sentence], label)
         prefix = self.spacing.tidy(before)
         targets = self._targets(cells, opens=not prefix)
-        unspaced = self.spacing.is_unspaced_text([prefix, targets[settings.good]])
+        unspaced = self.spacing.is_unspaced_text([prefix, targets[settings.leading]])
         made = []
         for name, target in targets.items():
             if settings.sentence and settings.separator == "auto" and before == prefix:
@@ -128,7 +132,7 @@ class _Maker:
     def _phrase(self, cells: Cells) -> str:
         """The words of the sentence that the variants take the place of."""
         columns = [self.settings.phrase] if self.settings.phrase else self.settings.order
-        return self.spacing.join([cells[column] for column in columns or [self.settings.good]])
+        return self.spacing.join([cells[column] for column in columns or [self.settings.leading]])
 
     def _before(self, phrase: str, sentence: str, label: Any) -> str:
         """All that precedes the phrase in the sentence, with any space at its end."""

@@ -1,6 +1,7 @@
 """Reading a test's files into a suite."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from rearing.errors import InputError
 from rearing.inputs.text import file_kind
 from rearing.scoring.items.formats.item_file import item_files, read_sheet
+from rearing.scoring.items.formats.region_table import read_region_tables
 from rearing.scoring.items.formats.syntaxgym import gym_suite, read_gym, warn_of_unused_keys
 from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
@@ -39,12 +41,17 @@ def read_files(settings: Items, paths: list[Path], joined: dict[str, Path], warn
         suite = gym_suite(gyms, sheet, settings.cluster, warn)
         return replace(suite, stimuli=_stimuli(sheet.table, "item"))
 
+    if settings.regions:
+        suite = read_region_tables(settings, paths, joined, warn)
+        return replace(suite, stimuli=_stimuli(suite.stimuli, settings.id))
+
     sheets = [read_sheet(path, settings, warn) for path in paths]
     sheet = select(stack(sheets, settings.id), settings, joined, warn)
     items = long_form(sheet, settings, warn)
     warn_of_slips(sheet, items, settings, warn)
     made = {name: items["target"][items["variant"] == name].array for name in settings.derived}
-    return replace(suite_of(items), stimuli=_stimuli(pd.DataFrame({**sheet.table, **made}), settings.id))
+    suite = replace(suite_of(items), stimuli=_stimuli(pd.DataFrame({**sheet.table, **made}), settings.id))
+    return replace(suite, chance=math.nan) if settings.variants else suite
 
 
 def _stimuli(table: pd.DataFrame, id: str) -> pd.DataFrame:

@@ -5,12 +5,27 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from rearing.analysis.regions import WHOLE, is_region_name
 from rearing.errors import choices
 from rearing.inputs.keyed import Reference
+from rearing.inputs.names import Name
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
 Column = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
 Separator = Literal["auto", "space", "none", "newline"]
+
+MAX_REGIONS = 100
+MAX_PREDICTIONS = 50
+_KEYS_OF_RIGHT_ANSWERS = ["good", "bad", "order", "corruptions", "first"]
+_KEYS_OF_VARIANTS = [
+    *_KEYS_OF_RIGHT_ANSWERS,
+    "variants",
+    "prefix",
+    "sentence",
+    "phrase",
+    "articles",
+    "ratings",
+]
 
 
 class Join(Strict):
@@ -70,6 +85,15 @@ class Items(Strict):
     separator: Separator = "auto"
     white_space: Literal["collapse", "keep"] = "collapse"
     na: Literal["empty", "word"] | None = None
+    variants: OneOrMore[Column] = []
+    factors: OneOrMore[Column] = []
+    regions: Annotated[OneOrMore[Column], Field(max_length=MAX_REGIONS)] = []
+    predictions: str | list[str] | dict[Name, str] = []
+
+    @property
+    def leading(self) -> str:
+        """The variant that gives an item its score: the good one, or the first if none is right."""
+        return self.variants[0] if self.variants else self.good
 
     @property
     def derived(self) -> dict[str, list[str]]:
@@ -85,7 +109,7 @@ class Items(Strict):
     @property
     def columns(self) -> set[str]:
         """Those that the test reads by name."""
-        made = self.slots or [self.good, *self.bad]
+        made = self.slots or self.variants or [*self.factors, *self.regions] or [self.good, *self.bad]
         named = [self.sentence, self.phrase, self.cluster, self.ratings, *self.groups, *self.where]
         return {self.prefix, *made, *filter(None, named)}
 
@@ -106,8 +130,46 @@ class Items(Strict):
         read = {self.id, self.sentence, self.cluster, self.ratings, self.prefix, *self.groups}
         for name in self.derived.keys() & read.union(*self.derived.values()):
             raise ValueError(f"'{name}' names both a variant and a column that the test reads. Rename one.")
-        if self.prefix in (self.good, *self.bad) and self.prefix != "prefix":
+        if self.prefix in (self.good, *self.bad, *self.variants) and self.prefix != "prefix":
             raise ValueError(f"'{self.prefix}' is named as both the prefix and a variant. Keep one.")
         for name in {self.id, "item", "test"} & {self.ratings, *self.groups}:
             raise ValueError(f"a column '{name}' cannot hold groups or ratings. Copy it under another name.")
         return self
+
+    @model_validator(mode="after")
+    def _variants_agree(self) -> Self:
+        for key in self._given(_KEYS_OF_RIGHT_ANSWERS) if self.variants else ():
+            raise ValueError(
+                f"`variants` is for items with no right answer, so it cannot go with `{key}`. Keep one."
+            )
+        if len(set(self.variants)) < len(self.variants):
+            raise ValueError("a column is named twice among `variants`. Name each once.")
+        return self
+
+    @model_validator(mode="after")
+    def _regions_agree(self) -> Self:
+        if not self._given(["factors", "regions", "predictions"]):
+            return self
+        if not (self.factors and self.regions):
+            raise ValueError(
+                "a table of regions needs both `factors`, the columns that tell an item's rows apart, and "
+                "`regions`, those that hold its words. Only such a table takes `predictions`."
+            )
+        for key in self._given(_KEYS_OF_VARIANTS):
+            raise ValueError(f"`{key}` has no meaning in a table of `regions`. Remove it.")
+        named = [self.id, *self.factors, *self.regions]
+        for name in (name for name in named if named.count(name) > 1):
+            raise ValueError(
+                f"'{name}' is named twice among `id`, `factors` and `regions`. Rename one column."
+            )
+        for name in (name for name in self.regions if not is_region_name(name)):
+            fix = f"Use letters, digits and underscores, and not the name '{WHOLE}'."
+            raise ValueError(f"a formula could not name the region '{name}'. {fix}")
+        if not isinstance(self.predictions, str) and len(self.predictions) > MAX_PREDICTIONS:
+            raise ValueError(f"a test may have {MAX_PREDICTIONS} predictions. Split it.")
+        return self
+
+    def _given(self, keys: list[str]) -> list[str]:
+        return [
+            key for key in keys if key in self.model_fields_set and getattr(self, key) not in ([], {}, None)
+        ]

@@ -1,4 +1,4 @@
-"""A test's rows, one an item: joined to other tables, chosen and checked."""
+"""A test's rows, as its files have them: joined to other tables, chosen and checked."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -72,12 +72,12 @@ class Sheet:
                     f"item '{item}' has an empty '{column}'. Fill it or drop the row.", row, column
                 )
 
-    def require_distinct(self, column: str) -> None:
-        """Refuses a value of the column that is empty or repeated."""
+    def require_distinct(self, column: str, advice: str = "") -> None:
+        """Refuses a value of the column that is empty or repeated. `advice` ends the message."""
         ids = self.table[column]
         for row, item in ids[ids.duplicated() | (ids == "")].items():
             fault = f"'{item}' is used twice" if item else "is empty"
-            raise self.error(f"the {column} {fault}. Give each row its own.", row)
+            raise self.error(f"the {column} {fault}. Give each row its own{advice}.", row)
 
     def numbers(self, column: str) -> pd.Series:
         """The column as finite numbers. Any other cell is refused."""
@@ -101,12 +101,18 @@ class Sheet:
         return replace(self, table=pd.DataFrame({**self.table, **columns}))
 
 
-def stack(sheets: Sequence[Sheet], id: str) -> Sheet:
-    """The files' rows, numbered from 0. With several files an id becomes FILE:ID, and `file` is a column."""
+def stack(sheets: Sequence[Sheet], id: str, distinct: bool = True) -> Sheet:
+    """The files' rows, numbered from 0. With several files an id becomes FILE:ID, and `file` is a column.
+
+    Without `distinct`, an item may have several rows.
+    """
     tables: dict[str, pd.DataFrame] = {}
     for sheet in sheets:
         sheet.require([id])
-        sheet.require_distinct(id)
+        if distinct:
+            sheet.require_distinct(id, ", or give `factors` and `regions` if an item has a row for each cell")
+        for row in sheet.table.index[sheet.table[id] == ""]:
+            raise sheet.error(f"the {id} is empty. Write it in every row of an item.", row)
         name = Path(unpacked_name(sheet.path)).stem
         if name in tables:
             raise InputError(f"two of the test's files are named '{name}'. Rename or drop one.", sheet.path)

@@ -17,6 +17,7 @@ _LIKE_A_VARIANT = re.compile(r"(sentence.?)?(bad|good|wrong|incorrect|ungram|una
 _LEANS_LEFT = re.compile(r"['’](s|re|ve|ll|d|m|t)\b|n['’]t\b|[,.;:)\]]", re.IGNORECASE)
 # Elided words of French, Italian and Catalan, an opening bracket, or half of a compound.
 _LEANS_RIGHT = re.compile(r"(\b([cdjlmnst]|\w*qu|\w*ll|un)['’]|[(\[¿¡“]|\w-)$", re.IGNORECASE)
+_GAP_MARK = r"_+|[-–—∅Ø]+"
 _ODD_SPACE = re.compile(r"\s\s|[^\S ]")
 
 
@@ -34,13 +35,46 @@ def warn_of_slips(sheet: Sheet, items: pd.DataFrame, settings: Items, warn: Warn
         warn(f"{sheet.path}: {note}")
 
 
+def warn_of_region_slips(sheet: Sheet, items: pd.DataFrame, settings: Items, warn: Warn) -> None:
+    """`sheet` has a row for each item and cell, and `items` one for each region."""
+    notes = [
+        *_unread_regions(sheet, settings),
+        *_marked_gaps(items),
+        *_doubtful_spaces(items, settings),
+        *_changed_white_space(sheet, items, settings),
+        *layout_notes(list(items["item"]), list(items["sentence"])),
+    ]
+    for note in notes:
+        warn(f"{sheet.path}: {note}")
+
+
+def _unread_regions(sheet: Sheet, settings: Items) -> list[str]:
+    columns = list(sheet.table.columns)
+    places = [columns.index(region) for region in settings.regions]
+    likely = {*columns[min(places) : max(places)], "prefix", *_CONTEXTS}
+    likely -= {settings.id, *settings.factors, *settings.regions}
+    unread = [f"'{name}'" for name in columns if name in likely]
+    if not unread:
+        return []
+    return [f"no model reads {', '.join(unread)}. If one holds words of the sentence, add it to `regions`."]
+
+
+def _marked_gaps(items: pd.DataFrame) -> list[str]:
+    marked = items[items["target"].str.fullmatch(_GAP_MARK)]
+    if marked.empty:
+        return []
+    mark, where = marked["target"].iloc[0], _items(list(marked["item"]))
+    return [f"'{mark}' is scored as a word in {where}. If it marks a gap, leave that region empty."]
+
+
 def _unscored_columns(sheet: Sheet, items: pd.DataFrame, settings: Items) -> list[str]:
     used = {settings.id, *settings.columns, *items["variant"].unique()}
     others = [name for name in sheet.table.columns if name not in used]
     notes = []
     if alike := [f"'{name}'" for name in others if _LIKE_A_VARIANT.match(name)]:
         fix = "add it to `bad`" if settings.bad else "name it `bad_...`, or list all of them under `bad`"
-        notes.append(f"not scored: {', '.join(alike)}. If one holds a bad variant, {fix}.")
+        fix = "a variant, add it to `variants`" if settings.variants else f"a bad variant, {fix}"
+        notes.append(f"not scored: {', '.join(alike)}. If one holds {fix}.")
     if settings.prefix not in sheet.table and not settings.sentence:
         contexts = [name for name in others if name in _CONTEXTS]
         for name in get_close_matches("prefix", set(others) - {"prefix_"}, cutoff=0.8) or contexts:
@@ -83,11 +117,20 @@ def _doubtful_spaces(items: pd.DataFrame, settings: Items) -> list[str]:
         return []
     doubtful = []
     columns = [items[name].tolist() for name in ("item", "prefix", "target")]
-    for item, prefix, target, gap in zip(*columns, gaps(items), strict=True):
+    between = gaps(items)
+    if settings.regions:
+        rows = zip(items["prefix"].tolist(), items["sentence"].tolist(), strict=True)
+        between = [sentence[len(prefix) : len(prefix) + 1] for prefix, sentence in rows]
+    for item, prefix, target, gap in zip(*columns, between, strict=True):
         if gap == " " and (_LEANS_LEFT.match(target) or _LEANS_RIGHT.search(prefix[-12:])):
             doubtful.append(item)
     if not doubtful:
         return []
+    if settings.regions:
+        return [
+            f"a space parts two regions next to an apostrophe or punctuation, in {_items(doubtful)}. "
+            "Move that mark to its word's region, or give `separator: space` to keep the space."
+        ]
     return [
         "a space is put between the prefix and the variant, next to an apostrophe or punctuation, in "
         f"{_items(doubtful)}. Give `separator: none` to join them, or `separator: space` to keep it."
@@ -99,7 +142,7 @@ def _changed_white_space(sheet: Sheet, items: pd.DataFrame, settings: Items) -> 
         return []
     changed = []
     context = settings.sentence or settings.prefix
-    for column in dict.fromkeys([context, *settings.slots, *items["variant"].unique()]):
+    for column in dict.fromkeys([context, *settings.slots, *settings.regions, *items["variant"].unique()]):
         if column in sheet.table:
             cells = zip(sheet.table[settings.id].tolist(), sheet.table[column].tolist(), strict=True)
             changed += [item for item, cell in cells if _ODD_SPACE.search(cell) and not has_layout(cell)]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from rearing.analysis.metrics import Metric
-from rearing.analysis.regions import parse_formula
+from rearing.analysis.regions import Formula, parse_formula
 from rearing.files import read_json, write_json
 
 COLUMNS = ["item", "cluster", "prefix", "variant", "target", "good"]
@@ -20,8 +20,8 @@ class Suite:
     """A test's items.
 
     `items` has a row for each item and variant, the good one first, with the columns in COLUMNS: `target` is
-    the text that is scored after `prefix`, and `good` marks the good variant. It has `gap` only if something
-    other than one space stands between the two in some row.
+    the text that is scored after `prefix`, and `good` marks the good variant, or the first if the suite is
+    not `judged`. It has `gap` only if something other than one space stands between the two in some row.
 
     A test of regions has no good variant. `items` then has a row for each region that has words, named
     CELL:REGION, with its whole `sentence`. If there are `predictions`, a row has the number of its item's
@@ -73,12 +73,16 @@ def outcomes(name: str, suite: Suite) -> dict[str, Suite]:
 def predicted_chance(items: pd.DataFrame, predictions: tuple[str, ...]) -> float:
     """How often an item's prediction holds by chance, on average."""
     numbers = items.drop_duplicates(["item", "prediction"])["prediction"]
-    return round(sum(_chance(predictions[number]) for number in numbers) / len(numbers), 3)
+    chances = {}
+    for number, rows in items.groupby("prediction"):
+        formula = parse_formula(predictions[int(str(number))])
+        chances[number] = _chance(formula.spelled_as(rows["variant"].unique()))
+    return round(sum(chances[number] for number in numbers) / len(numbers), 3)
 
 
 @cache
-def _chance(prediction: str) -> float:
-    return parse_formula(prediction).chance()
+def _chance(prediction: Formula) -> float:
+    return prediction.chance()
 
 
 def suite_of(items: pd.DataFrame) -> Suite:

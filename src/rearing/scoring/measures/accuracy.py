@@ -38,8 +38,8 @@ def possible_metric(scores: pd.DataFrame, metric: Metric) -> Metric:
 def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """A row for each item. It is correct if the good variant beats every bad one, so a tie is no win.
 
-    With a prediction, it is correct if that holds, and it has no score of its own. A suite with several
-    `outcomes` is judged one at a time.
+    An item of regions has no score of its own, and is correct if its prediction holds. A suite with several
+    `outcomes` is judged one at a time. If the suite has no right answer, `correct` is NaN.
     `scores` has the rows of `suite.items`, in their order. The result's columns are `item`, `cluster`,
     `correct`, `tie`, `identical`, `score` and `margin`, and `correct_M` and `score_M` for every metric M.
     """
@@ -49,7 +49,7 @@ def judge(suite: Suite, scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     others: dict[str, pd.Series] = {}
     for name in METRICS:
         score, margin = _compare(suite, metric_values(scores, name).to_numpy())
-        correct = ((margin > TIE) & ~identical).astype(float).where(margin.notna())
+        correct = ((margin > TIE) & ~identical).astype(float).where(margin.notna() & suite.judged)
         others[f"correct_{name}"], others[f"score_{name}"] = correct, score
         if name == metric:
             verdicts = verdicts.assign(
@@ -73,7 +73,7 @@ def _require(scores: pd.DataFrame, metric: Metric) -> None:
 
 def _compare(suite: Suite, values: np.ndarray) -> tuple[pd.Series, pd.Series]:
     """Each item's score, and its margin over the best bad variant."""
-    if suite.predictions:
+    if suite.has_regions:
         margin = _predicted(suite, values)
         return margin * np.nan, margin
     rows = suite.items[["item", "good"]].assign(value=values)
@@ -84,16 +84,12 @@ def _compare(suite: Suite, values: np.ndarray) -> tuple[pd.Series, pd.Series]:
 def _predicted(suite: Suite, values: np.ndarray) -> pd.Series:
     """By how many nats each item's formula holds. Formulas speak of surprisals, in bits."""
     ids, margins = suite.items["item"].unique(), []
-    if np.isnan(values).any():
+    if not suite.predictions or np.isnan(values).any():
         return pd.Series(np.nan, ids)
     for number, rows in suite.items.assign(bits=-values / np.log(2)).groupby("prediction"):
-        table = rows.pivot(index="item", columns="variant", values="bits").fillna(0.0)
-        bits = {}
-        for name, column in table.items():
-            condition, _, region = str(name).rpartition(":")
-            bits[condition, region] = column.to_numpy()
-        margin = parse_formula(suite.predictions[int(str(number))]).margin(bits)
-        margins.append(pd.Series(np.broadcast_to(margin, len(table)) * np.log(2), table.index))
+        table = rows.pivot(index="item", columns="variant", values="bits")
+        bits = parse_formula(suite.predictions[int(str(number))]).of_table(table)
+        margins.append(pd.Series(bits * np.log(2), table.index))
     return pd.concat(margins).reindex(ids)
 
 

@@ -1,4 +1,4 @@
-"""`items`: a test in which a model must prefer each item's good variant, or bear out a prediction."""
+"""`items`: a test in which a model chooses among each item's variants, or reads sentences in regions."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,13 +13,15 @@ from rearing.errors import InputError
 from rearing.inputs.references import Resolved, Scope
 from rearing.inputs.text import file_kind
 from rearing.scoring.items.formats.item_file import item_files
+from rearing.scoring.items.formats.region_table import BadPrediction
 from rearing.scoring.items.read import read_files
 from rearing.scoring.items.reword import Wording, reword_suite
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.suite import Suite, outcomes, whole_texts
 from rearing.scoring.measures.accuracy import judge, possible_metric
 from rearing.scoring.measures.facts import TestFacts
-from rearing.scoring.measures.variants import encode_items, score_items
+from rearing.scoring.measures.variants import encode_items, score_tokens
+from rearing.scoring.measures.word_surprisals import WORDS, words_table
 from rearing.scoring.scorers.contract import Model
 
 
@@ -38,9 +40,13 @@ class Test(Items):
         for name in self.items:
             paths += item_files(scope.path(name, "items"), scope.warn)
         joined = {key: scope.path(join.table, "join", key, "table") for key, join in self.join.items()}
-        suite = read_files(self, paths, joined, scope.warn)
-        if self.search == "phrase" and suite.predictions:
-            scope.warn(f"{paths[0]}: `search: phrase` has no effect on a SyntaxGym suite.")
+        try:
+            suite = read_files(self, paths, joined, scope.warn)
+        except BadPrediction as error:
+            raise scope.error(str(error), "predictions", error.key) from None
+        if self.search == "phrase" and suite.has_regions:
+            kind = "a table of regions" if self.regions else "a SyntaxGym suite"
+            scope.warn(f"{paths[0]}: `search: phrase` has no effect on {kind}.")
         for path in paths:
             # Among several files, a file's name is part of its items' ids.
             scope.record("items", path, path.name if len(paths) > 1 else file_kind(path))
@@ -81,19 +87,28 @@ class Test(Items):
         """The one that the study names, or else the one that the file asks for."""
         return self.metric if "metric" in self.model_fields_set else suite.metric or self.metric
 
-    def measure(self, name: str, model: Model, suite: Suite, bos: bool = True) -> dict[str, pd.DataFrame]:
-        """The tables of `judge_scores`. Call it on the copy from `for_scoring`, whose metric is settled."""
-        return judge_scores(name, suite, score_items(model, suite.items, bos, self.end), self.metric)
+    def measure(
+        self, name: str, model: Model, suite: Suite, bos: bool = True, words: bool = False
+    ) -> dict[str, pd.DataFrame]:
+        """The tables of `judge_scores`, and with `words` that of `words_table`.
+
+        Call it on the copy from `for_scoring`, whose metric is settled.
+        """
+        scored = score_tokens(model, suite.items, bos, self.end)
+        tables = judge_scores(name, suite, scored.scores, self.metric)
+        if words:
+            tables[WORDS] = words_table(name, suite, scored)
+        return tables
 
     def found_in(self, suite: Suite, lines: Iterable[str]) -> Iterator[tuple[str, str, int]]:
         """An item's id, the text sought and the line's number from 0, wherever a line gives an item away."""
         if self.search == "none":
             return
-        if suite.predictions:  # No sentence is the good one, so all give the item away.
+        if suite.has_regions:  # No sentence is the good one, so all give the item away.
             rows = suite.items.drop_duplicates(["item", "sentence"])
             texts = list(rows["sentence"])
         else:
-            rows = suite.items[suite.items["good"]]
+            rows = suite.items[suite.items["good"]] if suite.judged else suite.items
             texts = list(rows["target"]) if self.search == "phrase" else whole_texts(rows)
         ids = list(rows["item"])
         for row, line in find_phrases(texts, lines):
@@ -113,10 +128,11 @@ class Test(Items):
 
     def check_rewordable(self, suite: Suite) -> None:
         """Refuses a suite that an edit cannot reach."""
-        if suite.predictions:
+        if suite.has_regions:
             raise InputError(
-                "an edit cannot reach a SyntaxGym suite, since its regions are lost when a sentence changes. "
-                "Leave `tests` out of the edit's `reach`, or write the items as good and bad variants."
+                "an edit cannot reach a SyntaxGym suite or a table of regions, since the regions are lost "
+                "when a sentence changes. Leave `tests` out of the edit's `reach`, or write the items as "
+                "good and bad variants."
             )
 
     def reword(self, suite: Suite, wordings: list[Wording]) -> tuple[list[Suite], list[str]]:

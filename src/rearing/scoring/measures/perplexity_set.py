@@ -75,10 +75,12 @@ class PerplexitySet(Strict):
         """A copy without the keys that only say how to read the files."""
         return type(self)(perplexity=self.perplexity[:1])
 
-    def measure(self, name: str, model: Model, suite: Suite, bos: bool = True) -> dict[str, pd.DataFrame]:
+    def measure(
+        self, name: str, model: Model, suite: Suite, bos: bool = True, words: bool = False
+    ) -> dict[str, pd.DataFrame]:
         """`losses`: `test`, `item`, `tokens`, `nats` and `bytes` for each line, its end included.
 
-        A line has no prefix, so it keeps its start token whatever `bos` says.
+        A line has no prefix, so it keeps its start token whatever `bos` says. No `words` are kept.
         """
         lines = list(suite.items["target"])
         losses = sentence_nats(model, lines)

@@ -26,16 +26,28 @@ def summary(facts: dict[str, TestFacts], verdicts: pd.DataFrame, stimuli: pd.Dat
                 f"Ties, which are no wins: {own['tie'].sum()}. "
                 f"Items with a bad variant identical to the good one: {own['identical'].sum()}."
             )
+        elif test.has_regions:
+            lines.append("No item is judged, since the test has no `predictions`.")
+            lines += ["`groups` has no effect without them."] if test.groups else []
+            continue
+        elif test.alternatives > 1:
+            lines.append(f"By {judged_by}, '{test.variants[0]}' has {_result(test, own)}.")
         for column in test.groups:
             for value, rows in own.groupby(carried[column], sort=False):
-                result = (
-                    _share(rows["correct"]) if test.judged else f"a mean score of {rows['score'].mean():.3f}"
-                )
-                lines.append(f"  Where {column} is {value}: {result}.")
+                lines.append(f"  Where {column} is {value}: {_result(test, rows)}.")
         if test.ratings:
             correlation = own["score"].rank().corr(carried[test.ratings].astype(float).rank())
             lines.append(f"Spearman's correlation of {judged_by} with {test.ratings}: {correlation:.3f}.")
     return lines
+
+
+def _result(test: TestFacts, rows: pd.DataFrame) -> str:
+    if test.judged:
+        return _share(rows["correct"])
+    if test.alternatives == 1:
+        return f"a mean score of {rows['score'].mean():.3f}"
+    ahead = (rows["margin"] > 0) & (rows["tie"] == 0)
+    return f"a mean preference of {rows['margin'].mean():+.3f} nats, and the top score in {_share(ahead)}"
 
 
 def _share(correct: pd.Series) -> str:

@@ -20,7 +20,7 @@ def unknown_in_test(name: str, tokenizer: Tokenizer, suite: Suite) -> dict[str, 
     rows = []
     for outcome, part in outcomes(name, suite).items():
         texts = list(part.items["target"])
-        if not part.predictions:  # What precedes a region is another region.
+        if not part.has_regions:  # What precedes a region is another region.
             texts += list(part.items.drop_duplicates("item")["prefix"])
         tokens, words = _count(tokenizer, unknown, texts)
         if words:

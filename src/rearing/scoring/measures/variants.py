@@ -1,5 +1,6 @@
 """From a model and items to the log-probability of each variant."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,19 @@ class Encoded:
 
     prefix: Ids
     target: Ids
+    text: str  # All that was tokenized: the prefix and the target, or a region's whole sentence.
+    ends: Sequence[int]  # Where in it each of its tokens ends.
     final: bool = True  # False for a region that its sentence goes on after.
+
+
+@dataclass(frozen=True)
+class ScoredItems:
+    """The table of `score_items`, and for each of its rows what it was summed from."""
+
+    scores: pd.DataFrame
+    encoded: list[Encoded]
+    logprobs: list[np.ndarray]  # Of every token that was read but the first, so the target's come last.
+    ended: bool  # Whether the end of the utterance was scored too.
 
 
 def encode_items(tokenizer: Tokenizer, items: pd.DataFrame, line_breaks: bool = False) -> list[Encoded]:
@@ -36,7 +49,7 @@ def encode_items(tokenizer: Tokenizer, items: pd.DataFrame, line_breaks: bool = 
     prefixes = read([prefix.strip() for prefix in items["prefix"].tolist()])
     targets = read([target.strip() for target in items["target"].tolist()])
     between = read(gaps(items))
-    if "prediction" in items:
+    if "sentence" in items:
         texts = read(items["sentence"].tolist())
     else:
         rows = zip(prefixes, between, targets, strict=True)
@@ -45,7 +58,7 @@ def encode_items(tokenizer: Tokenizer, items: pd.DataFrame, line_breaks: bool = 
     encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
     encoded = list(map(_parted, prefixes, targets, texts, encodings))
     for item, one in zip(ids, encoded, strict=True):
-        if not one.target and "prediction" not in items:
+        if not one.target and "sentence" not in items:
             raise InputError(f"item '{item}' has an empty variant. Fill it or drop the item.")
     return _from_shared_tokens(ids, between, encoded) if "gap" in items else encoded
 
@@ -58,12 +71,12 @@ def spaced_for(tokenizer: Tokenizer, before: str, gap: str, after: str) -> str:
 
 
 def _parted(prefix: str, target: str, text: str, encoding: Encoding) -> Encoded:
-    tokens, ends = tuple(encoding.ids), [end for _, end in encoding.offsets]
+    tokens, ends = tuple(encoding.ids), tuple([end for _, end in encoding.offsets])
     cut = sum(end <= len(prefix) for end in ends) if prefix else 0
     stop = text.index(target, len(prefix)) + len(target)
     if target and stop < len(text):
-        return Encoded(tokens[:cut], tokens[cut : sum(end <= stop for end in ends)], final=False)
-    return Encoded(tokens[:cut], tokens[cut:] if target else ())
+        return Encoded(tokens[:cut], tokens[cut : sum(end <= stop for end in ends)], text, ends, final=False)
+    return Encoded(tokens[:cut], tokens[cut:] if target else (), text, ends)
 
 
 def _from_shared_tokens(ids: list[str], between: list[str], encoded: list[Encoded]) -> list[Encoded]:
@@ -83,7 +96,7 @@ def _from_shared_tokens(ids: list[str], between: list[str], encoded: list[Encode
     recut = []
     for item, one in zip(ids, encoded, strict=True):
         cut = len(shared.get(item, one.prefix))
-        recut.append(Encoded(one.prefix[:cut], one.prefix[cut:] + one.target))
+        recut.append(Encoded(one.prefix[:cut], one.prefix[cut:] + one.target, one.text, one.ends))
     return recut
 
 
@@ -93,6 +106,11 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
     Without `bos`, a prefix is read with nothing before it. An item with no prefix keeps its start all the
     same, or its first word would go unscored. With `end`, the end of the utterance is scored too.
     """
+    return score_tokens(model, items, bos, end).scores
+
+
+def score_tokens(model: Model, items: pd.DataFrame, bos: bool, end: bool) -> ScoredItems:
+    """As `score_items`, but it keeps each token's log-probability too."""
     if end and model.end is None:
         raise InputError("this model has no token that ends an utterance, so the end cannot be scored.")
     if not bos and model.needs_start:
@@ -107,9 +125,10 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
             limit = f"the model reads at most {model.max_length}"
             raise InputError(f"item '{item}' has {len(sequence) - 1} tokens, and {limit}. Shorten it.")
     warn_of_unknown_tokens(model.tokenizer, targets)
-    if "prediction" not in items:  # What precedes a region is scored as another region.
+    if "sentence" not in items:  # What precedes a region is scored as another region.
         warn_of_unknown_tokens(model.tokenizer, [one.prefix for one in encoded], "prefixes'")
-    scored = zip(model.logprobs(sequences), targets, strict=True)
+    by_token = model.logprobs(sequences)
+    scored = zip(by_token, targets, strict=True)
     scores = items[["item", "variant"]].assign(
         logprob=[logprobs[len(logprobs) - len(target) :].sum() for logprobs, target in scored],
         tokens=[len(target) for target in targets],
@@ -117,4 +136,4 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
     )
     if not np.isfinite(scores["logprob"]).all():
         raise FloatingPointError("the model gave a log-probability that is not finite.")
-    return scores
+    return ScoredItems(scores, encoded, by_token, end)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rearing.corpus.formats.listing import some_names
 from rearing.corpus.formats.structure import refuse_structure
-from rearing.errors import InputError
+from rearing.errors import InputError, choices
 from rearing.inputs.tables.delimited import NoSuchColumn
 from rearing.inputs.tables.table import is_table, read_table
 from rearing.inputs.text import file_kind
@@ -29,6 +29,10 @@ from rearing.scoring.items.sheet import Sheet, Warn
 
 MAX_FILES = 500
 _NOTICE = re.compile(r"(readme|licen[cs]e|requirements)\b", re.IGNORECASE)
+_OTHER_LAYOUTS = (
+    " If the table has a row for each item and cell, and a column for each region, give `factors` and "
+    "`regions`. If no variant is the right one, list them under `variants`."
+)
 
 
 def item_files(path: Path, warn: Warn) -> list[Path]:
@@ -57,17 +61,32 @@ def read_sheet(path: Path, settings: Items, warn: Warn) -> Sheet:
     if is_json_lines(path):
         table = with_blimp_names(table, settings)
     table = with_usual_names(table, settings, path, warn)
+    if "good" not in table and not settings.join and _expects_good(settings):
+        raise InputError(f"there is no column 'good'. {choices('good', table)}{_OTHER_LAYOUTS}", path)
     if whole_sentences and _repeats_prefix(table, settings):
         warn(f"{path}: the sentences begin with what is in 'prefix', so it is not put before them again.")
         table = table.rename(columns={"prefix": "prefix_"})
     return Sheet.of(table, path)
 
 
+def read_columns(path: Path, required: list[str]) -> pd.DataFrame:
+    """A table or JSON lines, indexed by line, which must have these columns under just these names."""
+    if not is_json_lines(path):
+        return read_table(path, required, _trimmed)
+    table = read_json_lines(path)
+    Sheet.of(table, path).require(required)
+    return table
+
+
+def _expects_good(settings: Items) -> bool:
+    return settings.good == "good" and not (settings.order or settings.variants)
+
+
 def _repeats_prefix(table: pd.DataFrame, settings: Items) -> bool:
-    if settings.sentence or settings.prefix != "prefix" or not {"prefix", settings.good} <= set(table):
+    if settings.sentence or settings.prefix != "prefix" or not {"prefix", settings.leading} <= set(table):
         return False
     prefixes = table["prefix"].str.strip()
-    pairs = zip(prefixes, table[settings.good].str.strip(), strict=True)
+    pairs = zip(prefixes, table[settings.leading].str.strip(), strict=True)
     return any(prefixes) and all(sentence.startswith(prefix) for prefix, sentence in pairs)
 
 
@@ -80,14 +99,17 @@ def _read_rows(path: Path, settings: Items, warn: Warn) -> tuple[pd.DataFrame, b
         try:
             return _read_table(path, settings), False
         except NoSuchColumn as error:
-            if file_kind(path) == ".xlsx":
-                raise
             no_header = error
+    fault = str(no_header)
+    if no_header and no_header.name == "good" and _expects_good(settings):
+        fault += _OTHER_LAYOUTS
+    if file_kind(path) == ".xlsx":
+        raise InputError(fault)
     lines = filled_lines(path)
     if are_labelled(lines):
         return labelled_pairs(path, lines, warn), False
     if no_header and is_table(path):
-        raise no_header
+        raise InputError(fault)
     if settings.first:
         refuse_structure(path)
         return alternating_pairs(path, lines, settings.first, warn), True
@@ -96,7 +118,7 @@ def _read_rows(path: Path, settings: Items, warn: Warn) -> tuple[pd.DataFrame, b
         "`first: bad` in a study, and --first for `rearing score`."
     )
     if no_header and len(no_header.names) > 1:
-        raise InputError(f"{no_header} {fix}")
+        raise InputError(f"{fault} {fix}")
     raise InputError(f"the file has no header, and its lines do not say which are good. {fix}", path)
 
 
@@ -105,12 +127,12 @@ def _read_table(path: Path, settings: Items) -> pd.DataFrame:
     if settings.order:
         needed = [] if settings.join else settings.order
     else:
-        needed = [settings.good, *settings.bad, *filter(None, [settings.sentence])]
+        needed = [*(settings.variants or [settings.good, *settings.bad]), *filter(None, [settings.sentence])]
     headers = [[settings.id, *needed]]
     if settings.id == "item" and needed:
         headers.append(needed)
     published = []
-    if settings.good == "good" and not settings.order:
+    if _expects_good(settings):
         published = [[*pair, *settings.bad] for pair in PAIR_NAMES]
     faults = []
     for required in headers + published:

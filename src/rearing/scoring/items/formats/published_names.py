@@ -27,14 +27,19 @@ _ID_NAMES = ["pairid", "pair_id", "id", "item_id", "idx"]
 def with_blimp_names(table: pd.DataFrame, settings: Items) -> pd.DataFrame:
     """JSON lines with BLiMP's fields as `item`, `good` and `bad`, but for those that the test names."""
     for field, column in _BLIMP_NAMES.items():
-        if column not in table and field not in (settings.id, settings.good, *settings.bad):
+        if column not in table and field not in (
+            settings.id,
+            settings.good,
+            *settings.bad,
+            *settings.variants,
+        ):
             table = table.rename(columns={field: column})
     return table
 
 
 def with_usual_names(table: pd.DataFrame, settings: Items, path: Path, warn: Warn) -> pd.DataFrame:
     """The table with `item`, `good` and `bad`, where it lacks them and the test names no others."""
-    if not settings.order:
+    if not (settings.order or settings.variants):
         table = _with_pair(table, settings, path, warn)
     if settings.id != "item" or "item" in table:
         return table

@@ -1,8 +1,7 @@
 """SyntaxGym's suites: sentences in regions and conditions, and predictions about their surprisals."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,20 +14,17 @@ from rearing.errors import InputError, choices
 from rearing.inputs.jsonfile import parse_json
 from rearing.inputs.schema_faults import main_fault
 from rearing.inputs.text import normalised, read_text, unpacked_name
-from rearing.scoring.items.settings import Items
+from rearing.scoring.items.region_rows import MAX_CELLS, Cells, RegionItem, region_suite, sentence_columns
+from rearing.scoring.items.settings import MAX_PREDICTIONS, MAX_REGIONS, Items
 from rearing.scoring.items.sheet import Sheet, Warn
 from rearing.scoring.items.slips import layout_notes
 from rearing.scoring.items.spacing import Spacing, is_segmented
-from rearing.scoring.items.suite import COLUMNS, Suite, predicted_chance
+from rearing.scoring.items.suite import Suite
 
 MAX_BYTES = 20_000_000
-MAX_REGIONS = 100
-MAX_CONDITIONS = 100
-MAX_PREDICTIONS = 50
 _METRICS: dict[str, Metric] = {"sum": "logprob", "mean": "mean"}
-_ATTACHED = re.compile(r" (?=[.,](?:\s|$))")
 _KEYS_OF_TABLES = ["id", "good", "bad", "prefix", "order", "corruptions", "articles", "sentence", "phrase"]
-_KEYS_OF_TABLES += ["first", "na", "ratings"]
+_KEYS_OF_TABLES += ["first", "na", "ratings", "variants", "factors", "regions", "predictions"]
 
 
 class _Region(BaseModel):
@@ -43,7 +39,7 @@ class _Condition(BaseModel):
 
 class _Item(BaseModel):
     item_number: str
-    conditions: list[_Condition] = Field(max_length=MAX_CONDITIONS)
+    conditions: list[_Condition] = Field(max_length=MAX_CELLS)
 
 
 class _Prediction(BaseModel):
@@ -63,15 +59,12 @@ class _File(BaseModel):
     items: list[_Item] = Field(min_length=1)
 
 
-Conditions = dict[str, dict[str, str]]  # Condition -> a region's number -> its words, as typed.
-
-
 @dataclass(frozen=True)
 class Gym:
     """One file."""
 
     sheet: Sheet
-    regions: list[Conditions]  # For each row of the sheet.
+    regions: list[Cells]  # For each row of the sheet.
     predictions: list[str]
     metric: Metric
     spacing: Spacing
@@ -91,8 +84,8 @@ def read_gym(path: Path, settings: Items) -> Gym:
     predictions = [normalised(prediction.formula) for prediction in file.predictions]
     named = {region for text in predictions for region in _parse(text, path).regions}
     regions = [_regions(item, sorted(named), path) for item in file.items]
-    if len({name for conditions in regions for name in conditions}) > MAX_CONDITIONS:
-        raise InputError(f"the suite has over {MAX_CONDITIONS} conditions. Split it.", path)
+    if len({name for conditions in regions for name in conditions}) > MAX_CELLS:
+        raise InputError(f"the suite has over {MAX_CELLS} conditions. Split it.", path)
     texts: list[str] = []
     for conditions in regions:
         for words in conditions.values():
@@ -100,9 +93,8 @@ def read_gym(path: Path, settings: Items) -> Gym:
     spacing = Spacing(settings.separator, settings.white_space == "keep", is_segmented(texts))
     rows = []
     for item, conditions in zip(file.items, regions, strict=True):
-        rows.append({"item": item.item_number, "suite": file.meta.name})
-        for name, words in conditions.items():
-            rows[-1][f"sentence_{name.lower()}"] = _beginnings(words, spacing)[-1]
+        sentences = sentence_columns(conditions, spacing)
+        rows.append({"item": item.item_number, "suite": file.meta.name, **sentences})
     sheet = Sheet(pd.DataFrame(rows, dtype=str).fillna(""), dict.fromkeys(range(len(rows)), (path, None)))
     return Gym(sheet, regions, predictions, _METRICS[file.meta.metric], spacing)
 
@@ -121,28 +113,18 @@ def gym_suite(gyms: Sequence[Gym], sheet: Sheet, cluster: str | None, warn: Warn
             raise InputError("the files differ in their metric. Make a test for each metric.", gym.sheet.path)
     predictions = tuple(dict.fromkeys(text for gym in gyms for text in gym.predictions))
     read = [(gym, conditions) for gym in gyms for conditions in gym.regions]
-    rows = []
+    items = []
+    numbers: set[str] = set()
     for row, item, group in zip(
         sheet.table.index, sheet.table["item"], sheet.table[cluster or "item"], strict=True
     ):
         gym, conditions = read[row]
-        spans = list(_spans(conditions, gym.spacing))
-        for outcome, text in _outcomes(gym, is_alone=len(gyms) == 1).items():
-            number = predictions.index(text)
-            for variant, prefix, target, sentence in spans:
-                rows.append((item, group, prefix, variant, target, False, sentence, number, outcome))
-    items = pd.DataFrame(rows, columns=[*COLUMNS, "sentence", "prediction", "outcome"])
-    if (items["outcome"] == "").all():
-        items = items.drop(columns="outcome")
-    for note in layout_notes(list(items["item"]), list(items["sentence"])):
+        items.append(RegionItem(item, group, conditions, gym.spacing, _outcomes(gym, len(gyms) == 1)))
+        numbers.update(*conditions.values())
+    suite = region_suite(items, sheet.table, predictions, sorted(numbers, key=int))
+    for note in layout_notes(list(suite.items["item"]), list(suite.items["sentence"])):
         warn(f"{sheet.path}: {note}")
-    alternatives = max(len(read[row][1]) for row in sheet.table.index)
-    chance = predicted_chance(items, predictions)
-    numbers: set[str] = set()
-    for row in sheet.table.index:
-        numbers.update(*read[row][1].values())
-    order = tuple(sorted(numbers, key=int))
-    return Suite(items, sheet.table, alternatives, chance, predictions, gyms[0].metric, order)
+    return replace(suite, metric=gyms[0].metric)
 
 
 def _outcomes(gym: Gym, is_alone: bool) -> dict[str, str]:
@@ -160,9 +142,9 @@ def _parse(text: str, path: Path) -> Formula:
         raise InputError(f"cannot read the prediction '{text[:200]}': {error}", path) from None
 
 
-def _regions(item: _Item, named: list[Region], path: Path) -> Conditions:
+def _regions(item: _Item, named: list[Region], path: Path) -> Cells:
     """The item's regions, which must include those that the predictions have `named`."""
-    conditions: Conditions = {}
+    conditions: Cells = {}
     for condition in item.conditions:
         name = normalised(condition.condition_name)
         regions = sorted(condition.regions, key=lambda region: region.region_number)
@@ -180,24 +162,3 @@ def _regions(item: _Item, named: list[Region], path: Path) -> Conditions:
         if number != "*" and number not in conditions[name]:
             raise InputError(f"{fault} region. {choices('', conditions[name])}", path)
     return conditions
-
-
-def _beginnings(words: dict[str, str], spacing: Spacing) -> list[str]:
-    """The sentence up to the end of each region."""
-    contents = list(words.values())
-    beginnings, so_far = [], ""
-    for gap, content in zip(spacing.gaps(contents), contents, strict=True):
-        so_far += gap + spacing.tidy(content)
-        # Suites set commas and full stops apart, but models have read them next to their words.
-        beginnings.append(so_far if spacing.separator == "space" else _ATTACHED.sub("", so_far))
-    return beginnings
-
-
-def _spans(conditions: Conditions, spacing: Spacing) -> Iterator[tuple[str, str, str, str]]:
-    """Each region that has words: CONDITION:NUMBER, what precedes it, its own text and the whole sentence."""
-    for name, words in conditions.items():
-        beginnings, prefix = _beginnings(words, spacing), ""
-        for number, so_far in zip(words, beginnings, strict=True):
-            if words[number].strip():
-                yield f"{name}:{number}", prefix, so_far[len(prefix) :].strip(), beginnings[-1]
-                prefix = so_far

@@ -38,7 +38,7 @@ class ScorePretrained(Strict):
         if pretrained_revision(self.name) != self.revision:
             raise InputError(f"'{self.name}' changed while the study ran. Run the same command again.")
         suite = read_suite(job.inputs["items"])
-        write_tables(job.out, self.measure.measure(self.test, model, suite, self.bos))
+        write_tables(job.out, self.measure.measure(self.test, model, suite, self.bos, words=True))
         write_tables(job.out, unknown_in_test(self.test, model.tokenizer, suite))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from rearing.scoring.items.suite import read_suite, suite_of
 from rearing.scoring.measures import MeasureInFile
 from rearing.scoring.measures.item_test import Test
 from rearing.scoring.measures.unknown import unknown_in_test
+from rearing.scoring.measures.word_surprisals import WORDS, write_words
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.window import sliding_logprobs
 from rearing.study.engine.plan import Need, Plan
@@ -40,14 +42,15 @@ class _OpenRun:
 
 
 class TakeTest(Strict):
-    """Writes the measure's tables, as NAME.parquet, and snapshots.parquet if the run kept any."""
+    """Writes the measure's tables, with its words, and snapshots.parquet if the run kept any."""
 
     test: str
     measure: MeasureInFile
 
     def run(self, job: Job) -> None:
         run, suite = _open_run(job), read_suite(job.inputs["items"])
-        write_tables(job.out, _with_snapshots(run, lambda: self.measure.measure(self.test, run.model, suite)))
+        measure = partial(self.measure.measure, self.test, run.model, suite)
+        write_tables(job.out, _with_snapshots(run, measure))
         write_tables(job.out, unknown_in_test(self.test, run.model.tokenizer, suite))
 
 
@@ -65,7 +68,7 @@ class ScoreCorpus(Strict):
             rows += set_rows
             if by_length:
                 tables["lengths"] = pd.concat(by_length)
-            tables.update(_with_snapshots(run, lambda: _score_pairs(run.model, own)))
+            tables.update(_with_snapshots(run, partial(_score_pairs, run.model, own)))
         if rows:
             tables["perplexity"] = pd.DataFrame(rows)
         write_tables(job.out, tables)
@@ -95,9 +98,12 @@ def plan_scores(
 
 
 def write_tables(folder: Path, tables: Tables) -> None:
-    """Stores each table under its name."""
+    """Stores each table as NAME.parquet, but for the words, which are no table of results."""
     for name, table in tables.items():
-        table.to_parquet(folder / f"{name}.parquet", index=False)
+        if name == WORDS:
+            write_words(folder, table)
+        else:
+            table.to_parquet(folder / f"{name}.parquet", index=False)
 
 
 def perplexity_row(name: str, sentences: int, tokens: int, nats: float, size: int) -> dict[str, object]:
@@ -131,9 +137,9 @@ def _open_run(job: Job) -> _OpenRun:
     return _OpenRun(folder, load_run(folder, network, job.device), network)
 
 
-def _with_snapshots(run: _OpenRun, measure: Callable[[], Tables]) -> Tables:
+def _with_snapshots(run: _OpenRun, measure: Callable[..., Tables]) -> Tables:
     """The tables of the kept weights, and the verdicts at each snapshot. The network is left changed."""
-    tables, record = measure(), RunRecord.read(run.folder)
+    tables, record = measure(words=True), RunRecord.read(run.folder)
     if run.network is None or not record.snapshots or "items" not in tables:
         return tables
     from rearing.models.saved import load_snapshot, snapshots
@@ -141,7 +147,7 @@ def _with_snapshots(run: _OpenRun, measure: Callable[[], Tables]) -> Tables:
     verdicts = []
     for update, path in snapshots(run.folder).items():
         load_snapshot(run.network, path)
-        items = measure()["items"][_AT_EACH_SNAPSHOT]
+        items = measure(words=False)["items"][_AT_EACH_SNAPSHOT]
         verdicts.append(items.assign(update=update, tokens=record.snapshots[str(update)]))
     if str(record.kept_update) not in record.snapshots:
         tokens = pd.read_csv(run.folder / "log.csv").set_index("update")["tokens"][record.kept_update]
@@ -149,10 +155,10 @@ def _with_snapshots(run: _OpenRun, measure: Callable[[], Tables]) -> Tables:
     return {**tables, "snapshots": pd.concat(verdicts)}
 
 
-def _score_pairs(model: Model, own: OwnTests) -> Tables:
+def _score_pairs(model: Model, own: OwnTests, words: bool) -> Tables:
     parts: dict[str, list[pd.DataFrame]] = {}
     for name, items in own.pairs().items():
-        for kind, table in _OWN_PAIRS.measure(name, model, suite_of(items)).items():
+        for kind, table in _OWN_PAIRS.measure(name, model, suite_of(items), words=words).items():
             parts.setdefault(kind, []).append(table)
     return {kind: pd.concat(tables) for kind, tables in parts.items()}
 
