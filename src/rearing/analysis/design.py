@@ -29,6 +29,7 @@ class Design:
     groups: dict[str, list[str]] = field(default_factory=dict)  # by test, the columns to report by
     ratings: dict[str, str] = field(default_factory=dict)  # by test, the column of human ratings
     one_tokenizer: bool = True  # whether all conditions share one
+    redraw: bool = False  # whether each seed draws its own corpora
     match: str = "refill"  # how conditions were made equal: refill, downsample, sentences or none
     phases: dict[str, int] = field(default_factory=dict)  # by condition, for those with more than one
     # Finished sentences for the methods text, on the sources, the tokenizer, the edits and the phases

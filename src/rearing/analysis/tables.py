@@ -57,9 +57,13 @@ def complete_conditions(tables: Tables, design: Design) -> list[str]:
     return [name for name in design.conditions if done.issuperset(product([name], design.models))]
 
 
-def by_corpus(tables: Tables, column: str) -> pd.Series:
-    """A numeric column of `accounting`, by condition. Conditions with no value in it are left out."""
-    return table(tables, "accounting").set_index("condition")[column].dropna().astype(float)
+def by_corpus(tables: Tables, column: str, over_seeds: str = "mean") -> pd.Series:
+    """A numeric column of `accounting`, by condition. Conditions with no value in it are left out.
+
+    Under `redraw` a condition has a corpus for each seed, and this gives their "mean", or their "max".
+    """
+    values = table(tables, "accounting").set_index("condition")[column].dropna().astype(float)
+    return values.groupby(level=0, sort=False).agg(over_seeds)
 
 
 def covariates(tables: Tables) -> pd.DataFrame:

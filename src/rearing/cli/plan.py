@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from rearing.cli.study import Jobs, Out, Set, StudyName, overrides_of, without_collecting
-from rearing.study.engine.plan import Plan, Run
+from rearing.study.engine.plan import Plan
 
 if TYPE_CHECKING:
     from rearing.study.costs.estimate import Estimate
@@ -62,8 +62,7 @@ def _print_phases(planned: Plan) -> None:
         print(f"         and those of {len(phased) - _MOST_LISTED:,} more conditions")
     trained = []
     for run in planned.runs:
-        if run.number is not None:
-            trained += [name for role, name in run.steps.items() if Run.phase_of(role)[1] == "train"]
+        trained += [name for name in run.steps.values() if planned.steps[name].kind == "train"]
     if phased and trained:
         shared = "" if len(set(trained)) == len(trained) else ", since a shared one is trained once"
         print(f"         The runs' {len(trained):,} phases are {len(set(trained)):,} fits{shared}.")

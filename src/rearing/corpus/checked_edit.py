@@ -19,6 +19,14 @@ class CheckedEdit(Strict):
     edit: EditInFile
     facts: EditFacts
 
+    def with_seed(self, seed: int) -> "CheckedEdit":
+        """The same edit, but if it takes a `count` of new lines, it chooses them by this seed."""
+        lines = self.facts.new_lines
+        if lines is None or lines.count is None:
+            return self
+        facts = self.facts.model_copy(update={"new_lines": lines.model_copy(update={"seed": seed})})
+        return self.model_copy(update={"facts": facts})
+
     def describe(self) -> str:
         """A clause for the methods text, which names the parts that it reached if the study file does."""
         clause = self.edit.describe(self.facts)

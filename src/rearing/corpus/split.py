@@ -32,14 +32,14 @@ def write_split(
     seed: int,
 ) -> None:
     """Writes train.txt and validation.txt, one utterance a line, in their original order."""
-    words = _word_counts(texts())
+    words = word_counts(texts())
     if validation_texts is None:
         held_out = min(validation_words, max(1, int(words.sum() * MAX_HELD_OUT_SHARE)))
         parts = choose(words, train_words, held_out, seed)
         validation = _part(texts(), parts, VALIDATION)
     else:
         parts = choose(words, train_words, 0, seed)
-        sample = choose(_word_counts(validation_texts()), 0, validation_words, seed)
+        sample = choose(word_counts(validation_texts()), 0, validation_words, seed)
         validation = _part(validation_texts(), sample, VALIDATION)
     if not (parts == TRAIN).any():
         raise InputError("no text is left for training once validation text is held out. Give more text.")
@@ -59,7 +59,8 @@ def read_lines(path: Path) -> Iterator[str]:
         yield from (line[:-1] for line in file)
 
 
-def _word_counts(texts: Iterable[str]) -> np.ndarray:
+def word_counts(texts: Iterable[str]) -> np.ndarray:
+    """How many words each text has, if a word is what white space parts."""
     return np.fromiter((len(text.split()) for text in texts), np.int32)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rearing.analysis.design import Design
 from rearing.analysis.phases import tokens_by_phase
-from rearing.analysis.tables import Tables, by_corpus
+from rearing.analysis.tables import Tables, by_corpus, table
 from rearing.report.wording import MOST_IN_METHODS, count, listing, percent, span, two, whole
 
 MATCHED = 1.01  # Whole sentences and whole batches leave budgets that are meant to be equal this far apart.
@@ -25,6 +25,8 @@ def corpus_sizes(tables: Tables, design: Design) -> Iterator[str]:
         size += " under the unedited text's tokenizer"
     if tokens.nunique() > 1 and utterances.nunique() == 1:
         size = f"{span(utterances, whole)} utterances and {size}"
+    if design.redraw:
+        size += " on average over the seeds"
     if design.phases:
         size += " (in the last phase, where there were several)"
     if len(tokens) == 1:
@@ -46,12 +48,14 @@ def corpus_sizes(tables: Tables, design: Design) -> Iterator[str]:
 
 
 def copied_shares(tables: Tables) -> pd.Series:
-    """The share of each condition's tokens that are copies made by the refill."""
-    return (by_corpus(tables, "tokens_copied") / by_corpus(tables, "tokens_final")).dropna()
+    """The share of each condition's tokens that are copies made by the refill, at most in any seed."""
+    accounting = table(tables, "accounting")
+    shares = accounting.assign(share=accounting["tokens_copied"] / accounting["tokens_final"])
+    return by_corpus({"accounting": shares}, "share", "max")
 
 
 def _how_matched(tables: Tables, design: Design) -> Iterator[str]:
-    copied, cut = copied_shares(tables), by_corpus(tables, "utterances_cut")
+    copied, cut = copied_shares(tables), by_corpus(tables, "utterances_cut", "max")
     if copied.any():
         yield (
             "Token counts were matched with random copies of utterances that held no studied construction,"

@@ -1,7 +1,8 @@
 """Where a corpus comes from. Each source is named by its first key, and has two methods.
 
 `check` reads what the source names and refuses what is wrong, before any work. It gives a `CheckedSource`
-for each text that the source stands for. `write` then makes train.txt and validation.txt.
+for each text that the source stands for. `write` then makes train.txt and validation.txt. One that
+generates its text has a third method, for `redraw`: see `checked.Generating`.
 """
 
 from typing import Annotated

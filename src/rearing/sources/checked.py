@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from pydantic import BaseModel
@@ -19,6 +20,7 @@ class Sizes:
     validation: int
     tested: int = 0  # In its own test sets.
     seconds: float = 0.0  # To make it.
+    unsampled: int = 0  # What `train` is a sample of, if it is one.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,17 @@ class Lexicon:
     sample_id: str = ""  # Equal for languages whose sets are drawn alike, and can be compared.
     sets: tuple[str, ...] = ()  # The names of its perplexity sets.
     pairs: dict[str, int] = field(default_factory=dict)  # How many items each set of minimal pairs has.
+
+
+@runtime_checkable
+class Generating(Protocol):
+    """A source that can make any number of training texts, so that under `redraw` each seed has its own."""
+
+    def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
+        """Writes another training text, laid out as `write` has `made` one, with the same validation text.
+
+        It has none of the `barred` lines, and no sentence of the source's own tests.
+        """
 
 
 @dataclass(frozen=True)
@@ -60,3 +73,8 @@ class CheckedSource:
     frequency: Callable[[Path | None, str], float | None] | None = None
     # What takes seconds, and is skipped once the source is cached.
     check_thoroughly: Callable[[], None] = lambda: None
+    check_regenerating: Callable[[], None] = lambda: None  # The same, under `redraw`.
+    seed: int = 0
+    # If its training text is a sample: of how many words, and the settings that give all the text instead.
+    sample_words: int | None = None
+    unsampled: BaseModel | None = None

@@ -2,10 +2,11 @@
 
 import inspect
 import random
+import shutil
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from pydantic import Field
 
 from rearing.corpus.formats.lines import MAX_LINE
-from rearing.corpus.split import MAX_HELD_OUT_SHARE, write_lines
+from rearing.corpus.split import MAX_HELD_OUT_SHARE, read_lines, write_lines
 from rearing.inputs.keyed import Reference
 from rearing.inputs.names import Seed
 from rearing.inputs.python.options import typed_options
@@ -25,6 +26,7 @@ from rearing.sources.checked import CheckedSource, Sizes
 
 MAX_SENTENCES = 20_000_000
 _TRIED = 200  # Sentences, before any work.
+_PATIENCE = 20  # For each sentence that is wanted, how many are looked at for one that is not barred.
 
 
 class GeneratorSource(Strict):
@@ -53,6 +55,7 @@ class GeneratorSource(Strict):
             wording=self._wording(code.name),
             size_asked=f"{self.sentences} sentences" if "sentences" in self.model_fields_set else "",
             sizes=partial(self._sizes, code),
+            seed=self.seed,
         )
         return [checked]
 
@@ -69,14 +72,31 @@ class GeneratorSource(Strict):
         write_lines(folder / "train.txt", training[: self.sentences])
         write_lines(folder / "validation.txt", validation)
 
+    def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
+        """See `Generating`. The text has as many sentences as the first, if the function gives so many."""
+        code, most = named.code["generator"], self.sentences + self.validation_sentences
+        offered = islice(self._lines(code, seed), _PATIENCE * most)
+        lines = list(islice((line for line in offered if line not in barred), most))
+        if not lines:
+            raise code.fault(
+                f"{code.name} gave only sentences of the validation text. Lower `validation_sentences`."
+            )
+        wanted = sum(1 for _ in read_lines(made / "train.txt"))
+        # A random draw, since a function may list its sentences in some order.
+        write_lines(
+            folder / "train.txt",
+            compress(lines, np.random.default_rng(seed).permutation(len(lines)) < wanted),
+        )
+        shutil.copy(made / "validation.txt", folder)
+
     def _wording(self, name: str) -> str:
         wording = f"up to {self.sentences:,} sentences that the function {name} generated"
         options = " and ".join(f"{key} {value}" for key, value in self.options.items())
         return f"{wording} with {options}" if options else wording
 
-    def _lines(self, code: UserCode) -> Iterator[str]:
+    def _lines(self, code: UserCode, seed: int | None = None) -> Iterator[str]:
         function, options = code.load(), typed_options(self.options)
-        rng = random.Random(self.seed)
+        rng = random.Random(self.seed if seed is None else seed)
         try:
             inspect.signature(function).bind(rng, **options)
         except TypeError as error:

@@ -1,5 +1,6 @@
 """`grammar`: the languages of a categorial grammar, with their own test sets and minimal pairs."""
 
+import shutil
 import time
 from collections.abc import Callable
 from functools import cache, partial
@@ -9,7 +10,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from rearing.corpus.sets import OwnTests, SetFacts
-from rearing.corpus.split import write_lines
+from rearing.corpus.split import read_lines, write_lines
 from rearing.corpus.tokenizer import whole_words
 from rearing.files import file_name, seal
 from rearing.inputs.keyed import Reference
@@ -19,11 +20,13 @@ from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.languages.categorial.frequencies import frequencies
 from rearing.languages.categorial.language import Grammar
 from rearing.languages.categorial.load import load_grammar
-from rearing.languages.categorial.sampling.generate import check, generate
+from rearing.languages.categorial.sampling.generate import check, check_redrawing, generate, redraw_training
+from rearing.languages.categorial.sampling.sets import SentenceSet
 from rearing.languages.categorial.unused import unused_parts
 from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet
+from rearing.scoring.items.suite import whole_texts
 from rearing.sources.checked import CheckedSource, Lexicon, Sizes
 from rearing.tokens import BOUNDARY, Tokens, write_tokens
 
@@ -80,6 +83,8 @@ class GrammarSource(Strict):
                     switches=dict(zip(grammar.switches, map(int, code), strict=False)),
                     frequency=partial(_frequency, counted, code),
                     check_thoroughly=partial(_check_sets, scope, grammar, code, self.seed),
+                    check_regenerating=partial(_check_regenerating, scope, grammar, code),
+                    seed=self.seed,
                 )
             )
         return checked
@@ -94,10 +99,7 @@ class GrammarSource(Strict):
         np.save(testing.folder / "classes.npy", np.array(grammar.word_classes))
         sets = []
         for number, (name, sentences) in enumerate(data.sets.items()):
-            stream = np.insert(
-                np.asarray(sentences.words, np.int32) + 1, np.cumsum(sentences.lengths), BOUNDARY
-            )
-            tokens = Tokens.of(stream, np.asarray(sentences.lengths, np.int32) + 1)
+            tokens = _tokens(sentences)
             lines = [" ".join(words) for words in sentences.sentences(grammar.vocabulary)]
             write_lines(text / f"{file_name(name)}.txt", lines)
             if name in TRAINING_SETS:
@@ -114,6 +116,22 @@ class GrammarSource(Strict):
             pairs[name] = long_form(Sheet.of(table, Path(name)), Items(items=[name]))
         testing.write_index(sets, pairs)
 
+    def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
+        """See `Generating`. It writes text/ and training/."""
+        grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences)
+        held_out = set(barred)
+        for name in grammar.sets.keys() - {"train"}:
+            held_out.update(read_lines(made / "text" / f"{file_name(name)}.txt"))
+        for items in OwnTests(made / "testing").pairs().values():
+            held_out.update(whole_texts(items[items["good"]]))
+        sentences = redraw_training(grammar.language(self.languages[0]), seed, map(str.split, held_out))
+        training, text = folder / "training", folder / "text"
+        shutil.copytree(made / "training", training, ignore=shutil.ignore_patterns("train.*"))
+        write_tokens(training / "train", [_tokens(sentences)])
+        text.mkdir()
+        write_lines(text / "train.txt", map(" ".join, sentences.sentences(grammar.vocabulary)))
+        shutil.copy(made / "text" / "validation.txt", text)
+
     def _codes(self, scope: Scope, grammar: Grammar) -> list[str]:
         if self.languages == ["all"]:
             return grammar.codes
@@ -123,6 +141,16 @@ class GrammarSource(Strict):
             if code in self.languages[:index]:
                 raise scope.error(f"'{code}' is listed twice. Keep one.", "languages", index)
         return self.languages
+
+
+def _tokens(sentences: SentenceSet) -> Tokens:
+    stream = np.insert(np.asarray(sentences.words, np.int32) + 1, np.cumsum(sentences.lengths), BOUNDARY)
+    return Tokens.of(stream, np.asarray(sentences.lengths, np.int32) + 1)
+
+
+def _check_regenerating(scope: Scope, grammar: Grammar, code: str) -> None:
+    with scope.at():
+        check_redrawing(grammar.language(code))
 
 
 def _check_sets(scope: Scope, grammar: Grammar, code: str, seed: int) -> None:

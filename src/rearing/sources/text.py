@@ -70,6 +70,9 @@ class TextSource(Strict):
             size_asked=f"{self.train_words} words" if self.train_words else "",
             treebank=treebank,
             column=self.column,
+            seed=self.seed,
+            sample_words=self.train_words,
+            unsampled=self.model_copy(update={"train_words": None}) if self.train_words else None,
         )
         return [checked]
 
@@ -137,7 +140,8 @@ class TextSource(Strict):
         words = np.fromiter(map(count_words, self._lines(files)), np.int32)
         total = int(words.sum(dtype=np.int64))
         sample = np.random.default_rng(0).choice(words, _SAMPLE_UTTERANCES)
-        return Sizes(sample, min(total, self.train_words or total), min(total, self.validation_words))
+        train = min(total, self.train_words or total)
+        return Sizes(sample, train, min(total, self.validation_words), unsampled=total)
 
 
 def _is_output(file: Path, given: list[Path]) -> bool:

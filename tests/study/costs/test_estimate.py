@@ -39,17 +39,20 @@ def cost_of(study, overrides):
     return estimate.estimate(loaded, make_plan(loaded), (), None)
 
 
-def test_corpus_steps_and_ngrams_are_counted_from_a_sample(study, done, no_page, monkeypatch):
+@pytest.mark.parametrize(
+    "corpus", [{}, {"corpus.redraw": True, "corpus.train_words": 20_000, "seeds": [1, 2, 3]}]
+)
+def test_corpus_steps_and_ngrams_are_counted_from_a_sample(study, done, no_page, monkeypatch, corpus):
     rng = random.Random(0)
     words = ["".join(rng.choices("abcdefghijkl", k=4)) for _ in range(300)]
     lines = [" ".join(rng.choices(words, k=8)) + " very big" * (n % 50 == 0) for n in range(8000)]
     (study.parent / "text" / "a.txt").write_text("\n".join(lines))
     monkeypatch.setattr(rehearsal, "_SAMPLE_WORDS", [500, 2000, 8000])  # An eighth of the text.
-    cost = cost_of(study, NGRAMS)
+    cost = cost_of(study, {**NGRAMS, **corpus})
     assert cost.preparing > 0 and cost.training > 0 and cost.memory is None and not cost.not_counted
     assert not Path("rearing-out").exists()
 
-    rearing.run(study, "out", overrides=NGRAMS)
+    rearing.run(study, "out", overrides={**NGRAMS, **corpus})
     stored = sum(path.stat().st_size for path in Path("out/steps").rglob("*.*") if path.name != "step.json")
     assert cost.disk == pytest.approx(stored, rel=0.3)
 

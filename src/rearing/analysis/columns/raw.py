@@ -16,6 +16,7 @@ _VERDICT = {
     **{f"correct_{metric}": f"`correct` under `{metric}`" for metric in METRICS},
     **{f"score_{metric}": f"`score` under `{metric}`" for metric in METRICS},
 }
+_DRAWN_BY = {"seed": "the seed whose corpus it is, under `redraw`"}
 _ACTIONS = {
     "removed": "that an edit removed",
     "displaced": "that made room for added text",
@@ -131,7 +132,7 @@ RAW = {
         "item or line of a perplexity set that is left out for all conditions, and condition that caused it",
         "condition test item",
         {"text": "the text that was looked for"},
-        {"reason": "`in training text`, which an empty cell means too, or `dropped by an edit`"},
+        {"reason": "`in training text`, which an empty cell means too, or `dropped by an edit`", **_DRAWN_BY},
     ),
     "perplexity": Declared(
         "run and set",
@@ -180,6 +181,7 @@ RAW = {
         "condition",
         {"utterances": "the utterances of the training text", "tokens_final": "its tokens"},
         {
+            **_DRAWN_BY,
             "source": "a short name for where the corpus came from",
             "tokens_original": "the tokens before any edit",
             "tokens_own": "the tokens under the condition's own tokenizer, if it has one",
@@ -191,7 +193,7 @@ RAW = {
             "unreached_share": "the share of the utterances that edits with no `reach` reworded",
         },
     ),
-    "edits": Declared("note on an edit", "condition", {"note": "what the edit did"}),
+    "edits": Declared("note on an edit", "condition", {"note": "what the edit did"}, _DRAWN_BY),
     "changes": Declared(
         "line that left a corpus or came into it",
         "condition",
@@ -205,7 +207,7 @@ RAW = {
             "end": "the character after its end",
             "before": "what a rewritten line was",
         },
-        {"phase": "the phase whose corpus it is"},
+        {"phase": "the phase whose corpus it is", **_DRAWN_BY},
     ),
     "instances": Declared(
         "run and construction",

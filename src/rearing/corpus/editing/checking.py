@@ -1,6 +1,6 @@
 """What an edit is given when it is checked, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from rearing.corpus.constructions.construction import Construction, load_construction, open_construction
-from rearing.corpus.editing.injected import read_sentences
+from rearing.corpus.editing.injected import possible_sentences, read_sentences
 from rearing.errors import choices
 from rearing.inputs.python.usercode import names_code, read_code
 from rearing.inputs.references import InputFile, Resolved, Scope
@@ -42,6 +42,12 @@ class NewLines(Strict):
         """The sentences, which are the same each time."""
         return read_sentences(Path(self.file.path), self.column, self.count, self.seed)
 
+    def under_any_seed(self, candidates: Iterable[str]) -> list[str]:
+        """Sentences that `read` may give under some seed, with every one of the `candidates` that it may."""
+        return (
+            possible_sentences(Path(self.file.path), self.column, candidates) if self.count else self.read()
+        )
+
 
 class EditFacts(Strict):
     """What `check` found out. The steps that make and verify a corpus ask only this of an edit."""
@@ -52,6 +58,8 @@ class EditFacts(Strict):
     new_lines: NewLines | None = None
     as_much_as: str | None = None  # The condition whose removals this edit must equal. It is made last.
     rewords_as: str = ""  # If it rewords utterances: the `reason` under which its changes are listed.
+    # Whether it makes no random choice, so that under `redraw` seeds may share it. Only planning asks.
+    certain: bool = Field(False, exclude=True)
 
     def reaches(self, part: Part) -> bool:
         """Whether the edit applies to this part of the corpus."""

@@ -1,10 +1,11 @@
 """The sentences of a file to inject."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from rearing.corpus.editing.templates import make_sentences
+from rearing.corpus.editing.templates import could_make, make_sentences
 from rearing.corpus.formats.utterances import read_utterances
 from rearing.errors import InputError
 from rearing.inputs.tables.table import file_kind, is_table, read_table
@@ -26,6 +27,11 @@ def read_sentences(path: Path, column: str | None, count: int | None = None, see
         fault = f"`count` is {count:,}, but there are {len(distinct):,} distinct sentences."
         raise InputError(f"{fault} Lower it, or repeat them with `times`.", path)
     return [distinct[index] for index in np.random.default_rng(seed).permutation(len(distinct))[:count]]
+
+
+def possible_sentences(path: Path, column: str | None, candidates: Iterable[str]) -> list[str]:
+    """All of a file's sentences. Templates may have too many, so they give the `candidates` that fit them."""
+    return could_make(path, candidates) if file_kind(path) in (".yaml", ".yml") else _listed(path, column)
 
 
 def _listed(path: Path, column: str | None) -> list[str]:

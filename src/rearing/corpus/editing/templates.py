@@ -2,7 +2,8 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from math import prod
 from pathlib import Path
 from typing import Annotated, Any
@@ -66,12 +67,47 @@ class _Template:
             text += word + following
         return _SPACES.sub(" ", text).strip()
 
+    @cached_property
+    def _options(self) -> list[tuple[set[str], set[int]]]:
+        """For each piece in turn, what may stand there, squeezed, and the lengths of those."""
+        options = []
+        for index, piece in enumerate(self.pieces):
+            forms = set(self.words[self.lists[piece]] if index % 2 else [piece])
+            if self.articles:
+                forms |= {agreeing(form, following) for form in forms for following in ("owl", "dog")}
+            squeezed = set(map(_squeezed, forms))
+            options.append((squeezed, set(map(len, squeezed))))
+        return options
+
+    def fits(self, squeezed: str) -> bool:
+        """Whether it may give this sentence, if each gap is filled by itself, with "a" or "an" before it."""
+        ends = {0}
+        for forms, lengths in self._options:
+            ends = {end + size for end in ends for size in lengths if squeezed[end : end + size] in forms}
+            if not ends:
+                return False
+        return len(squeezed) in ends
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split()).casefold()
+
+
+def could_make(path: Path, sentences: Iterable[str]) -> list[str]:
+    """Those of the sentences that a file of templates may give, whatever their case and spacing."""
+    templates = _read_templates(path)
+    return [one for one in sentences if any(template.fits(_squeezed(one)) for template in templates)]
+
+
+def _read_templates(path: Path) -> list[_Template]:
+    document = read_yaml(path)
+    file = document.validate(TemplatesFile)
+    return [_Template(document, file, index) for index in range(len(file.templates))]
+
 
 def make_sentences(path: Path, count: int, seed: int) -> list[str]:
     """Distinct sentences. With the same seed, those of a smaller count are the first of a larger one."""
-    document = read_yaml(path)
-    file = document.validate(TemplatesFile)
-    templates = [_Template(document, file, index) for index in range(len(file.templates))]
+    templates = _read_templates(path)
     fix = "Add words or templates, or lower `count`."
     if count > (most := sum(template.size for template in templates)):
         raise InputError(

@@ -21,7 +21,7 @@ class Remove(Strict):
         removed = [context.construction("remove", reference) for reference in self.remove]
         context.spare(self.sparing, removed)
         named = context.scope.resolved()
-        return EditFacts(named=named, reach=self.reach, gone=named.constructions["remove"])
+        return EditFacts(named=named, reach=self.reach, gone=named.constructions["remove"], certain=True)
 
     def apply(self, draft: Draft, facts: EditFacts) -> list[str]:
         notes, sparing = [], facts.names("sparing")

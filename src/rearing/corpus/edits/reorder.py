@@ -63,6 +63,7 @@ class Reorder(Strict):
             reach=self.reach,
             gone=[name] if self.takes_all else [],
             rewords_as=f"{name} as {' '.join(self.order)}",
+            certain=self.takes_all,
         )
 
     def apply(self, draft: Draft, facts: EditFacts) -> list[str]:

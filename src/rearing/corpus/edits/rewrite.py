@@ -33,7 +33,7 @@ class Rewrite(Strict):
             context.construction("where", reference)
         code = context.scope.read_code("rewrite", self.rewrite)
         code.load()
-        return EditFacts(named=context.scope.resolved(), reach=self.reach, rewords_as=code.name)
+        return EditFacts(named=context.scope.resolved(), reach=self.reach, rewords_as=code.name, certain=True)
 
     def apply(self, draft: Draft, facts: EditFacts) -> list[str]:
         editor, name, where = draft.editor, facts.rewords_as, facts.names("where")

@@ -29,6 +29,7 @@ MEANINGS = {
     "copied": "Copied text refills what was taken out.",
 }
 MOST_OPEN = 6  # conditions whose examples are listed without a fold
+_CORPUS = {"condition": RUN["condition"], "seed": RUN["seed"]}  # it has a seed only under `redraw`
 
 
 def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
@@ -36,9 +37,10 @@ def corpora(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
     yield from _overview(tables, design)
     edits = table(tables, "edits")
     if len(edits):
-        notes = edits.groupby("condition", sort=False, as_index=False)["note"].agg(" ".join)
+        notes = edits.groupby(list(_CORPUS), sort=False, as_index=False, dropna=False)["note"].agg(" ".join)
         yield grid(
-            "Notes on edits. Plain removals are only in the counts below", notes[["condition", "note"]]
+            "Notes on edits. Plain removals are only in the counts below",
+            columns(notes, {**_CORPUS, "note": ("note", text)}),
         )
     yield from _accounting(table(tables, "accounting"))
     yield from _instances(table(tables, "instances"))
@@ -51,15 +53,16 @@ def _overview(tables: Tables, design: Design) -> Iterator[Block]:
         return
     yield Text(" ".join([*matching.corpus_sizes(tables, design), *matching.validation_text(tables)]))
     shown = {
-        "condition": ("condition", text),
+        **_CORPUS,
         "source": ("source", text),
         "utterances": ("utterances", whole),
         "tokens": ("tokens_final", whole),
         "own tokens": ("tokens_own", whole),
         "unknown tokens": ("unknown_share", percent),
     }
-    if accounting["tokens_final"].nunique() > 1:
-        accounting["size"] = accounting["tokens_final"] / accounting["tokens_final"].max()
+    largest = accounting.groupby("seed", dropna=False)["tokens_final"].transform("max")
+    if accounting["tokens_final"].lt(largest).any():
+        accounting["size"] = accounting["tokens_final"] / largest
         shown["size against the largest"] = ("size", percent)
     if accounting["validation_left_out"].any():
         shown["validation lines left out"] = ("validation_left_out", whole)
@@ -79,8 +82,8 @@ def _accounting(accounting: pd.DataFrame) -> Iterator[Block]:
         return
     if meanings := [MEANINGS[action] for action in used if action in MEANINGS]:
         yield Text(" ".join(meanings))
-    tokens = {"condition": RUN["condition"], "original": ("tokens_original", whole)}
-    utterances = {"condition": RUN["condition"]}
+    tokens = {**_CORPUS, "original": ("tokens_original", whole)}
+    utterances = dict(_CORPUS)
     for action in used:
         tokens[f"{ACTIONS[action]}\u00a0{action}"] = (f"tokens_{action}", whole)
         utterances[action] = (f"utterances_{action}", whole)

@@ -21,6 +21,7 @@ from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.plan import Plan, Step
 from rearing.study.engine.store import Result, Store
 from rearing.study.engine.worker import Job, execute
+from rearing.study.steps.drawing import split_seed
 
 # The first round only loads libraries, and is not counted.
 _SAMPLE_WORDS = [2_000, 5_000, 20_000, 80_000, 320_000]
@@ -30,7 +31,7 @@ _MOST_SECONDS = 45
 _MOST_OF_A_KIND = 6
 _HELD_OUT_EVERY = 10  # Lines.
 # Under these roles a step is given something that it does not read from end to end.
-_NOT_READ = ("tokenizer", "aim", "yardstick", "validation", "items")
+_NOT_READ = ("tokenizer", "aim", "yardstick", "validation", "items", "source", "held out", "earlier")
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,13 @@ def rehearse(plan: Plan, names: list[str], sources: dict[str, SampledSource]) ->
     texts = _texts_read(plan, sources)
     whole = _whole_sizes(plan, sources)
     words = {name: sum(whole[text] for text in texts[name]) for name in plan.steps}
-    part = plan.part(_representatives(plan, names))
+    words.update(_words_to_search(plan, whole))
+    of_one_seed = _with_one_seed(plan, names)
+    part = of_one_seed.part(_representatives(of_one_seed, names))
     logging.disable(logging.WARNING)  # What a sample lacks is nothing to warn of.
     try:
         with tempfile.TemporaryDirectory() as folder:
-            measured = _Rehearsal(part, sources, texts, Store(Path(folder))).measure()
+            measured = _Rehearsal(part, sources, _texts_read(part, sources), Store(Path(folder))).measure()
     finally:
         logging.disable(logging.NOTSET)
 
@@ -76,13 +79,18 @@ def rehearse(plan: Plan, names: list[str], sources: dict[str, SampledSource]) ->
         if len(rounds) > 1 or rounds[-1].words >= words[name] / 2:
             step = plan.steps[name]
             like[step.kind, step.fingerprint].append(rounds)
+            like[step.kind, split_seed(name)[0]].append(rounds)
             like[step.kind, ""].append(rounds)
     costs = {}
     for name in names:
         step = plan.steps[name]
-        known = like.get((step.kind, step.fingerprint)) or like.get((step.kind, ""), [])
+        known = like.get((step.kind, step.fingerprint)) or like.get((step.kind, split_seed(name)[0]))
+        known = known or like.get((step.kind, ""), [])
         if scaled := [_scaled(rounds, words[name], step.kind) for rounds in known]:
-            costs[name] = StepCost(fmean(one.seconds for one in scaled), fmean(one.disk for one in scaled))
+            kept = whole[name] / words[name] if step.kind == "sample" else 1  # On trial it keeps all.
+            costs[name] = StepCost(
+                fmean(one.seconds for one in scaled), kept * fmean(one.disk for one in scaled)
+            )
     return costs
 
 
@@ -136,7 +144,9 @@ class _Rehearsal:
             results[name] = result
             if source and not source.lines:
                 self.generated[name], sample_words[name] = result, source.sizes.train
-            elif source or step.kind == "mix":
+            elif step.kind == "regenerate":
+                sample_words[name] = sample_words[step.needs["made"][0]]
+            elif source or _makes_text(step):
                 sample_words[name] = sum(map(count_words, read_lines(result.folder / "train.txt")))
             disk = sum((result.folder / file).stat().st_size for file in result.checksums)
             if step.kind == "search":
@@ -159,11 +169,41 @@ def _seconds(measured: dict[str, _Measured]) -> float:
     return sum(one.seconds for one in measured.values())
 
 
+def _with_one_seed(plan: Plan, names: list[str]) -> Plan:
+    """Under `redraw`, the plan with only one seed's corpora, which stand for the others'."""
+    seeds = [seed for _, seed in map(split_seed, names) if seed is not None]
+    if not plan.redrawn:
+        return plan
+    kept = (None, seeds[0] if seeds else int(next(iter(plan.redrawn))))
+    steps: dict[str, Step] = {}
+    for name, step in plan.steps.items():
+        if split_seed(name)[1] in kept or not KINDS[step.kind].preparation:
+            needs = {
+                role: need for role, need in step.needs.items() if need[0] in steps and role != "earlier"
+            }
+            if KINDS[step.kind].preparation or needs == step.needs:
+                steps[name] = replace(step, needs=needs)
+    return replace(plan, steps=steps)
+
+
+def _words_to_search(plan: Plan, whole: dict[str, float]) -> dict[str, float]:
+    """For each search of a seed's sample, the words in it that no earlier one is likely to have had."""
+    words = {}
+    unsearched: dict[str, float] = {}  # The share of the sources that is left after each.
+    for name, step in plan.steps.items():
+        if step.kind == "search" and step.settings.get("sample"):
+            sample = plan.steps[step.needs["text"][0]]
+            share = unsearched[step.needs["earlier"][0]] if "earlier" in step.needs else 1.0
+            words[name] = share * whole[sample.name]
+            unsearched[name] = share * (1 - whole[sample.name] / sum(_part_sizes(sample, whole)))
+    return words
+
+
 def _representatives(plan: Plan, names: list[str]) -> list[str]:
     """The first few steps of each kind that differ in their settings."""
     chosen: dict[tuple[str, str], str] = {}
     taken: Counter[str] = Counter()
-    for name in names:
+    for name in filter(plan.steps.__contains__, names):
         step = plan.steps[name]
         if (step.kind, step.fingerprint) not in chosen and taken[step.kind] < _MOST_OF_A_KIND:
             chosen[step.kind, step.fingerprint] = name
@@ -176,6 +216,9 @@ def _for_a_sample(step: Step) -> Step:
     step = replace(step, former=None)
     if step.kind == "mix":
         return replace(step, settings={**step.settings, "tokens": None})
+    if step.kind == "sample":
+        parts = [{**part, "words": part["words"] and _SAMPLE_WORDS[-1]} for part in step.settings["parts"]]
+        return replace(step, settings={**step.settings, "tokens": None, "parts": parts})
     if KINDS[step.kind].preparation:
         return step
     needs = {role: need for role, need in step.needs.items() if role not in ("edit", "validation")}
@@ -196,6 +239,11 @@ def _write_sample(folder: Path, lines: list[str], words: int) -> None:
     write_lines(folder / "validation.txt", validation)
 
 
+def _makes_text(step: Step) -> bool:
+    """Whether it makes a training text from those of sources."""
+    return step.kind in ("mix", "sample", "regenerate") and step.settings.get("with_training", True)
+
+
 def _texts_read(plan: Plan, sources: dict[str, SampledSource]) -> dict[str, set[str]]:
     """For each step, the sources and mixtures with whose size its work grows."""
     texts: dict[str, set[str]] = {}
@@ -203,7 +251,7 @@ def _texts_read(plan: Plan, sources: dict[str, SampledSource]) -> dict[str, set[
         texts[name] = set()
         for role, (need, _) in step.needs.items():
             if not role.startswith(_NOT_READ):
-                is_text = need in sources or plan.steps[need].kind == "mix"
+                is_text = need in sources or _makes_text(plan.steps[need])
                 texts[name] |= {need} if is_text else texts[need]
     return texts
 
@@ -212,11 +260,19 @@ def _whole_sizes(plan: Plan, sources: dict[str, SampledSource]) -> dict[str, flo
     """The words of each source and mixture."""
     sizes: dict[str, float] = {name: source.sizes.train for name, source in sources.items()}
     for name, step in plan.steps.items():
-        if step.kind == "mix":
-            shares = enumerate(step.settings["shares"])
-            most = min(sizes[step.needs[f"text:{number}"][0]] / share for number, share in shares)
+        if step.kind == "regenerate":
+            sizes[name] = sizes[step.needs["made"][0]]
+        elif _makes_text(step):
+            offered = _part_sizes(step, sizes)
+            for number, part in enumerate(step.settings.get("parts", [])):
+                offered[number] = min(offered[number], part["words"] or math.inf)
+            most = min(size / share for size, share in zip(offered, step.settings["shares"], strict=True))
             sizes[name] = min(most, (step.settings.get("tokens") or math.inf) / TOKENS_A_WORD)
     return sizes
+
+
+def _part_sizes(step: Step, sizes: dict[str, float]) -> list[float]:
+    return [sizes[step.needs[f"text:{number}"][0]] for number in range(len(step.settings["shares"]))]
 
 
 def _scaled(rounds: list[_Measured], words: float, kind: str) -> StepCost:

@@ -55,14 +55,16 @@ def sample_sources(corpora: Corpora, with_lines: bool) -> dict[str, SampledSourc
         lexicon = ingredient.checked.lexicon
         alike = lexicon.id if lexicon else ingredient.id  # One language of a grammar stands for all.
         if alike not in known:
-            known[alike] = _sample_source(ingredient.checked, with_lines)
+            known[alike] = _sample_source(ingredient.checked, with_lines, corpora.settings.redraw)
         sources[source_step_name(ingredient, corpora)] = known[alike]
     return sources
 
 
-def _sample_source(source: CheckedSource, with_lines: bool) -> SampledSource:
+def _sample_source(source: CheckedSource, with_lines: bool, redraw: bool) -> SampledSource:
     started = time.perf_counter()
     sizes = source.sizes()
+    if redraw and source.sample_words:  # Then its step stores all of the text.
+        sizes = replace(sizes, train=sizes.unsampled)
     seconds = sizes.seconds or _READINGS * (time.perf_counter() - started)
     lines, words = [], 0
     for line in source.lines() if source.lines and with_lines and not source.lexicon else ():
@@ -82,7 +84,10 @@ def sample_corpora(
     corpora: Corpora, sources: dict[str, SampledSource], item_rows: int
 ) -> dict[Recipe, Sample]:
     """A sample for each corpus. `item_rows` is the number of variants in all the tests."""
-    sizes = {one: sources[source_step_name(one, corpora)].sizes for one in corpora.ingredients}
+    sizes = {}
+    for one in corpora.ingredients:
+        stored = sources[source_step_name(one, corpora)].sizes
+        sizes[one] = replace(stored, train=min(stored.train, one.checked.sample_words or stored.train))
     samples = {}
     for recipe in corpora.recipes:
         parts = [sizes[ingredient] for ingredient in recipe.unedited.ingredients]

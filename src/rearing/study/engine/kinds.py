@@ -24,8 +24,10 @@ class Kind:
 KINDS = {
     "text": Kind("corpora.source.WriteSource", 1, preparation=True, source=True),
     "language": Kind("corpora.source.WriteSource", 1, preparation=True, source=True),
+    "regenerate": Kind("corpora.source.Regenerate", 1, preparation=True),
     "tokenizer": Kind("corpora.tokens.TrainTokenizer", 1, preparation=True),
     "mix": Kind("corpora.mix.Mix", 1, preparation=True),
+    "sample": Kind("corpora.sample.DrawSample", 1, preparation=True),
     "tokens": Kind("corpora.tokens.Tokenize", 1, preparation=True),
     "search": Kind("corpora.search.Search", 1, preparation=True),
     "edit": Kind("corpora.edit.MakeEdits", 1, preparation=True),

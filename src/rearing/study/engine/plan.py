@@ -1,6 +1,6 @@
 """What a plan is made of. Plain data, so that a stored plan can be read without the study's inputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -84,6 +84,8 @@ class Plan:
     runs: list[Run] = field(default_factory=list)
     trials: list[Run] = field(default_factory=list)
     conditions: dict[str, list[CorpusFacts]] = field(default_factory=dict)  # Each one's phases, in order.
+    # Under `redraw`, the same for each seed, by its number. `conditions` are then the first seed's.
+    redrawn: dict[str, dict[str, list[CorpusFacts]]] = field(default_factory=dict)
     # By the name that results give each outcome of a test: its facts, and `of`, the test in the study file.
     tests: dict[str, dict[str, Any]] = field(default_factory=dict)
     test_steps: dict[str, dict[str, str]] = field(default_factory=dict)  # By test: its `items` and `overlap`.
@@ -110,6 +112,16 @@ class Plan:
     def outcomes_of(self, test: str) -> list[str]:
         """The names under which the results list one of the study's tests."""
         return [name for name, facts in self.tests.items() if facts.get("of") == test] or [test]
+
+    def corpora(self) -> Iterator[tuple[str, int | None, list[CorpusFacts]]]:
+        """Each condition with its phases: once for each seed under `redraw`, or else once with no seed."""
+        for condition in self.conditions:
+            for seed in map(int, self.redrawn) if self.redrawn else [None]:
+                yield condition, seed, self.phases_of(condition, seed)
+
+    def phases_of(self, condition: str, seed: int | None) -> list[CorpusFacts]:
+        """The corpora that a condition's run of this seed learns from."""
+        return self.redrawn.get(str(seed), self.conditions).get(condition, [])
 
     def fits(self) -> list[str]:
         """The steps that make a model, each once: trials, runs, and the earlier phases of runs."""
@@ -149,8 +161,9 @@ class Plan:
 
         try:
             saved = upgrade_plan(read_sealed(folder / "plan.json"))
-            for name, phases in saved["conditions"].items():
-                saved["conditions"][name] = [CorpusFacts(**phase) for phase in phases]
+            for conditions in (saved["conditions"], *saved.get("redrawn", {}).values()):
+                for name, phases in conditions.items():
+                    conditions[name] = [CorpusFacts(**phase) for phase in phases]
             saved["steps"] = {name: Step(**step) for name, step in saved["steps"].items()}
             for key in ("runs", "trials"):
                 saved[key] = [Run(**run) for run in saved[key]]
@@ -165,5 +178,10 @@ class Plan:
         plain["steps"] = {name: vars(step) for name, step in self.steps.items()}
         plain["runs"] = [vars(run) for run in self.runs]
         plain["trials"] = [vars(run) for run in self.trials]
-        plain["conditions"] = {name: list(map(vars, phases)) for name, phases in self.conditions.items()}
+        plain["conditions"] = _plain_facts(self.conditions)
+        plain["redrawn"] = {seed: _plain_facts(conditions) for seed, conditions in self.redrawn.items()}
         return plain
+
+
+def _plain_facts(conditions: dict[str, list[CorpusFacts]]) -> dict[str, list[dict[str, Any]]]:
+    return {name: list(map(vars, phases)) for name, phases in conditions.items()}

@@ -24,3 +24,4 @@ class CorpusSection(Origin):
     tokenizer: TokenizerSettings = Bpe()
     pipeline: str = "en_core_web_sm"
     match: Match | None = None
+    redraw: bool = False  # Each seed of the study draws its own sample, refill and random controls.

@@ -11,6 +11,12 @@ from rearing.training.phases import check_freeze
 
 def check_design(corpora: Corpora) -> None:
     """Raises an InputError at the line of the first fault, and warns of what is merely doubtful."""
+    if corpora.settings.redraw and corpora.settings.tokenizer.per_condition:
+        raise corpora.scope.error(
+            "with `redraw` all seeds share a tokenizer, but a condition has no one text to train its own on. "
+            "Remove `redraw`, or `tokenizer.per_condition`.",
+            "redraw",
+        )
     if corpora.match == "sentences":
         _check_same_sentences(corpora)
     _warn_of_sizes(corpora)

@@ -43,9 +43,9 @@ def collect(
         else:
             parts[name].append(rows)
 
-    for condition, phases in plan.conditions.items():
+    for condition, drawn_by, phases in plan.corpora():
         for name, table in corpus_tables(condition, phases, folders):
-            add(name, table)
+            add(name, table if drawn_by is None else table.assign(seed=drawn_by))
     _add_tests(parts, plan, folders)
     reader = RunReader(plan, folders, _set_aside(parts))
     runs = []

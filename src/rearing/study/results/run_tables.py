@@ -83,7 +83,7 @@ class RunReader:
 
     def _phases(self, run: Run) -> list[_Phase]:
         by_number: dict[int, dict[str, Path]] = {}
-        corpora = self.plan.conditions.get(run.condition, []) if "train" in run.steps else []
+        corpora = self.plan.phases_of(run.condition, run.number) if "train" in run.steps else []
         for role, step in run.steps.items():
             number, own_role = Run.phase_of(role)
             by_number.setdefault(number or len(corpora), {})[own_role] = self.folders[step]

@@ -63,6 +63,7 @@ def plan_design(
         groups={name: test["groups"] for name, test in plan.tests.items() if test["groups"]},
         ratings={name: test["ratings"] for name, test in plan.tests.items() if test["ratings"]},
         one_tokenizer=not corpora.settings.tokenizer.per_condition,
+        redraw=corpora.settings.redraw,
         match=corpora.match if corpora.conditions else "none",
         phases={name: len(phases) for name, phases in plan.conditions.items() if len(phases) > 1},
         corpus_wording=corpus_wording(corpora),

@@ -29,6 +29,12 @@ def corpus_wording(corpora: Corpora) -> list[str]:
             described.append(f"In '{name}', {_edits(phases[0].recipe.own_edits)}.")
     if len(described) > _MOST:
         described[_MOST:] = [f"The manifest gives the other {count(len(described) - _MOST, 'condition')}."]
+    if corpora.settings.redraw:
+        described.append(
+            "Every random choice in the making of a training text, its sample included, was made afresh for "
+            "each seed. Within a seed, conditions of one source shared their sample. The validation text, "
+            "the tokenizer and the tests were the same for all seeds."
+        )
     if corpora.rewords_tests:
         described.append(
             "Where an edit left an item's variants with no common prefix, every model scored them as whole "
@@ -80,6 +86,8 @@ def _tokenizer(corpora: Corpora) -> str:
         trained = "once on the unedited text of all the sources, in equal parts"
     else:
         trained = "once on the unedited text"
+    if corpora.settings.redraw and any(one.checked.sample_words for one in sources):
+        trained += ", before any sample was taken"
     return f"The tokens were those of {tokenizer.describe()}, trained {trained}."
 
 

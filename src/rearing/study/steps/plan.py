@@ -31,7 +31,8 @@ def make_plan(study: Study) -> Plan:
         plan.settings["models"][name]["tuning"] = network.tuning and network.tuning.model_dump(mode="json")
     ngrams = {name: model for name, model in models.items() if isinstance(model, NgramModel)}
 
-    conditions = plan_corpora(plan, corpora)
+    planned = plan_corpora(plan, corpora, file.seeds, any(network.tuning for network in networks.values()))
+    conditions = planned.first
     if not conditions:
         for name in (*networks, *ngrams):
             raise scope.error("this model needs a `corpus` to learn from. Add one.", "models", name)
@@ -39,10 +40,10 @@ def make_plan(study: Study) -> Plan:
     own_pairs, own_sets = _own_tests(corpora)
     list_own_pairs(plan, own_pairs)
     plan_dropped_pairs(plan, own_pairs, conditions)
-    tests = plan_tests(plan, scope, file.tests, conditions, scoring_limits(networks, conditions), own_sets)
+    tests = plan_tests(plan, scope, file.tests, planned, scoring_limits(networks, conditions), own_sets)
     constructions = list(corpora.constructions.by_name)
-    plan_ngrams(plan, scope, ngrams, conditions, tests, constructions)
-    plan_networks(plan, scope, networks, file.seeds, conditions, tests, constructions)
+    plan_ngrams(plan, scope, ngrams, planned, tests, constructions)
+    plan_networks(plan, scope, networks, file.seeds, planned, tests, constructions)
 
     wording = {name: network.architecture.describe() for name, network in networks.items()}
     wording.update({name: model.describe() for name, model in ngrams.items()})
@@ -106,10 +107,9 @@ def _warn_of_weak_controls(
             "Each condition has its own tokenizer. The texts are matched under the unedited text's, so "
             "the models' numbers of tokens and updates will differ a little."
         )
-    if networks and len(seeds) < FEWEST_SEEDS:
-        scope.warn(
-            "With under three seeds, networks get no verdicts. Add seeds before you conclude anything."
-        )
+    if (networks or corpora.settings.redraw) and len(seeds) < FEWEST_SEEDS:
+        who = "models" if corpora.settings.redraw else "networks"
+        scope.warn(f"With under three seeds, {who} get no verdicts. Add seeds before you conclude anything.")
     for name, network in networks.items():
         training, tuning = network.training, network.tuning
         batch_differs = tuning and tuning.batch_tokens and not tuning.condition
@@ -126,7 +126,7 @@ def _warn_of_unused_keys(study: Study, plan: Plan) -> None:
     has_sets = any(name not in with_items for name in study.settings.tests)
     given = study.settings.model_fields_set
     for key in ("training", "tuning", "seeds") if not study.networks else ():
-        if key in given:
+        if key in given and not (key == "seeds" and plan.redrawn):
             study.scope.warn(f"`{key}` is not used, since the study trains no network.")
     for phases in study.corpora.conditions.values():
         if not any(phase.settings.test for phase in phases[:-1]):

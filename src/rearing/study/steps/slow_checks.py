@@ -24,6 +24,8 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
     for ingredient in corpora.ingredients:
         if source_step_name(ingredient, corpora) not in finished:
             ingredient.checked.check_thoroughly()
+        if "regenerate" in to_do.values():
+            ingredient.checked.check_regenerating()
     if "search" in to_do.values():
         _check_constructions(corpora)
     if {"trial", "train"} & set(to_do.values()):

@@ -1,12 +1,14 @@
 """Generates the sets and the minimal pairs of one language."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from rearing.languages.categorial.language import TRAINING_SETS, Language
 from rearing.languages.categorial.load import recipes_of
-from rearing.languages.categorial.sampling.filling import Exhausted, Filler, Sentence
+from rearing.languages.categorial.sampling.filling import WORD, Exhausted, Filler, Sentence
 from rearing.languages.categorial.sampling.pairs import draw_pairs
 from rearing.languages.categorial.sampling.phrases import Template
 from rearing.languages.categorial.sampling.recipes import Source, source
@@ -56,15 +58,39 @@ def generate(language: Language, seed: int) -> LanguageData:
     return LanguageData({name: sets[name] for name in language.grammar.sets}, pairs)
 
 
-def _prepare(language: Language) -> tuple[dict[str, list[Source]], dict[str, dict[Template, list[Twin]]]]:
+def redraw_training(language: Language, seed: int, held_out: Iterable[list[str]]) -> SentenceSet:
+    """Another set `train`, which has none of these sentences."""
+    grammar, filler = language.grammar, Filler(language.grammar)
+    index = {word: position for position, word in enumerate(grammar.vocabulary)}
+    for words in held_out:
+        if all(word in index for word in words):
+            filler.seen.add(np.array([index[word] for word in words], WORD).tobytes())
+    try:
+        return draw_set(language, "train", _recipes(language, "train"), seed, filler)
+    except Exhausted as error:
+        raise too_few_sentences(language, "train", [error.template], "they ran out") from None
+
+
+def check_redrawing(language: Language) -> None:
+    """Raises an InputError if `redraw_training` may run out, with all other sets and the pairs held out."""
+    _prepare(language, redraws=True)
+
+
+def _recipes(language: Language, name: str) -> list[Source]:
+    recipes = recipes_of(language.grammar.spec, name)
+    return [source(language, recipe, place) for place, recipe in recipes.items()]
+
+
+def _prepare(
+    language: Language, redraws: bool = False
+) -> tuple[dict[str, list[Source]], dict[str, dict[Template, list[Twin]]]]:
     """Each set's recipes, and each pair set's templates with their twins."""
     grammar = language.grammar
     sources = {}
     # Training sets take their sentences first, so that no test set has a bearing on them.
     for name in dict.fromkeys([*TRAINING_SETS, *grammar.sets]):
         if name in grammar.sets:
-            recipes = recipes_of(grammar.spec, name)
-            sources[name] = [source(language, recipe, place) for place, recipe in recipes.items()]
+            sources[name] = _recipes(language, name)
     options = {name: twins(language, name) for name in grammar.pairs}
-    check_supply(language, sources, {name: list(own) for name, own in options.items()})
+    check_supply(language, sources, {name: list(own) for name, own in options.items()}, redraws)
     return sources, options

@@ -61,18 +61,32 @@ class _Demand:
 
 
 def check_supply(
-    language: Language, sources: dict[str, list[Source]], pair_templates: dict[str, list[Template]]
+    language: Language,
+    sources: dict[str, list[Source]],
+    pair_templates: dict[str, list[Template]],
+    redraws: bool = False,
 ) -> None:
-    """Raises an InputError if the sets, given by their recipes, or the pair sets may run out of sentences."""
+    """Raises an InputError if the sets, given by their recipes, or the pair sets may run out of sentences.
+
+    With `redraws`, the set `train` must also find its sentences once all the others have taken theirs.
+    """
     grammar = language.grammar
     sets = [_set_demand(name, grammar.sets[name], recipes) for name, recipes in sources.items()]
     for demand in sets:
         _check(language, demand, sets)
     # A pair's good sentence may be in a test set, but not in training.
     training = [demand for demand in sets if demand.name in TRAINING_SETS]
-    for name, templates in pair_templates.items():
-        demand = _pair_demand(name, grammar.pairs[name], templates)
+    pairs = [_pair_demand(name, grammar.pairs[name], templates) for name, templates in pair_templates.items()]
+    for demand in pairs:
         _check(language, demand, [*training, demand])
+    for demand in sets:
+        if redraws and demand.name == "train":
+            _check(
+                language,
+                demand,
+                [*sets, *pairs],
+                "With `redraw`, each seed's training text avoids every set and pair. ",
+            )
 
 
 def _set_demand(name: str, size: int, recipes: list[Source]) -> _Demand:
@@ -103,7 +117,7 @@ def _pair_demand(name: str, size: int, templates: list[Template]) -> _Demand:
     return _Demand(name, size, dict.fromkeys(templates, draws), [templates])
 
 
-def _check(language: Language, demand: _Demand, rivals: list[_Demand]) -> None:
+def _check(language: Language, demand: _Demand, rivals: list[_Demand], cause: str = "") -> None:
     """`rivals` are all that draw from the same sentences, `demand` among them."""
     capacity = language.grammar.capacity
     shortages = []
@@ -126,7 +140,7 @@ def _check(language: Language, demand: _Demand, rivals: list[_Demand]) -> None:
     why = f"for {', '.join(takers)} about {_total(templates, rivals).average:,.0f} would be drawn"
     if ratio <= 1:
         why += ", which by chance may be too many"
-    raise too_few_sentences(language, demand.name, templates, why)
+    raise too_few_sentences(language, demand.name, templates, why, cause)
 
 
 def _total(templates: Collection[Template], rivals: Iterable[_Demand]) -> _Draws:
@@ -141,7 +155,9 @@ def _total(templates: Collection[Template], rivals: Iterable[_Demand]) -> _Draws
     return total
 
 
-def too_few_sentences(language: Language, name: str, templates: list[Template], why: str) -> InputError:
+def too_few_sentences(
+    language: Language, name: str, templates: list[Template], why: str, cause: str = ""
+) -> InputError:
     """The error for a set or pair set whose `templates` cannot give it enough sentences."""
     grammar = language.grammar
     example = f"'{grammar.show(templates[0])}'"
@@ -155,5 +171,5 @@ def too_few_sentences(language: Language, name: str, templates: list[Template], 
     return grammar.document.error(
         ("pairs" if name in grammar.pairs else "sets", name),
         f"{subject} {capacity:,} sentence{'s' * (capacity > 1)}, and {why}. No sentence may come twice. "
-        f"Give the classes more words ({sizes}), ask for fewer sentences, or leave out that length.",
+        f"{cause}Give the classes more words ({sizes}), ask for fewer sentences, or leave out that length.",
     )

@@ -34,7 +34,7 @@ class MakeEdits(Strict):
 
     def run(self, job: Job) -> None:
         unedited = Corpus(job.inputs["tokens"])
-        detectors = self.detection.detectors(job, job.inputs["text"])
+        detectors = self.detection.detectors(job)
         texts, lengths = Texts(job.inputs["text"] / "train.txt", []), unedited.training.lengths
         draft = Draft(
             texts, lengths, unedited.tokenizer, stored_instances(job), detectors, self.seed, self.refill

@@ -27,12 +27,14 @@ class Mix(Strict):
     shares: list[float]
     tokens: int | None = None
     seed: int = 0
+    with_training: bool = True  # Under `redraw`, each seed draws its own.
 
     def run(self, job: Job) -> None:
         tokenizer = load_tokenizer(job.inputs["tokenizer"] / "tokenizer.json")
         folders = [job.inputs[f"text:{number}"] for number in range(len(self.shares))]
-        training = [folder / "train.txt" for folder in folders]
-        write_lines(job.out / "train.txt", self._draw(training, tokenizer, self.tokens))
+        if self.with_training:
+            training = [folder / "train.txt" for folder in folders]
+            write_lines(job.out / "train.txt", self._draw(training, tokenizer, self.tokens))
         if len(folders) == 1:
             shutil.copy(folders[0] / "validation.txt", job.out)
             if (folders[0] / "treebank").exists():
@@ -47,7 +49,12 @@ class Mix(Strict):
             file.unlink()
 
     def _draw(self, files: list[Path], tokenizer: Tokenizer, tokens: int | None) -> Iterator[str]:
-        lengths = [_lengths(file, tokenizer) for file in files]
+        chosen = self.choose([_lengths(file, tokenizer) for file in files], tokens)
+        for file, taken in zip(files, chosen, strict=True):
+            yield from compress(read_lines(file), taken)
+
+    def choose(self, lengths: list[np.ndarray], tokens: int | None) -> list[np.ndarray]:
+        """For each source, whether to take each of its lines, given how many tokens they have."""
         sizes = [int(of_file.sum(dtype=np.int64)) for of_file in lengths]
         most = [size / share for size, share in zip(sizes, self.shares, strict=True)]
         limit, shortest = int(min(most) + 1e-6), self.names[int(np.argmin(most))]
@@ -59,8 +66,7 @@ class Mix(Strict):
             )
         ends = np.rint(np.cumsum(self.shares) * (tokens or limit)).astype(np.int64)
         amounts = np.minimum(np.diff(ends, prepend=0), sizes)
-        for file, of_file, amount in zip(files, lengths, amounts, strict=True):
-            yield from compress(read_lines(file), self._sample(of_file, int(amount)))
+        return [self._sample(of_file, int(amount)) for of_file, amount in zip(lengths, amounts, strict=True)]
 
     def _sample(self, lengths: np.ndarray, tokens: int) -> np.ndarray:
         """Which lines to take. A smaller sample is within a larger one, but for its last lines."""

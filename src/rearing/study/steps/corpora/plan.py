@@ -2,23 +2,44 @@
 
 from dataclasses import replace
 
+from rearing.report.wording import listing
 from rearing.study.engine.plan import CorpusFacts, Plan
 from rearing.study.file.fairness import check_design
 from rearing.study.file.recipes import Corpora, Recipe
 from rearing.study.steps.corpora.edited import EditedCorpus, plan_edited
-from rearing.study.steps.corpora.planned import Conditions, PlannedCorpus, PlannedPhase
+from rearing.study.steps.corpora.planned import Conditions, PlannedCorpora, PlannedCorpus, PlannedPhase
 from rearing.study.steps.corpora.search import SearchPlanner
 from rearing.study.steps.corpora.unedited import plan_texts
 from rearing.study.steps.corpora.validation import plan_validation
 from rearing.study.steps.corpora.wording import wording_of
+from rearing.study.steps.drawing import Drawing
 from rearing.study.steps.tests.own_tests import plan_own_tests
 
+# Tuning is done on this seed's corpora even if the study lacks it, so that no list of seeds changes a choice.
+_TUNING_SEED = 1
 
-def plan_corpora(plan: Plan, corpora: Corpora) -> Conditions:
-    """Adds the steps that make every corpus, and gives each condition's phases."""
+
+def plan_corpora(plan: Plan, corpora: Corpora, seeds: list[int], is_tuned: bool) -> PlannedCorpora:
+    """Adds the steps that make every corpus, for each of the `seeds` if they draw their own."""
     check_design(corpora)
-    searches = SearchPlanner(plan, corpora)
-    edited = plan_edited(plan, corpora, plan_texts(plan, corpora), searches)
+    searches = SearchPlanner(corpora)
+    if not corpora.settings.redraw:
+        conditions = _plan_drawing(Drawing(plan), corpora, searches)
+        plan.conditions = _phase_facts(conditions)
+        return PlannedCorpora({None: conditions}, conditions)
+    needed = dict.fromkeys([_TUNING_SEED, *seeds] if is_tuned else seeds)
+    drawn = {seed: _plan_drawing(Drawing(plan, seed), corpora, searches) for seed in needed}
+    plan.conditions = _phase_facts(drawn[seeds[0]])
+    plan.redrawn = {str(seed): _phase_facts(drawn[seed]) for seed in seeds}
+    planned = PlannedCorpora({seed: drawn[seed] for seed in seeds}, next(iter(drawn.values())))
+    _warn_of_undrawn(corpora, planned.first)
+    return planned
+
+
+def _plan_drawing(drawing: Drawing, corpora: Corpora, searches: SearchPlanner) -> Conditions:
+    """Adds the steps of one seed's corpora, and gives each condition's phases."""
+    plan = drawing.plan
+    edited = plan_edited(drawing, corpora, plan_texts(drawing, corpora), searches)
     validation = plan_validation(plan, corpora, edited, searches)
 
     planned = {}
@@ -30,10 +51,13 @@ def plan_corpora(plan: Plan, corpora: Corpora) -> Conditions:
         test_wording = wording_of(recipe, "tests", searches)
         own_tests = steps.unedited.own_tests
         if own_tests and (test_wording.edits or not lexicon):
-            own_tests = plan_own_tests(plan, recipe.name, steps.unedited, training["tokens"], test_wording)
+            own_tests = plan_own_tests(plan, recipe.name, steps.unedited, steps.tokenizer, test_wording)
         planned[recipe] = PlannedCorpus(
             name=recipe.name,
             text=steps.unedited.text,
+            source=steps.unedited.source,
+            tokenizer=steps.tokenizer,
+            seed=drawing.seed if drawing.owns(training.values()) else None,
             edit=[steps.edit, "corpus"] if steps.edit else None,
             training=training,
             verify=[steps.verify, ""] if steps.verify and searches.sought(recipe) else None,
@@ -48,13 +72,33 @@ def plan_corpora(plan: Plan, corpora: Corpora) -> Conditions:
 
     conditions: Conditions = {}
     for name, phases in corpora.conditions.items():
-        conditions[name], plan.conditions[name] = [], []
-        for phase in phases:
-            corpus, settings = planned[phase.recipe], phase.settings
-            conditions[name].append(PlannedPhase(corpus, settings))
-            facts = replace(corpus.facts, reset=list(settings.reset), freeze=list(settings.freeze))
-            plan.conditions[name].append(facts)
+        conditions[name] = [PlannedPhase(planned[phase.recipe], phase.settings) for phase in phases]
     return conditions
+
+
+def _phase_facts(conditions: Conditions) -> dict[str, list[CorpusFacts]]:
+    facts: dict[str, list[CorpusFacts]] = {name: [] for name in conditions}
+    for name, phases in conditions.items():
+        for phase in phases:
+            own = phase.settings
+            facts[name].append(replace(phase.corpus.facts, reset=list(own.reset), freeze=list(own.freeze)))
+    return facts
+
+
+def _undrawn(conditions: Conditions) -> list[str]:
+    """The conditions that end on one corpus for all seeds."""
+    return [name for name, phases in conditions.items() if phases[-1].corpus.seed is None]
+
+
+def _warn_of_undrawn(corpora: Corpora, conditions: Conditions) -> None:
+    """One such condition is as it should be: it is the whole text, against which the others vary."""
+    names = _undrawn(conditions)
+    if len(names) > 1 or len(names) == len(conditions):
+        corpora.scope.warn(
+            f"`redraw` has nothing to draw in {listing(names)}, so all seeds share a corpus there, and an "
+            "n-gram is the same for each. A result that rests on nothing else holds only for that very text. "
+            "To give each seed a sample, set `train_words`."
+        )
 
 
 def _facts(corpora: Corpora, recipe: Recipe, steps: EditedCorpus) -> CorpusFacts:

@@ -15,6 +15,9 @@ class PlannedCorpus:
 
     name: str
     text: Need  # The unedited lines.
+    source: Need  # Any trees of those lines. This and the tokenizer are the same for every seed.
+    tokenizer: Need
+    seed: int | None  # Under `redraw`, unless nothing in it is drawn and so all seeds share it.
     edit: Need | None  # The order of those lines, and any new ones.
     training: dict[str, Need]  # What `open_corpus` needs.
     verify: Need | None  # Its instances, if constructions are counted in it.
@@ -36,6 +39,19 @@ class PlannedPhase:
 
 
 Conditions = dict[str, list[PlannedPhase]]
+
+
+@dataclass(frozen=True)
+class PlannedCorpora:
+    """The corpora of every condition, for each seed."""
+
+    by_seed: dict[int | None, Conditions]  # Without `redraw` it has only None, which stands for all seeds.
+    tuned_on: Conditions
+
+    @property
+    def first(self) -> Conditions:
+        """For asking what is the same for every seed."""
+        return next(iter(self.by_seed.values()))
 
 
 def open_corpus(job: Job, suffix: str = "") -> Corpus:

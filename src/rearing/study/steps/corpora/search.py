@@ -15,11 +15,13 @@ from rearing.inputs.keyed import Reference
 from rearing.inputs.python.usercode import names_code
 from rearing.inputs.references import Scope
 from rearing.inputs.yamlfile import Strict
-from rearing.study.engine.plan import Need, Plan
+from rearing.study.engine.plan import Need
 from rearing.study.engine.worker import Job
 from rearing.study.file.corpus import CorpusSection
 from rearing.study.file.recipes import SHARED, Corpora, Recipe
+from rearing.study.steps.corpora.sample import search_sample
 from rearing.study.steps.corpora.unedited import PlannedText
+from rearing.study.steps.drawing import Drawing
 
 
 class Sought(Strict):
@@ -41,8 +43,12 @@ class Detection(Strict):
         """The user's files that it reads."""
         return [file for sought in self.constructions.values() for file in sought.files]
 
-    def detectors(self, job: Job, text: Path) -> dict[str, Detector]:
-        """A detector for each construction, by name. `text` is a source's folder, with any trees."""
+    def detectors(self, job: Job, text: Path | None = None) -> dict[str, Detector]:
+        """A detector for each construction, by name.
+
+        `text` is a source's folder, with any trees. By default it is the job's `source`, or else its `text`.
+        """
+        text = text or job.inputs.get("source", job.inputs["text"])
         cache, trees = job.store.folder / "annotations", text / "treebank"
         detectors = {}
         for name, sought in self.constructions.items():
@@ -74,12 +80,20 @@ def plan_detection(
 
 
 class Search(Strict):
-    """Writes matches.parquet, as `find_instances` gives it, and notes.json if a treebank left doubts."""
+    """Writes matches.parquet, as `find_instances` gives it, and notes.json if a treebank left doubts.
+
+    For a seed's `sample`, the table is in found/, and is the same whatever other seeds there are. Lines that
+    the `earlier` search knew are not searched again, and known/ hands them on with the new ones.
+    """
 
     detection: Detection
+    sample: bool = False
 
     def run(self, job: Job) -> None:
-        (detector,) = self.detection.detectors(job, job.inputs["text"]).values()
+        (detector,) = self.detection.detectors(job).values()
+        if self.sample:
+            search_sample(detector, job.inputs["text"], job.inputs.get("earlier"), job.out)
+            return
         found = find_instances(detector, read_lines(job.inputs["text"] / "train.txt"))
         found.to_parquet(job.out / "matches.parquet")
         if notes := doubts(detector, "the corpus's utterances"):
@@ -112,11 +126,21 @@ def stored_instances(job: Job) -> dict[str, pd.DataFrame]:
     return {name: pd.read_parquet(path / "matches.parquet") for name, path in job.inputs_of("search").items()}
 
 
+def lines_and_trees(recipe: Recipe, text: PlannedText) -> dict[str, Need]:
+    """What a step needs to search a text. A seed's sample of a treebank leaves its trees with the source."""
+    source = recipe.unedited.single
+    if source and source.treebank and text.source != text.text:
+        return {"text": text.text, "source": text.source}
+    return {"text": text.text}
+
+
 class SearchPlanner:
     """Plans the searches of one study. Corpora that have one text share them."""
 
-    def __init__(self, plan: Plan, corpora: Corpora):
-        self._plan, self._corpora = plan, corpora
+    def __init__(self, corpora: Corpora):
+        self._corpora = corpora
+        self._added: dict[tuple[str, int | None], Need] = {}  # By the step's name and the seed.
+        self._latest: dict[tuple[str, ...], Need] = {}  # Of a sample, by its construction and its sources.
         self._detections: dict[tuple[bool, tuple[str, ...]], Detection] = {}
 
     def sought(self, recipe: Recipe) -> list[str]:
@@ -124,17 +148,30 @@ class SearchPlanner:
         is_prelude = recipe.vocabulary != SHARED and recipe.unedited.language and not recipe.own_edits
         return [] if is_prelude else list(self._corpora.constructions.by_name)
 
-    def add(self, recipe: Recipe, text: PlannedText) -> dict[str, Need]:
+    def add(self, drawing: Drawing, recipe: Recipe, text: PlannedText) -> dict[str, Need]:
         """Adds the searches of a corpus's text that the plan lacks, and gives all of them by role."""
         where = f" in the text{text.label}" if text.label else ""
         needs = {}
         for name in self.sought(recipe):
             step = f"search for {name}{where}"
-            if step not in self._plan.steps:
-                search = Search(detection=self.detection(recipe, [name]))
-                self._plan.add("search", step, search, {"text": text.text}, search.detection.paths())
-            needs[f"search:{name}"] = [step, ""]
+            if (step, drawing.seed) not in self._added:
+                self._added[step, drawing.seed] = self._add_one(drawing, step, name, recipe, text)
+            needs[f"search:{name}"] = self._added[step, drawing.seed]
         return needs
+
+    def _add_one(self, drawing: Drawing, step: str, name: str, recipe: Recipe, text: PlannedText) -> Need:
+        detection, needs = self.detection(recipe, [name]), lines_and_trees(recipe, text)
+        # A treebank is only looked up, and what it leaves in doubt is counted for the whole sample.
+        if not text.numbered_in or "source" in needs:
+            return drawing.add("search", step, Search(detection=detection), needs, detection.paths()).need()
+        chain = (name, *text.numbered_in)
+        if chain in self._latest:
+            needs["earlier"] = self._latest[chain]
+        search = drawing.add(
+            "search", step, Search(detection=detection, sample=True), needs, detection.paths()
+        )
+        self._latest[chain] = search.need("known")
+        return search.need("found")
 
     def detection(self, recipe: Recipe, names: Iterable[str]) -> Detection:
         """How to find these constructions in a corpus."""

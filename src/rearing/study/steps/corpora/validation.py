@@ -21,11 +21,12 @@ class WordValidation(Strict):
 
     A line leaves the validation text of all if any edit drops it, or if any of them trains on it, in any
     wording: because it is `injected`, or is in a text that is given as `trained:NUMBER`. So they go on being
-    validated on the same sentences.
+    validated on the same sentences. With `redraw`, a line leaves if any seed at all could inject it.
     """
 
     wordings: list[Wording]
     injected: list[NewLines] = []
+    redraw: bool = False
 
     def run(self, job: Job) -> None:
         lines = list(read_lines(job.inputs["text:0"] / "validation.txt"))
@@ -53,7 +54,9 @@ class WordValidation(Strict):
         unseen: set[str] = set()
         for version in versions:
             unseen.update(_folded(line) for line in version if line is not None)
-        trained_on: list[Iterable[str]] = [lines.read() for lines in self.injected]
+        trained_on: list[Iterable[str]] = []
+        for lines in self.injected:
+            trained_on.append(lines.under_any_seed(unseen) if self.redraw else lines.read())
         trained_on += [read_lines(folder / "train.txt") for folder in job.inputs_of("trained").values()]
         for text in trained_on:
             unseen.difference_update(map(_folded, text))
@@ -72,7 +75,10 @@ def _folded(line: str) -> str:
 def plan_validation(
     plan: Plan, corpora: Corpora, edited: dict[Recipe, EditedCorpus], searches: SearchPlanner
 ) -> dict[Recipe, Need]:
-    """Adds a step for each validation text that may change. Gives each such corpus's wording of it."""
+    """Adds a step for each validation text that may change. Gives each such corpus's wording of it.
+
+    These steps need nothing that a seed draws, so the `edited` corpora may be any seed's.
+    """
     sharing: dict[str, list[Recipe]] = {}
     for recipe in edited:
         sharing.setdefault(recipe.unedited.validation_id, []).append(recipe)
@@ -82,7 +88,9 @@ def plan_validation(
             earlier[phase.recipe.unedited.validation_id] += [before.recipe for before in phases[:number]]
     planned = {}
     for validation_id, recipes in sharing.items():
-        planned.update(_plan_one_text(plan, recipes, earlier[validation_id], edited, searches))
+        planned.update(
+            _plan_one_text(plan, recipes, earlier[validation_id], edited, searches, corpora.settings.redraw)
+        )
     return planned
 
 
@@ -92,10 +100,12 @@ def _plan_one_text(
     earlier: list[Recipe],
     edited: dict[Recipe, EditedCorpus],
     searches: SearchPlanner,
+    redraw: bool,
 ) -> dict[Recipe, Need]:
     """`recipes` share a validation text, and the `earlier` ones are trained on before one of them."""
     injected = _injected([*recipes, *earlier])
-    rivals = dict.fromkeys(tuple(edited[one].unedited.text) for one in _may_hold_it(recipes, earlier))
+    texts = (text for one in _may_hold_it(recipes, earlier) for text in edited[one].unedited.drawn_from)
+    rivals = dict.fromkeys(map(tuple, texts))
     if not injected and not rivals and not any(recipe.edits("validation") for recipe in recipes):
         return {}
 
@@ -106,15 +116,18 @@ def _plan_one_text(
     numbers: dict[tuple[str, ...], int] = {}  # By a wording and its tokenizer.
     planned = {}
     for recipe in recipes:
-        wording, tokens = wording_of(recipe, "validation", searches), edited[recipe].training["tokens"]
+        wording, tokens = wording_of(recipe, "validation", searches), edited[recipe].tokenizer
         number = numbers.setdefault((fingerprint(wording), *tokens), len(wordings))
         if number == len(wordings):
             wordings.append(wording)
             files += wording.detection.paths()
-            needs[f"text:{number}"] = edited[recipe].unedited.text
+            needs[f"text:{number}"] = edited[recipe].unedited.source
             needs[f"tokens:{number}"] = tokens
         planned[recipe] = [name, str(number)]
-    plan.add("validation", name, WordValidation(wordings=wordings, injected=injected), needs, files)
+    settings = WordValidation(wordings=wordings, injected=injected)
+    plan.add(
+        "validation", name, settings.model_copy(update={"redraw": True}) if redraw else settings, needs, files
+    )
     return planned
 
 

@@ -65,7 +65,7 @@ class Verify(MakeEdits):
         self, job: Job, texts: Texts, order: np.ndarray, stored: int
     ) -> dict[str, pd.DataFrame]:
         found, tables = {}, stored_instances(job)
-        for name, detector in self.detection.detectors(job, job.inputs["text"]).items():
+        for name, detector in self.detection.detectors(job).items():
             if texts.added:
                 tables[name] = join([tables[name], find_instances(detector, texts.added, stored)])
             found[name] = occurrences(tables[name], order)

@@ -6,6 +6,7 @@ from rearing.study.engine.plan import Plan
 from rearing.study.engine.worker import Job
 from rearing.study.file.networks import CheckedNetwork
 from rearing.study.steps.corpora.planned import open_corpus
+from rearing.study.steps.drawing import with_seed
 from rearing.study.steps.runs.stages import Stage
 from rearing.training.settings import check_training
 
@@ -46,7 +47,8 @@ def plan_length_check(
                 checked.add(case)
                 _check_sizes(network.architecture, stage, block, batch, names_parts)
         if block is None and corpus.longest is None:
-            unknown.update({f"{role}:{corpus.name}": need for role, need in corpus.training.items()})
+            label = with_seed(corpus.name, corpus.seed)
+            unknown.update({f"{role}:{label}": need for role, need in corpus.training.items()})
             batch_tokens = max(batch_tokens, training.batch_tokens)
     if unknown:
         settings = CheckLengths(network=network.architecture, batch_tokens=batch_tokens)

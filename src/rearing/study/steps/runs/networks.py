@@ -7,7 +7,7 @@ from rearing.inputs.references import Scope
 from rearing.study.engine.plan import Need, Plan, Run
 from rearing.study.file.networks import CheckedNetwork
 from rearing.study.file.top_level import MAX_RUNS
-from rearing.study.steps.corpora.planned import Conditions
+from rearing.study.steps.corpora.planned import Conditions, PlannedCorpora
 from rearing.study.steps.runs.exposure import Exposure
 from rearing.study.steps.runs.lengths import plan_length_check
 from rearing.study.steps.runs.score import plan_scores
@@ -22,19 +22,21 @@ def plan_networks(
     scope: Scope,
     networks: Mapping[str, CheckedNetwork],
     seeds: list[int],
-    conditions: Conditions,
+    corpora: PlannedCorpora,
     tests: dict[str, PlannedTest],
     constructions: list[str],
 ) -> None:
     """Adds a run of each network with each seed in each condition."""
-    stages = share_stages(conditions)
-    distinct = list(dict.fromkeys(chain.from_iterable(stages.values())))
+    stages = share_stages(corpora.tuned_on)
+    distinct = _each_once(stages)
     tunings = {name: TuningPlanner(plan, name, network, stages) for name, network in networks.items()}
     fits = sum(len(distinct) * len(seeds) + tuning.trial_count(distinct) for tuning in tunings.values())
     if fits > MAX_RUNS:
         raise scope.error(f"the study has {fits:,} fits, over the limit of {MAX_RUNS:,}. Split it.")
+    drawn = {seed: share_stages(own) for seed, own in corpora.by_seed.items() if seed is not None}
+    every_stage = list(chain(distinct, *map(_each_once, drawn.values())))
     for name, network in networks.items():
-        plan_length_check(plan, name, network, distinct, tunings[name].largest_batch)
+        plan_length_check(plan, name, network, every_stage, tunings[name].largest_batch)
     for stage in distinct:
         for tuning in tunings.values():
             tuning.add_trials(stage)
@@ -44,10 +46,14 @@ def plan_networks(
     ]
     # Seed by seed, so that a study that is stopped half-way has some of everything.
     for seed in seeds:
-        for condition, phases in conditions.items():
+        for condition, phases in corpora.first.items():
             tested = [phase.settings.test for phase in phases]
             for planner in planners:
-                planner.add_run(condition, stages[condition], tested, seed)
+                planner.add_run(condition, drawn.get(seed, stages)[condition], tested, seed)
+
+
+def _each_once(stages: dict[str, list[Stage]]) -> list[Stage]:
+    return list(dict.fromkeys(chain.from_iterable(stages.values())))
 
 
 def scoring_limits(networks: Mapping[str, CheckedNetwork], conditions: Conditions) -> dict[str, int]:

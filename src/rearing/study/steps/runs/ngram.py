@@ -1,8 +1,9 @@
-"""Estimating an n-gram model on each condition. It has no seeds."""
+"""Estimating an n-gram model on each condition. It has seeds only if they draw their own corpora."""
 
 import shutil
 import time
 from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.worker import Job
 from rearing.study.file.models import NgramModel
 from rearing.study.file.top_level import MAX_RUNS
-from rearing.study.steps.corpora.planned import Conditions, open_corpus
+from rearing.study.steps.corpora.planned import PlannedCorpora, open_corpus
+from rearing.study.steps.drawing import with_seed
 from rearing.study.steps.runs.exposure import Tally
 from rearing.study.steps.runs.record import RunRecord, Summary
 from rearing.study.steps.runs.score import plan_scores
@@ -44,12 +46,16 @@ def plan_ngrams(
     plan: Plan,
     scope: Scope,
     models: Mapping[str, NgramModel],
-    conditions: Conditions,
+    corpora: PlannedCorpora,
     tests: dict[str, PlannedTest],
     constructions: list[str],
 ) -> None:
-    """Adds a run of each n-gram model on the corpus that each condition ends on."""
-    count = len(models) * len(conditions)
+    """Adds a run of each n-gram model on the corpus that each condition ends on.
+
+    Seeds that share a corpus have a run each, of the same steps.
+    """
+    conditions = corpora.first
+    count = len(models) * len(conditions) * len(corpora.by_seed)
     if count > MAX_RUNS:
         raise scope.error(f"the study has {count:,} n-grams, over the limit of {MAX_RUNS:,}. Split it.")
     if models and any(len(phases) > 1 for phases in conditions.values()):
@@ -58,10 +64,10 @@ def plan_ngrams(
         )
     if models and any(phases[-1].settings.own_training() for phases in conditions.values()):
         scope.warn("An n-gram model has no budget or training settings: it reads its whole corpus once.")
-    for condition, phases in conditions.items():
-        corpus = phases[-1].corpus
-        for name, model in models.items():
-            label = f"{condition} / {name}"
+    for seed, drawn in corpora.by_seed.items():
+        for (condition, phases), (name, model) in product(drawn.items(), models.items()):
+            corpus = phases[-1].corpus
+            label = with_seed(f"{condition} / {name}", corpus.seed)
             counted = plan.add("ngram", f"estimate {label}", Estimate(order=model.order), corpus.training)
             steps = {
                 "train": counted.name,
@@ -70,4 +76,4 @@ def plan_ngrams(
             if corpus.verify:
                 tally = Tally(constructions=constructions)
                 steps["exposure"] = plan.add("tally", f"count {label}", tally, {"verify": corpus.verify}).name
-            plan.runs.append(Run(condition, name, None, steps))
+            plan.runs.append(Run(condition, name, seed, steps))

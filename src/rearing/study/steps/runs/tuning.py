@@ -61,7 +61,7 @@ class TuningPlanner:
                 advice = choices(tuning.condition, stages)
                 raise scope.error(f"there is no condition '{tuning.condition}'. {advice}", "condition")
             self._tuned_on = stages[tuning.condition][-1]
-        self._choices: dict[Stage, Need] = {}
+        self._choices: dict[str, Need] = {}  # By the stage's label, which is the same for every seed.
 
     @property
     def largest_batch(self) -> int | None:
@@ -103,13 +103,13 @@ class TuningPlanner:
                 Run(stage.label, self._model, number, {"trial": step.name, "choose": choose})
             )
             tried[f"trial:{number}"] = step.need()
-        self._choices[stage] = self._plan.add("choose", choose, Choose(searched=self._searched), tried).need(
-            "best"
-        )
+        self._choices[stage.label] = self._plan.add(
+            "choose", choose, Choose(searched=self._searched), tried
+        ).need("best")
 
     def choice_for(self, stage: Stage) -> Need:
         """The settings that won, for a stage to which the tuning applies."""
-        return self._choices[self._tuned_on or stage]
+        return self._choices[(self._tuned_on or stage).label]
 
     def without_searched(self, training: Training) -> Training:
         """With the defaults for what the search sets, since those values must not be in a run's key."""

@@ -15,6 +15,7 @@ from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.suite import read_suite, repeats, whole_texts
 from rearing.scoring.measures import MeasureInFile
 from rearing.study.engine.worker import Job
+from rearing.study.steps.drawing import split_seed
 
 FOUND, DROPPED = "in training text", "dropped by an edit"
 SET_ASIDE = ["item", "text", "condition", "reason"]
@@ -25,11 +26,13 @@ class FindOverlap(Strict):
 
     It is also the last check before training: every item can be scored, and some are left to score. Each
     corpus is given as `text:NAME`, with `edit:NAME` if it has one, `tokens:NAME` if it is the first to take
-    the test under that tokenizer, and `items:NAME` if it has a wording of its own.
+    the test under that tokenizer, and `items:NAME` if it has a wording of its own. With `redraw`, each
+    NAME ends in its seed, which the table gives as `seed`.
     """
 
     measure: MeasureInFile
     limits: dict[str, int] = {}  # How many tokens each model with learned positions can score.
+    redraw: bool = False
 
     def run(self, job: Job) -> None:
         plain, worded = job.inputs["items"], job.inputs_of("items")
@@ -43,6 +46,10 @@ class FindOverlap(Strict):
             raise InputError(
                 "every item occurs in the training text, so none is left to test. Write new items."
             )
+        if self.redraw:
+            named = [split_seed(name) for name in aside["condition"]]
+            aside["condition"] = pd.array([condition for condition, _ in named], "str")
+            aside["seed"] = pd.array([seed for _, seed in named], "Int64")
         aside.to_parquet(job.out / "set_aside.parquet", index=False)
 
     def _found(self, job: Job) -> Iterator[tuple[str, str, str, str]]:

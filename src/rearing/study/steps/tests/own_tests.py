@@ -70,7 +70,7 @@ def plan_own_tests(plan: Plan, corpus: str, unedited: PlannedText, tokens: Need,
     needs = {
         "own": unedited.own_tests,
         "own tokens": [source, "training"],
-        "text": unedited.text,
+        "text": unedited.source,
         "tokens": tokens,
     }
     settings = WordOwnTests(wording=wording)

@@ -8,8 +8,9 @@ from rearing.scoring.items.suite import Suite
 from rearing.scoring.measures import Measure, TestFacts
 from rearing.study.engine.keys import fingerprint
 from rearing.study.engine.plan import Need, Plan
-from rearing.study.steps.corpora.planned import Conditions, PlannedCorpus
+from rearing.study.steps.corpora.planned import PlannedCorpora, PlannedCorpus
 from rearing.study.steps.corpora.wording import Wording
+from rearing.study.steps.drawing import with_seed
 from rearing.study.steps.tests.items import StoreItems
 from rearing.study.steps.tests.overlap import FindOverlap
 from rearing.study.steps.tests.wording import WordItems
@@ -43,7 +44,7 @@ def plan_tests(
     plan: Plan,
     scope: Scope,
     tests: Mapping[str, Measure],
-    conditions: Conditions,
+    corpora: PlannedCorpora,
     limits: dict[str, int],
     own_sets: Collection[str],
 ) -> dict[str, PlannedTest]:
@@ -72,9 +73,9 @@ def plan_tests(
         stored = plan.add("items", f"read items of {name}", settings, files=settings.named.all_paths())
         plan.test_steps[name] = {"items": stored.name}
         test = PlannedTest(measure.for_scoring(suite), suite, stored.need("scored"), stored.need("scored"))
-        if conditions:
-            worded = _plan_wording(plan, own, name, test, conditions)
-            plan.test_steps[name]["overlap"] = _plan_overlap(plan, name, test, conditions, limits, worded)
+        if corpora.first:
+            worded = _plan_wording(plan, own, name, test, corpora)
+            plan.test_steps[name]["overlap"] = _plan_overlap(plan, name, test, corpora, limits, worded)
         planned[name] = test
     return planned
 
@@ -83,18 +84,19 @@ def _plain(facts: TestFacts) -> dict[str, object]:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(facts).items()}
 
 
-def _corpora(conditions: Conditions) -> Iterator[tuple[str, PlannedCorpus, bool]]:
+def _corpora(corpora: PlannedCorpora) -> Iterator[tuple[str, PlannedCorpus, bool]]:
     """Each phase's name and corpus, and whether the tests are taken after it."""
-    for name, phases in conditions.items():
-        for number, phase in enumerate(phases[:-1], 1):
-            yield f"{name}, phase {number}", phase.corpus, phase.settings.test
-        yield name, phases[-1].corpus, True
+    for seed, conditions in corpora.by_seed.items():
+        for name, phases in conditions.items():
+            for number, phase in enumerate(phases[:-1], 1):
+                yield with_seed(f"{name}, phase {number}", seed), phase.corpus, phase.settings.test
+            yield with_seed(name, seed), phases[-1].corpus, True
 
 
 def _plan_wording(
-    plan: Plan, scope: Scope, name: str, test: PlannedTest, conditions: Conditions
+    plan: Plan, scope: Scope, name: str, test: PlannedTest, planned: PlannedCorpora
 ) -> Need | None:
-    corpora = list(dict.fromkeys(corpus for _, corpus, _ in _corpora(conditions)))
+    corpora = list(dict.fromkeys(corpus for _, corpus, _ in _corpora(planned)))
     reached = [corpus for corpus in corpora if corpus.test_wording.edits]
     if not reached:
         return None
@@ -102,13 +104,13 @@ def _plan_wording(
         test.measure.check_rewordable(test.suite)
     step = f"word the items of {name}"
     wordings, files = [Wording()], []
-    needs = {"items": test.items, "text:0": corpora[0].text}
+    needs = {"items": test.items, "text:0": corpora[0].source}
     numbers: dict[tuple[str, ...], int] = {}
     for corpus in reached:
-        number = numbers.setdefault((fingerprint(corpus.test_wording), *corpus.text), len(wordings))
+        number = numbers.setdefault((fingerprint(corpus.test_wording), *corpus.source), len(wordings))
         if number == len(wordings):
             wordings.append(corpus.test_wording)
-            needs[f"text:{number}"] = corpus.text
+            needs[f"text:{number}"] = corpus.source
             files += corpus.test_wording.detection.paths()
         test.worded[corpus] = [step, str(number)]
     test.unedited = [step, "0"]
@@ -119,22 +121,23 @@ def _plan_overlap(
     plan: Plan,
     name: str,
     test: PlannedTest,
-    conditions: Conditions,
+    corpora: PlannedCorpora,
     limits: dict[str, int],
     worded: Need | None,
 ) -> str:
     needs = {"items": test.items, "worded": worded} if worded else {"items": test.items}
     checked = set()
-    for label, corpus, is_tested in _corpora(conditions):
+    for label, corpus, is_tested in _corpora(corpora):
         needs[f"text:{label}"] = corpus.text
         if corpus.edit:
             needs[f"edit:{label}"] = corpus.edit
         if corpus in test.worded:
             needs[f"items:{label}"] = test.worded[corpus]
-        scored_as = (*corpus.training["tokens"], *test.items_for(corpus))
+        scored_as = (*corpus.tokenizer, *test.items_for(corpus))
         if is_tested and scored_as not in checked:
             checked.add(scored_as)
-            needs[f"tokens:{label}"] = corpus.training["tokens"]
-    return plan.add(
-        "overlap", f"look for {name} in training", FindOverlap(measure=test.measure, limits=limits), needs
-    ).name
+            needs[f"tokens:{label}"] = corpus.tokenizer
+    settings = FindOverlap(measure=test.measure, limits=limits)
+    if None not in corpora.by_seed:
+        settings = settings.model_copy(update={"redraw": True})
+    return plan.add("overlap", f"look for {name} in training", settings, needs).name
