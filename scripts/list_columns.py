@@ -3,18 +3,20 @@
 import textwrap
 from pathlib import Path
 
+from rearing.analysis.columns.answers import ANSWERS
 from rearing.analysis.columns.declaration import SHARED, Declared
 from rearing.analysis.columns.derived import DERIVED
 from rearing.analysis.columns.raw import RAW
 
 PAGE = Path(__file__).parent.parent / "docs" / "results.md"
+PARTS = {"The answers": ANSWERS, "What the runs gave": RAW, "What the analysis derives": DERIVED}
 START = "<!-- scripts/list_columns.py writes the rest of this page. -->"
 
 
 def listing() -> str:
     """All that follows START."""
     lines = ["", "", "## Columns that many tables share", "", *_columns(SHARED, {})]
-    for title, tables in (("What the runs gave", RAW), ("What the analysis derives", DERIVED)):
+    for title, tables in PARTS.items():
         lines += ["", f"## {title}"]
         for name, declared in tables.items():
             lines += ["", f"### {name}", "", textwrap.fill(_about(declared), 120)]

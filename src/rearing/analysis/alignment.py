@@ -69,7 +69,7 @@ def _family(
     switches = part.reindex(columns=design.switches)
     usable = bool(design.switches) and switches.isin([0, 1]).all(axis=None)
     orders = flips(switches.to_numpy(bool)) if usable else np.arange(len(part))[None]
-    covariate = _ranks(part[design.alignment].to_numpy(float))
+    covariate = unit_ranks(part[design.alignment].to_numpy(float))
 
     rows, tested = [], []
     for measured, model in product(sets, design.models):
@@ -96,7 +96,7 @@ def _family(
         rows.append(row)
         if row["note"]:
             continue
-        flipped = covariate[orders] @ _ranks(losses.mean(axis=1))
+        flipped = covariate[orders] @ unit_ranks(losses.mean(axis=1))
         rho = float(np.clip(flipped[0], -1, 1))
         low, high, note = _jackknife(rho, losses, covariate) if seeds else (nan, nan, "no seeds to vary")
         obstacle = measured.texts.obstacle(part.index)
@@ -129,7 +129,7 @@ def _why_no_rho(losses: np.ndarray, covariate: np.ndarray, name: str) -> str:
         return "a run's score is missing or not finite"
     if not covariate.any():
         return f"{name} does not vary"
-    return "" if _ranks(losses.mean(axis=1)).any() else "the loss does not vary"
+    return "" if unit_ranks(losses.mean(axis=1)).any() else "the loss does not vary"
 
 
 def _limit(count: int, usable: bool) -> str:
@@ -140,7 +140,7 @@ def _limit(count: int, usable: bool) -> str:
     return f"{count} flips cannot give a p under {ALPHA}" if 1 / count > ALPHA else ""
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
+def unit_ranks(values: np.ndarray) -> np.ndarray:
     """Ranks, centred and of unit length, so that the product of two is Spearman's correlation."""
     _, place, counts = np.unique(values.round(12), return_inverse=True, return_counts=True)
     ranks = (counts.cumsum() - counts / 2)[place] - len(values) / 2
@@ -152,7 +152,7 @@ def _jackknife(rho: float, losses: np.ndarray, covariate: np.ndarray) -> tuple[f
     seeds = losses.shape[1]
     if seeds < FEWEST_SEEDS:
         return nan, nan, too_few_seeds(seeds)
-    without = [covariate @ _ranks(np.delete(losses, seed, axis=1).mean(axis=1)) for seed in range(seeds)]
+    without = [covariate @ unit_ranks(np.delete(losses, seed, axis=1).mean(axis=1)) for seed in range(seeds)]
     if np.abs([rho, *without]).max() > 1 - TINY:
         return nan, nan, "a perfect correlation has no interval"
     se = sqrt((seeds - 1) * np.arctanh(without).var())

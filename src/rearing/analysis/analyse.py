@@ -11,6 +11,7 @@ from rearing.analysis.items import accuracy, scores, trends
 from rearing.analysis.items.groups import by_group
 from rearing.analysis.items.ratings import beside_ratings
 from rearing.analysis.phases import tokens_saved
+from rearing.analysis.questions.answers import answer
 from rearing.analysis.regression import regress
 from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
 
@@ -68,6 +69,8 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         reasons["alignment"] = [reason] if reason else []
     if design.regression is not None:
         derived["coefficients"], reasons["regression"] = regress(tables, design, complete, sets)
+
+    derived.update(answer({**tables, **derived}, design, sets))
 
     absent = []
     for what, its_reasons in reasons.items():

@@ -16,6 +16,7 @@ class Design:
     seeds: list[int]
     contrasts: list[list[str]] = field(default_factory=list)  # [a, b] of conditions, read as a - b
     model_contrasts: list[list[str]] = field(default_factory=list)  # [a, b] of models
+    questions: list[dict[str, Any]] = field(default_factory=list)  # each a `Question` as plain data
     switches: list[str] = field(default_factory=list)  # 0/1 columns of the covariates
     alignment: str | None = None  # the covariate to correlate perplexity with
     within: str | None = None  # a covariate within whose values the correlation is given too

@@ -42,8 +42,8 @@ def tokens_by_phase(tables: Tables) -> pd.DataFrame:
     """A row for each finished fit of a network: its names, and the tokens `earlier`, `last` and `total`."""
     runs, phases = table(tables, "runs"), table(tables, "phases")
     fits = runs[runs["status"].eq("done") & runs["updates"].notna() & runs["seed"].notna()]
-    last_phases = phases.sort_values("phase").drop_duplicates(RUN, keep="last")
-    in_last = dict(zip(_names(last_phases), last_phases["tokens_trained"], strict=True))
+    ends = phases.sort_values("phase").drop_duplicates(RUN, keep="last")
+    in_last = dict(zip(_names(ends), ends["tokens_trained"], strict=True))
     total = numbers(fits["tokens_trained"])
     last = np.array([in_last.get(run, own) for run, own in zip(_names(fits), total, strict=True)], float)
     return fits[RUN].assign(earlier=total - last, last=last, total=total)
@@ -56,7 +56,7 @@ def tokens_saved(tables: Tables, sets: Sequence[Measured], design: Design) -> tu
     pairs = [(condition, baseline) for condition, baseline in pairs if condition in design.phases]
     if not pairs:
         return pd.DataFrame(), []
-    curves = _last_phases(tables)
+    curves = last_phases(tables)
     rows, reasons = [], []
     for condition, baseline in pairs:
         own, other = _validation_set(sets, condition), _validation_set(sets, baseline)
@@ -86,7 +86,7 @@ def _validation_set(sets: Sequence[Measured], condition: str) -> Measured | None
     return own[0] if own else None
 
 
-def _last_phases(tables: Tables) -> dict[tuple[str, str], dict[int, LastPhase]]:
+def last_phases(tables: Tables) -> dict[tuple[str, str], dict[int, LastPhase]]:
     """By condition and model, and then by seed."""
     runs, fits = table(tables, "runs").dropna(subset="seed"), tokens_by_phase(tables)
     final_losses = dict(zip(_names(runs), runs["validation_loss"], strict=True))

@@ -14,9 +14,11 @@ Tables = Mapping[str, pd.DataFrame]
 
 # The only columns that are read of the tables with a row for each item. No others need be held in memory.
 _OUTCOME = ["condition", "model", "seed", "test", "item", "cluster", "correct"]
+_JUDGED = [*_OUTCOME, "tie", "identical", "metric", "score", "margin"]
 READ_OF_ITEMS = {
-    "items": [*_OUTCOME, "tie", "identical", "metric", "score", *(f"correct_{metric}" for metric in METRICS)],
-    "phase_items": [*_OUTCOME, "tie", "identical", "metric", "phase"],
+    "items": [*_JUDGED, *(f"correct_{metric}" for metric in METRICS)],
+    "phase_items": [*_JUDGED, "phase"],
+    "step_items": [*_JUDGED, "step", "trained"],
     "snapshots": [*_OUTCOME, "update", "tokens"],
 }
 

@@ -15,6 +15,7 @@ from rearing.cli.export import export
 from rearing.cli.find import find
 from rearing.cli.init import init
 from rearing.cli.plan import plan
+from rearing.cli.power import power
 from rearing.cli.schema import schema
 from rearing.cli.score import score
 from rearing.cli.surprisal import surprisal
@@ -24,7 +25,7 @@ from rearing.errors import InputError, StudyFailed
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (init, plan, study.run, study.status, study.report, cancel, clean, find, score):
+for command in (init, plan, study.run, study.status, study.report, power, cancel, clean, find, score):
     app.command()(command)
 for tool in (surprisal, export, schema):
     app.command()(tool)

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from rearing.analysis.design import Design
 from rearing.errors import InputError, StudyFailed
 from rearing.files import file_name, is_disk_full
 from rearing.inputs.text import user_path
@@ -21,7 +23,7 @@ from rearing.study.engine.own_files import KEY
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.pool import limits_in_words, visible_cards
 from rearing.study.engine.runner import run_steps
-from rearing.study.engine.status import locked
+from rearing.study.engine.status import locked, prepared
 from rearing.study.engine.store import Result, Store
 from rearing.study.engine.worker import DISK_FULL
 from rearing.study.file.load import Study, load_study
@@ -115,6 +117,20 @@ def report_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
     refuse_newer(store.folder)
     with _full_disk_explained(store):
         return _publish(plan, store, store.checked_results(plan), None)
+
+
+def analyse_study(plan: Plan, store: Store) -> dict[str, pd.DataFrame]:
+    """The derived tables of whatever has finished. It writes nothing there, so the study may be running."""
+    from rearing.study.results.collect import analysed, collect
+
+    refuse_newer(store.folder)
+    finished = store.results(plan)
+    if not prepared(plan, finished):
+        raise InputError(
+            "the corpora are not ready, so no run has finished. See `rearing status`.", store.folder
+        )
+    with TemporaryDirectory() as scratch:
+        return analysed(*collect(plan, store, finished, Path(scratch)), Design(**plan.design))
 
 
 def _networks_are_small(study: Study) -> bool:

@@ -7,11 +7,12 @@ import pytest
 import torch
 from tokenizers import Tokenizer, models
 
+from rearing.analysis.metrics import METRICS, metric_values
 from rearing.corpus.tokenizer import train_bpe, whole_words
 from rearing.errors import InputError
 from rearing.models.architectures import OptSettings, RecurrentSettings, TransformerSettings
 from rearing.scoring.items.suite import suite_of
-from rearing.scoring.measures.accuracy import METRICS, judge, metric_values
+from rearing.scoring.measures.accuracy import judge
 from rearing.scoring.measures.variants import encode_items, score_items
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.neural import network_model

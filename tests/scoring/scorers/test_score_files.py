@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rearing.analysis.metrics import metric_values
 from rearing.errors import InputError
 from rearing.scoring.items.read import read_test
 from rearing.scoring.items.settings import Items
-from rearing.scoring.measures.accuracy import judge, metric_values
+from rearing.scoring.measures.accuracy import judge
 from rearing.scoring.scorers.score_files import read_scores
 
 ITEMS = "item,good,bad\n2,a,b\n007,c,d\n"

@@ -4,10 +4,11 @@ import warnings
 
 import pandas as pd
 
+from rearing.analysis.columns.answers import ANSWERS
 from rearing.analysis.columns.derived import DERIVED
 from rearing.analysis.columns.raw import RAW
 
-TABLES = {**RAW, **DERIVED}
+TABLES = {**ANSWERS, **RAW, **DERIVED}
 
 
 def check_columns(name: str, frame: pd.DataFrame) -> None:

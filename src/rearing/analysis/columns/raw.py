@@ -17,6 +17,22 @@ _VERDICT = {
     **{f"score_{metric}": f"`score` under `{metric}`" for metric in METRICS},
 }
 _DRAWN_BY = {"seed": "the seed whose corpus it is, under `redraw`"}
+_SCORED = {
+    "variant": "the variant's name, or `CELL:REGION`",
+    "logprob": "its summed log-probability, in nats",
+    "tokens": "the number of tokens scored",
+    "unigram_logprob": "the same sum under the unigram model",
+}
+_LOSS = {
+    "tokens": "the line's tokens",
+    "nats": "its total loss",
+    "bytes": "its size in UTF-8, in a perplexity set of your own",
+}
+_FLOOR = {"floor_nats": "its total loss under the grammar that made it"}
+_STEP = {
+    "step": "the step that a question names: `untrained`, `area` or a number of updates",
+    "trained": "the tokens of the last phase that the weights were trained on",
+}
 _ACTIONS = {
     "removed": "that an edit removed",
     "displaced": "that made room for added text",
@@ -91,12 +107,7 @@ RAW = {
     "scores": Declared(
         "run, item and variant",
         f"{_RUN} test item",
-        {
-            "variant": "the variant's name, or `CELL:REGION`",
-            "logprob": "its summed log-probability, in nats",
-            "tokens": "the number of tokens scored",
-            "unigram_logprob": "the same sum under the unigram model",
-        },
+        _SCORED,
         {
             "mean": "the mean log-probability per token, where scores made elsewhere are means",
             "unigram_mean": "the same mean under the unigram model",
@@ -152,9 +163,21 @@ RAW = {
         {"text": "an id of the sentences. Only rows with the same id can be compared"},
     ),
     "losses": Declared(
-        "run and line of a perplexity set",
+        "run and line of a perplexity set, or of any other text that a question takes by sentence",
         f"{_RUN} test item",
-        {"tokens": "the line's tokens", "nats": "its total loss", "bytes": "its size in UTF-8"},
+        _LOSS,
+        _FLOOR,
+    ),
+    "step_items": Declared(
+        "row that `items` would have at another step that a question names",
+        f"{_RUN} test item cluster metric",
+        {**_VERDICT, **_STEP},
+    ),
+    "step_scores": Declared(
+        "row that `scores` would have at such a step", f"{_RUN} test item", {**_SCORED, **_STEP}
+    ),
+    "step_losses": Declared(
+        "row that `losses` would have at such a step", f"{_RUN} test item", {**_LOSS, **_STEP}, _FLOOR
     ),
     "unknown": Declared(
         "run and test that has words which the run's tokenizer lacks",

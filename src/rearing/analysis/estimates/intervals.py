@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import hypot, nan, sqrt
+from math import hypot, inf, nan, sqrt
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -42,11 +43,24 @@ class Sample:
     values: np.ndarray  # (seeds, items); one row where there are no seeds
     clusters: np.ndarray  # (items,) labels
     weight: float = 1.0
+    most_df: float = inf  # if a few clusters carry the estimate, though they are no larger than the others
 
     @cached_property
     def grouped(self) -> tuple[np.ndarray, np.ndarray]:
         """The number of each item's cluster, and the clusters' sizes."""
         return np.unique(self.clusters, return_inverse=True, return_counts=True)[1:]
+
+
+@dataclass(frozen=True)
+class Noise:
+    """The variances behind an interval, from which a larger or smaller study's can be foreseen."""
+
+    seeds: int  # 0 for a model without seeds
+    over_seeds: float  # of one seed's estimate
+    over_clusters: float = 0.0  # what the spread of the clusters' means would add to the squared error
+    residual: float = 0.0  # the part of that which is only seeds disagreeing on a cluster
+    cluster_df: float = 1.0
+    least_se: float = 0.0
 
 
 def t_interval(estimate: float, se: float, df: float, note: str = "") -> Estimate:
@@ -105,9 +119,7 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded
     spread = sum(spread for _, spread, _ in parts)
     fewest = min(df for _, _, df in parts)
     if seeded:
-        # Satterthwaite's formula rewards a seed variance that came out small by luck with more degrees of
-        # freedom (92% coverage with three seeds), so it is given that variance's upper 75% limit.
-        seed_part *= (seeds - 1) / float(special.chdtri(seeds - 1, 0.75))
+        seed_part = upper_limit(seed_part, seeds)
         spread += seed_part**2 / (seeds - 1)
         fewest = min(fewest, seeds - 1)
     plain = t_interval(mean, se, max((seed_part + item_part) ** 2 / spread, fewest), note)
@@ -116,6 +128,32 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded
     items = [sample.values.shape[1] for sample in samples]
     least = t_interval(mean, _floor(samples, items), sum(items) - len(items), note)
     return replace(max(plain, least, key=lambda one: one.high), p=max(plain.p, least.p))
+
+
+def upper_limit(seed_variance: Any, seeds: int) -> Any:
+    """The upper 75% limit of a variance over seeds, or of an array of them, for Satterthwaite's formula.
+
+    That formula rewards a variance that came out small by luck with more degrees of freedom, and would
+    cover only 92% with three seeds.
+    """
+    return seed_variance * ((seeds - 1) / float(special.chdtri(seeds - 1, 0.75)))
+
+
+def noise_of(samples: Sequence[Sample], seeded: bool, bounded: bool) -> Noise | None:
+    """The variances behind `over_seeds_and_items`. They take two seeds and two clusters."""
+    by_seed = np.sum([sample.weight * sample.values.mean(axis=1) for sample in samples], axis=0)
+    if (seeded and len(by_seed) < 2) or any(len(sample.grouped[1]) < 2 for sample in samples):
+        return None
+    between, residual, df = np.array([_mean_squares(sample) for sample in samples]).T
+    pooled_df = between.sum() ** 2 / (between**2 / df).sum() if between.sum() > TINY**2 else df.min()
+    return Noise(
+        seeds=len(by_seed) if seeded else 0,
+        over_seeds=float(by_seed.var(ddof=1)) if seeded else 0.0,
+        over_clusters=float(between.sum()),
+        residual=float(residual.sum()),
+        cluster_df=float(pooled_df),
+        least_se=_floor(samples, [sample.values.shape[1] for sample in samples]) if bounded else 0.0,
+    )
 
 
 def _floor(samples: Sequence[Sample], counts: Sequence[int]) -> float:
@@ -131,6 +169,14 @@ def _item_part(sample: Sample) -> tuple[float, float, float]:
 
     With clusters of one size the variance is (MS clusters - MS residual) / (seeds x clusters).
     """
+    between, residual, df = _mean_squares(sample)
+    if between <= residual:
+        return 0.0, 0.0, df
+    return between - residual, (between**2 + residual**2 / max(len(sample.values) - 1, 1)) / df, df
+
+
+def _mean_squares(sample: Sample) -> tuple[float, float, float]:
+    """Those of the clusters and of the residual, each over seeds x clusters, and the clusters' df."""
     seeds, items = sample.values.shape
     cluster, sizes = sample.grouped
     share = sizes / items
@@ -138,10 +184,12 @@ def _item_part(sample: Sample) -> tuple[float, float, float]:
     totals *= sample.weight / items / np.sqrt(1 - share)  # a large cluster pulls the mean towards itself
     between = float((totals.mean(axis=0) ** 2).sum())
     residual = float(totals.var(axis=0, ddof=1).sum()) / seeds if seeds > 1 else 0.0
-    df = max(1 / float((share**2).sum()) - 1, 1.0)  # Kish's effective number of clusters
-    if between <= residual:
-        return 0.0, 0.0, df
-    return between - residual, (between**2 + residual**2 / max(seeds - 1, 1)) / df, df
+    return between, residual, min(effective_df(share), sample.most_df)
+
+
+def effective_df(shares: np.ndarray) -> float:
+    """One less than Kish's effective number of clusters, from each one's share of the estimate."""
+    return max(1 / float((shares**2).sum()) - 1, 1.0)
 
 
 def holm(p: np.ndarray) -> np.ndarray:

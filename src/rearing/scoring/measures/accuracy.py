@@ -3,30 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rearing.analysis.metrics import METRICS, WITHOUT_UNIGRAM, Metric
+from rearing.analysis.metrics import METRICS, TIE, WITHOUT_UNIGRAM, Metric, metric_values
 from rearing.analysis.regions import parse_formula
 from rearing.errors import InputError
 from rearing.scoring.items.suite import Suite
-
-TIE = 1e-6  # Scores closer than this differ by rounding alone.
-
-
-def metric_values(scores: pd.DataFrame, metric: Metric) -> pd.Series:
-    """The summed log-probability or its mean per token; `logratio` and `slor` are these less the unigram's.
-
-    Scores are sums (`logprob`, `unigram_logprob`) or means (`mean`, `unigram_mean`), and `tokens` turns one
-    into the other. What they cannot give is NaN.
-    """
-    if metric in WITHOUT_UNIGRAM:
-        plain = WITHOUT_UNIGRAM[metric]
-        return _values(scores, plain, "") - _values(scores, plain, "unigram_")
-    return _values(scores, metric, "")
-
-
-def _values(scores: pd.DataFrame, metric: Metric, model: str) -> pd.Series:
-    known = scores.reindex(columns=[f"{model}logprob", f"{model}mean", "tokens"]).astype(float)
-    total, mean, tokens = (known[column] for column in known)
-    return total.fillna(mean * tokens) if metric == "logprob" else mean.fillna(total / tokens.clip(lower=1))
 
 
 def possible_metric(scores: pd.DataFrame, metric: Metric) -> Metric:

@@ -52,6 +52,8 @@ KINDS = {
     "query": Kind("runs.score.ScoreCorpus", 1),
     "lookup": Kind("runs.score.TakeTest", 1),
     "tally": Kind("runs.exposure.Tally", 1),
+    "probe": Kind("questions.probe.Probe", 1, fit=True),
+    "reread": Kind("questions.probe.Probe", 1),
     "baseline": Kind("runs.pretrained.ScorePretrained", 1, fit=True),
     "outside": Kind("runs.score_files.ReadScores", 1),
 }

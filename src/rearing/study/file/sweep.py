@@ -1,4 +1,4 @@
-"""A sweep: one condition, model or contrast written with `$name`, for each of the name's values."""
+"""A sweep: one condition, model, contrast or question written with `$name`, for each of the name's values."""
 
 import re
 from itertools import product
@@ -54,7 +54,10 @@ def expand_sweep(document: Document) -> dict[str, Made]:
     made = {key: expander.entries(key) for key in ("conditions", "models") if isinstance(data.get(key), dict)}
     if isinstance(data.get("contrasts"), list):
         expander.contrasts()
-    for name in expander.sweep.keys() - expander.used:
+    unused = expander.sweep.keys() - expander.used
+    if isinstance(data.get("questions"), dict):
+        expander.entries("questions")
+    for name in unused:
         fix = f"Put ${name} in the name of one, as in dose-${name}, and wherever its value belongs."
         raise document.error(("sweep", name), f"no condition or model is named after this sweep. {fix}")
     return made.get("conditions", {})

@@ -12,6 +12,7 @@ from rearing.study.file.analysis import Analysis
 from rearing.study.file.conditions import ConditionInFile
 from rearing.study.file.corpus import CorpusSection
 from rearing.study.file.models import Fitting, ModelEntry
+from rearing.study.file.questions import MAX_QUESTIONS, Asked
 from rearing.study.file.sweep import Sweep
 
 MAX_RUNS = 100_000
@@ -51,6 +52,7 @@ class StudyFile(Fitting):
     models: dict[Name, ModelEntry] = Field(min_length=1)
     seeds: Seeds = [1, 2, 3]
     tests: dict[Name, MeasureInFile] = {}
+    questions: Annotated[dict[Name, Asked], Field(max_length=MAX_QUESTIONS)] = {}
     contrasts: list[Annotated[list[str], BeforeValidator(_pair)]] = []
     analysis: Analysis = Analysis()
     device: Literal["auto", "cpu", "cuda"] = "auto"

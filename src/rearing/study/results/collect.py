@@ -6,6 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from rearing.analysis.analyse import analyse
+from rearing.analysis.columns import TABLES
+from rearing.analysis.design import Design
+from rearing.analysis.questions.answers import tests_read_closely
+from rearing.analysis.tables import READ_OF_ITEMS
 from rearing.files import read_json
 from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.status import prepared, run_state, step_states
@@ -20,6 +25,7 @@ _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 _WHOLE = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads", "phase"]
 # These have a row for each run and item, or for each changed line.
 _LARGE = ["scores", "items", "phase_items", "snapshots", "losses", "changes"]
+_LARGE += ["step_items", "step_scores", "step_losses"]
 
 Parts = dict[str, list[pd.DataFrame]]
 
@@ -73,6 +79,16 @@ def collect(
     tables["models"] = pd.DataFrame(models, columns=["model", "architecture", "stack"])
     tables["covariates"] = pd.DataFrame(plan.covariates)
     return tables, large
+
+
+def analysed(
+    tables: dict[str, pd.DataFrame], large: dict[str, Spool], design: Design
+) -> dict[str, pd.DataFrame]:
+    """The derived tables. Of the large raw ones, only what the analysis reads is held in memory."""
+    read = {name: large[name].compact(columns) for name, columns in READ_OF_ITEMS.items()}
+    for name, tests in tests_read_closely(design).items():
+        read[name] = large[name].compact(TABLES[name].names, tests)
+    return analyse({**tables, **read}, design)
 
 
 def _add_tests(parts: Parts, plan: Plan, folders: dict[str, Path]) -> None:

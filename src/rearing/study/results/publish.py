@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
-from rearing.analysis.analyse import analyse
 from rearing.analysis.columns import check_columns
 from rearing.analysis.design import Design
-from rearing.analysis.tables import READ_OF_ITEMS, by_corpus, stack
+from rearing.analysis.tables import by_corpus, stack
 from rearing.errors import InputError
 from rearing.files import write_json
+from rearing.report.answers.tables import worded_answers
 from rearing.report.latex import write_latex
 from rearing.report.methods import methods
 from rearing.report.page import write_report
@@ -21,7 +21,7 @@ from rearing.report.wording import listing
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.status import prepared
 from rearing.study.engine.store import Result, Store, versions
-from rearing.study.results.collect import collect
+from rearing.study.results.collect import analysed, collect
 from rearing.study.results.mixed_models import long_batches
 from rearing.study.results.published import replace_published, withdraw_published
 from rearing.study.results.run_links import link_runs, unlink_outdated
@@ -95,8 +95,8 @@ def _all_tables(
     large["long"] = Spool(scratch / "long")
     for batch in long_batches(large["items"].batches(), tables, design):
         large["long"].add(batch)
-    outcomes = {name: large[name].compact(columns) for name, columns in READ_OF_ITEMS.items()}
-    tables.update(analyse({**tables, **outcomes}, design))
+    tables.update(analysed(tables, large, design))
+    tables.update(worded_answers(tables, design))
     return (
         {name: table for name, table in tables.items() if len(table)},
         {name: spool for name, spool in large.items() if spool.rows},

@@ -115,6 +115,9 @@ class RunReader:
                         "perplexity",
                         pd.DataFrame([{**perplexity_row(test, len(table), *sums), "text": test}]),
                     )
+        for role, folder in phase.steps.items():
+            if role.startswith("probe:"):
+                yield from self._stored(folder)
         for name, table in own.items():
             rest = table[~table["test"].isin(taken)] if "test" in table else table
             if len(rest):

@@ -1,6 +1,6 @@
 """Tables that may be too large for memory: they wait on disk, and are read back a batch at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -53,11 +53,15 @@ class Spool:
         """The table in one piece."""
         return pd.concat(self.batches(), ignore_index=True)
 
-    def compact(self, columns: list[str]) -> pd.DataFrame:
-        """Those of the columns that the table has, with each distinct text stored once, as a category."""
+    def compact(self, columns: list[str], tests: Collection[str] | None = None) -> pd.DataFrame:
+        """Those of the columns that the table has, with each distinct text stored once, as a category.
+
+        With `tests`, only their rows are kept.
+        """
         pieces: dict[str, list[pd.Series]] = {}
         for batch in self.batches():
-            for name, values in batch.filter(columns).items():
+            wanted = batch if tests is None else batch[batch["test"].isin(tests)]
+            for name, values in wanted.filter(columns).items():
                 # A copy, since a view would keep all of the batch's numbers alive.
                 piece = (
                     values.copy() if is_numeric_dtype(values) else values.astype("string").astype("category")

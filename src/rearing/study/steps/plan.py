@@ -12,6 +12,8 @@ from rearing.study.file.networks import CheckedNetwork
 from rearing.study.file.recipes import Corpora
 from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import plan_design
+from rearing.study.steps.questions.offer import Offer
+from rearing.study.steps.questions.plan import plan_questions
 from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
 from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
@@ -57,6 +59,7 @@ def make_plan(study: Study) -> Plan:
             wording[name] = "a model whose scores were made elsewhere"
 
     plan_design(plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording)
+    plan_questions(scope, file.questions, Offer(plan, corpora, networks, tests))
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
     _warn_of_unused_keys(study, plan)
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)

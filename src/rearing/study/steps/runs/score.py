@@ -30,12 +30,14 @@ if TYPE_CHECKING:
     from rearing.models.network import Network
 
 Tables = dict[str, pd.DataFrame]
-_OWN_PAIRS = Test(items=["pairs"], metric="logprob", end=True)
+OWN_PAIRS = Test(items=["pairs"], metric="logprob", end=True)
 _AT_EACH_SNAPSHOT = ["test", "item", "cluster", "correct"]
 
 
 @dataclass(frozen=True)
-class _OpenRun:
+class OpenRun:
+    """A run of the study, ready to score."""
+
     folder: Path
     model: Model
     network: "Network | None" = None  # An n-gram has none.
@@ -48,7 +50,7 @@ class TakeTest(Strict):
     measure: MeasureInFile
 
     def run(self, job: Job) -> None:
-        run, suite = _open_run(job), read_suite(job.inputs["items"])
+        run, suite = open_run(job), read_suite(job.inputs["items"])
         measure = partial(self.measure.measure, self.test, run.model, suite)
         write_tables(job.out, _with_snapshots(run, measure))
         write_tables(job.out, unknown_in_test(self.test, run.model.tokenizer, suite))
@@ -63,7 +65,7 @@ class ScoreCorpus(Strict):
         rows = [_validation_row(job)] if self.validation else []
         tables: Tables = {}
         if "own" in job.inputs:
-            run, own = _open_run(job), OwnTests(job.inputs["own"])
+            run, own = open_run(job), OwnTests(job.inputs["own"])
             set_rows, by_length = _score_sets(job, run, own)
             rows += set_rows
             if by_length:
@@ -121,12 +123,13 @@ def perplexity_row(name: str, sentences: int, tokens: int, nats: float, size: in
     }
 
 
-def _open_run(job: Job) -> _OpenRun:
+def open_run(job: Job) -> OpenRun:
+    """The run that a step was given as `run`."""
     folder = job.inputs["run"]
     if (folder / "ngram.json").exists():
         from rearing.scoring.scorers.ngram import load_ngram_run
 
-        return _OpenRun(folder, load_ngram_run(folder))
+        return OpenRun(folder, load_ngram_run(folder))
     import torch
 
     from rearing.models.saved import load_network
@@ -134,10 +137,10 @@ def _open_run(job: Job) -> _OpenRun:
 
     torch.set_num_threads(job.threads)
     network = load_network(folder, run_code=True)  # Any code in it is the study's own.
-    return _OpenRun(folder, load_run(folder, network, job.device), network)
+    return OpenRun(folder, load_run(folder, network, job.device), network)
 
 
-def _with_snapshots(run: _OpenRun, measure: Callable[..., Tables]) -> Tables:
+def _with_snapshots(run: OpenRun, measure: Callable[..., Tables]) -> Tables:
     """The tables of the kept weights, and the verdicts at each snapshot. The network is left changed."""
     tables, record = measure(words=True), RunRecord.read(run.folder)
     if run.network is None or not record.snapshots or "items" not in tables:
@@ -158,7 +161,7 @@ def _with_snapshots(run: _OpenRun, measure: Callable[..., Tables]) -> Tables:
 def _score_pairs(model: Model, own: OwnTests, words: bool) -> Tables:
     parts: dict[str, list[pd.DataFrame]] = {}
     for name, items in own.pairs().items():
-        for kind, table in _OWN_PAIRS.measure(name, model, suite_of(items), words=words).items():
+        for kind, table in OWN_PAIRS.measure(name, model, suite_of(items), words=words).items():
             parts.setdefault(kind, []).append(table)
     return {kind: pd.concat(tables) for kind, tables in parts.items()}
 
@@ -172,13 +175,13 @@ def _validation_row(job: Job) -> dict[str, object]:
     return perplexity_row("validation", len(text.lengths), text.size, nats, facts.bytes)
 
 
-def _score_sets(job: Job, run: _OpenRun, own: OwnTests) -> tuple[list[dict[str, object]], list[pd.DataFrame]]:
+def _score_sets(job: Job, run: OpenRun, own: OwnTests) -> tuple[list[dict[str, object]], list[pd.DataFrame]]:
     """A row for each set, and its table by the length of the sentences."""
     sets, rows, by_length = own.sets(), [], []
     for number, facts in enumerate(sets):
         job.progress(number, len(sets))
         sentences = own.sentences(facts)
-        losses = _sentence_losses(run, sentences, own.classes())
+        losses = sentence_losses(run, sentences, own.classes())
         losses = losses.assign(sentences=1, tokens=sentences.lengths, floor_nats=-own.logprobs(facts))
         total = losses.sum(skipna=False)
         row = perplexity_row(facts.name, len(losses), sentences.size, total["nats"], facts.bytes)
@@ -191,11 +194,11 @@ def _score_sets(job: Job, run: _OpenRun, own: OwnTests) -> tuple[list[dict[str, 
     return rows, by_length
 
 
-def _sentence_losses(run: _OpenRun, sentences: Tokens, classes: np.ndarray | None) -> pd.DataFrame:
+def sentence_losses(run: OpenRun, sentences: Tokens, classes: np.ndarray | None) -> pd.DataFrame:
     """Each sentence's `nats`, and for a network whose tokens have classes, the parts that they split into."""
     if run.network is not None and classes is not None:
-        from rearing.scoring.measures.perplexity import sentence_losses
+        from rearing.scoring.measures import perplexity
 
-        return sentence_losses(run.network, sentences, classes, len(run.model.start) - 1)
+        return perplexity.sentence_losses(run.network, sentences, classes, len(run.model.start) - 1)
     each = [tuple(ids.tolist()) for ids in np.split(sentences.stored, sentences.starts[1:])]
     return pd.DataFrame({"nats": [-logprobs.sum() for logprobs in sliding_logprobs(run.model, each)]})

@@ -1,0 +1,78 @@
+"""What tells a question's cells apart, and what they have in common."""
+
+from rearing.analysis.questions.question import AREA, END, UNTRAINED, Cell, Group, Question
+
+_MOST_NAMED = 3
+# Each way in which cells can differ, in the order in which they are said, and the word that leads to it.
+_LEADS = {
+    "test": "on ",
+    "rival": "over ",
+    "group": "where ",
+    "model": "with ",
+    "condition": "in ",
+    "phase": "",
+    "step": "",
+}
+
+
+def labels(question: Question) -> list[str]:
+    """A short name for each cell, of only what differs between them."""
+    differing = _differing(question) or ["condition" if question.conditions else "model"]
+    return [", ".join(filter(None, map(_parts(cell, differing).get, differing))) for cell in question.cells]
+
+
+def places(question: Question) -> list[str]:
+    """The same as phrases, such as "in no-passive" or "on pairs with lstm"."""
+    differing = _differing(question)
+    return [_phrase(_parts(cell, differing), differing) for cell in question.cells]
+
+
+def setting(question: Question) -> str:
+    """What all the cells share, as a phrase."""
+    differing = _differing(question)
+    return _phrase(_parts(question.cells[0], []), [name for name in _LEADS if name not in differing])
+
+
+def _differing(question: Question) -> list[str]:
+    each = [_parts(cell, list(_LEADS)) for cell in question.cells]
+    return [name for name in _LEADS if len({parts[name] for parts in each}) > 1]
+
+
+def _parts(cell: Cell, differing: list[str]) -> dict[str, str]:
+    """The end of training goes without saying, unless another cell is of some other point."""
+    steps = {
+        END: "after training" if "step" in differing else "",
+        AREA: "averaged over training",
+        UNTRAINED: "before training",
+    }
+    last_phase = "after the last phase" if "phase" in differing else ""
+    return {
+        "test": _names(cell.tests, "tests"),
+        "rival": cell.rival,
+        "group": _group(cell.where),
+        "model": _names(cell.models, "models"),
+        "condition": _names(cell.conditions, "conditions"),
+        "phase": f"after phase {cell.phase}" if cell.phase else last_phase,
+        "step": steps[cell.step] if cell.step in steps else f"at update {int(cell.step):,}",
+    }
+
+
+def _phrase(parts: dict[str, str], names: list[str]) -> str:
+    return " ".join(_LEADS[name] + parts[name] for name in names if parts[name])
+
+
+def _names(names: list[str], plural: str) -> str:
+    if len(names) > _MOST_NAMED:
+        return f"{len(names)} {plural} ({names[0]} to {names[-1]})"
+    return " and ".join(names)
+
+
+def _group(where: Group) -> str:
+    said = []
+    for column, kept in where.items():
+        if kept.get("among") is not None:
+            said.append(f"{column} is {' or '.join(kept['among'])}")
+        for side in ("above", "below"):
+            if kept.get(side) is not None:
+                said.append(f"{column} is {side} {kept[side]:g}")
+    return " and ".join(said)

@@ -1,0 +1,99 @@
+"""A question, once every name in it has been checked and every default filled in."""
+
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+END, AREA, UNTRAINED = "end", "area", "untrained"  # A step is one of these, or a number of updates.
+LOSSES = ("loss", "excess")
+Group = dict[str, dict[str, Any]]  # By a column of the items: its `among`, `above` and `below`.
+
+
+@dataclass(frozen=True)
+class Term:
+    """The runs of one model in one condition, on some items of one test, at one point of their training."""
+
+    condition: str  # empty for a baseline
+    model: str
+    test: str  # or perplexity set
+    where: Group
+    step: str
+    phase: int | None
+    rival: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One side of a question. It is the mean over its conditions, models and tests."""
+
+    weight: float
+    conditions: list[str]
+    models: list[str]
+    tests: list[str]
+    where: Group = field(default_factory=dict)
+    step: str = END
+    phase: int | None = None  # an earlier phase, after which the tests were taken
+    rival: str = ""  # the one bad variant that the good one is set against
+    dose: float | None = None  # in a slope or an alignment, the condition's covariate
+
+    def terms(self, weight: float = 1.0) -> list[tuple[Term, float]]:
+        """All that it averages, which share `weight` equally."""
+        names = list(product(self.conditions, self.models, self.tests))
+        return [
+            (Term(*one, self.where, self.step, self.phase, self.rival), weight / len(names)) for one in names
+        ]
+
+
+@dataclass(frozen=True)
+class Question:
+    """It is plain data, so that it survives a trip through JSON."""
+
+    name: str
+    ask: str
+    outcome: str  # accuracy, margin, score, loss or excess
+    cells: list[Cell]
+    against: str = "zero"  # zero, chance, untrained or number. An untrained network has cells of its own.
+    value: float = 0.0  # what the weighted sum is compared with
+    formula: str = ""  # over regions
+    formula_chance: float | None = None  # how often it holds by chance, if it is a claim
+    of_prediction: bool = False  # whether its margin is that of a test's own formula
+    first_variant: str = ""  # the one that a preference is for
+    regress: str = ""  # a column of the items, whose slope takes the place of each cell's mean
+    two_levels: list[str] = field(default_factory=list)  # that column's words, if it has no numbers
+    holding: list[str] = field(default_factory=list)  # the columns that are held constant in that regression
+    slope: str = ""  # the covariate that gave the cells their weights
+    log_scale: bool = False
+    alignment: str = ""  # the covariate whose ranks are correlated with the cells'
+    by_sentence: bool = False  # whether a loss counts the sample of sentences too
+    negligible: float | None = None
+    expect: str = ""  # `higher` or `lower`, if the question is worded so that one of them means yes
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Question":
+        """The inverse of `dataclasses.asdict`."""
+        question = cls(**plain)
+        return replace(question, cells=[Cell(**cell) for cell in plain["cells"]])
+
+    @property
+    def terms(self) -> list[tuple[Term, float]]:
+        """Those of all its cells, with their weights."""
+        return [term for cell in self.cells for term in cell.terms(cell.weight)]
+
+    @property
+    def conditions(self) -> list[str]:
+        """Those that it names. A baseline has none."""
+        return list(dict.fromkeys(name for cell in self.cells for name in cell.conditions if name))
+
+    @property
+    def models(self) -> list[str]:
+        """Those that it names."""
+        return list(dict.fromkeys(name for cell in self.cells for name in cell.models))
+
+    @property
+    def tests(self) -> list[str]:
+        """The tests or perplexity sets that it names."""
+        return list(dict.fromkeys(name for cell in self.cells for name in cell.tests))
+
+
+class Unanswerable(Exception):
+    """Why a question has no estimate."""

@@ -1,0 +1,1 @@
+"""Each answer in plain words, with the cautions that bear on it."""

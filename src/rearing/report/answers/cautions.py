@@ -1,0 +1,125 @@
+"""What a reader must know of one answer. Each rule has a threshold that noise alone does not reach."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rearing.analysis.questions.question import END, UNTRAINED, Question
+from rearing.analysis.tables import Tables, flags, table
+from rearing.report.wording import count, listing, percent, span, three
+
+NEAR_CHANCE = 0.1
+NEAR_AN_END = 0.05  # of the scale of accuracy
+MOST_TIED = 0.1  # of a cell's items
+MOST_UNSEEN = 0.05  # of a test's items
+MOST_UNKNOWN = 0.01  # of a test's tokens
+LEAST_FLOOR_GAP = 0.001  # nats a token
+
+
+def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables: Tables) -> list[str]:
+    """From the question's row of `answers`, its rows of `answer_cells`, and the raw tables."""
+    if pd.isna(answer.estimate):
+        return []
+    columns = ["cell", "chance", "accuracy", "accuracy_low", "accuracy_high", "ties", "floor", "floor_exact"]
+    cells = cells.reindex(columns=columns)
+    trained = cells[[cell.step != UNTRAINED for cell in question.cells]]
+    runs = _rows_of(table(tables, "runs"), question, "condition", "model")
+    runs = runs[runs["status"].eq("done")]
+    return [
+        *_level(question, answer, trained),
+        *_ties(answer, cells),
+        *_unseen_words(question, tables),
+        *_floors(answer, cells),
+        *_precisions(runs),
+        *_still_improving(question, answer, runs),
+    ]
+
+
+def _rows_of(rows: pd.DataFrame, question: Question, *columns: str) -> pd.DataFrame:
+    """Those that some term of the question rests on."""
+    wanted = {tuple(getattr(term, name) for name in columns) for term, _ in question.terms}
+    return rows[pd.MultiIndex.from_frame(rows[list(columns)]).isin(wanted)] if len(rows) else rows
+
+
+def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str]:
+    accuracy, chance = cells["accuracy"].astype(float), cells["chance"].astype(float)
+    if cells.empty or accuracy.isna().any() or question.against == "chance":
+        return
+    shown, guessing = span(accuracy, percent), span(chance, percent)
+    advice = " Ask of the margin too." if answer.outcome == "accuracy" else ""
+    if (accuracy >= 1 - NEAR_AN_END).all() and answer.outcome == "accuracy":
+        yield f"Accuracy is at the ceiling ({shown}), where a difference cannot show.{advice}"
+    elif (accuracy <= NEAR_AN_END).all() and answer.outcome == "accuracy":
+        yield f"Accuracy is at the floor ({shown}), where a difference cannot show.{advice}"
+    elif (cells["accuracy_high"] < chance).all():
+        yield f"Accuracy is below chance ({shown}, against {guessing}): the models prefer a bad variant."
+    elif not (cells["accuracy_low"] > chance).any() and ((accuracy - chance).abs() < NEAR_CHANCE).all():
+        yield (
+            f"Accuracy is not clearly above chance ({shown}, against {guessing}), so the models may not have "
+            "learned what the test asks. Give them more text, or take a larger size."
+        )
+
+
+def _ties(answer: Any, cells: pd.DataFrame) -> Iterator[str]:
+    tied = cells[cells["ties"] > MOST_TIED]
+    if len(tied):
+        each = [f"{percent(row.ties)}{f' for {row.cell}' * (len(cells) > 1)}" for row in tied.itertuples()]
+        effect = " A tie counts as wrong, so accuracy can be low with no preference for a bad variant."
+        yield f"Many items are ties: {listing(each, 3)}.{effect * (answer.outcome == 'accuracy')}"
+
+
+def _unseen_words(question: Question, tables: Tables) -> Iterator[str]:
+    if "unseen" in tables:
+        unseen = _rows_of(tables["unseen"], question, "condition", "test")
+        shares = unseen["affected"] / unseen["items"]
+        if len(often := unseen[shares >= MOST_UNSEEN]):
+            yield (
+                f"In {listing(often['condition'].unique(), 3)}, {span(shares[often.index], percent)} of the "
+                f"items have a word that training never had, such as {_examples(often)}."
+            )
+            return
+    unknown = _rows_of(table(tables, "unknown"), question, "condition", "model", "test")
+    shares = (unknown["unknown"] / unknown["tokens"]).astype(float)
+    if len(often := unknown[shares >= MOST_UNKNOWN]):
+        yield (
+            f"The tokenizer lacks {span(shares[often.index], percent)} of the test's words, such as "
+            f"{_examples(often)}, and scores them all as one word."
+        )
+
+
+def _examples(rows: pd.DataFrame) -> str:
+    return ", ".join(f"“{word}”" for word in list(dict.fromkeys(" ".join(rows["examples"]).split()))[:3])
+
+
+def _floors(answer: Any, cells: pd.DataFrame) -> Iterator[str]:
+    floors = cells["floor"].astype(float)
+    if not np.ptp(floors.to_numpy()) > LEAST_FLOOR_GAP:
+        return
+    if answer.outcome == "loss":
+        yield (
+            f"The floors differ ({span(floors, three)} nats a token), and the difference in loss includes "
+            "theirs. List this as a question, which takes the loss over the floor."
+        )
+    elif not flags(cells["floor_exact"]).all():
+        yield f"The floors differ ({span(floors, three)} nats a token), and some are only upper bounds."
+
+
+def _precisions(runs: pd.DataFrame) -> Iterator[str]:
+    used = runs["precision"].dropna().astype(str).str.split(", then ").explode()
+    if len(kinds := sorted(set(used) - {""})) > 1:
+        yield f"The runs differ in precision ({listing(kinds)}), and that alone may move their results."
+
+
+def _still_improving(question: Question, answer: Any, runs: pd.DataFrame) -> Iterator[str]:
+    fits = runs[runs["updates"].notna()]
+    improving = int(flags(fits["still_improving"]).sum())
+    at_the_end = [cell for cell in question.cells if cell.step == END]
+    # That one model has learned something is no less true if it would have learned more.
+    bears = len(at_the_end) > 1 or (at_the_end and answer.verdict.startswith(("unclear", "no effect")))
+    if bears and improving > len(fits) / 2:
+        yield (
+            f"Training ended while {improving} of {count(len(fits), 'run')} were still improving, so the "
+            "answer may change with more of it."
+        )

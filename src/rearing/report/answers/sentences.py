@@ -1,0 +1,182 @@
+"""An answer in plain words."""
+
+from typing import Any
+
+import pandas as pd
+
+from rearing.analysis.design import Design
+from rearing.analysis.questions.answers import NEGLIGIBLE
+from rearing.analysis.questions.evaluate import SHARE
+from rearing.analysis.questions.labels import labels, places, setting
+from rearing.analysis.questions.question import LOSSES, Question
+from rearing.report.answers.amounts import Amounts, noun
+from rearing.report.wording import count, listing, p_value, percent, two
+
+_MOST_LEVELS = 4  # With more cells, their own figures are left to the figure.
+_INTERACTION = [1, -1, -1, 1]
+
+
+def in_words(question: Question, answer: Any, cells: pd.DataFrame, design: Design) -> str:
+    """From the question's rows of `answers` and `answer_cells`. The first sentence is the short answer."""
+    if pd.isna(answer.estimate):
+        return f"No answer: {answer.note}."
+    amounts = Amounts.fitting(answer.unit, (answer.high - answer.low) / 2, answer.estimate)
+    sentences = [_short_answer(question, answer)]
+    if question.alignment:
+        sentences.append(_alignment(question, answer))
+    else:
+        sentences.append(_finding(question, answer, cells, amounts))
+        sentences += _levels(question, answer, cells, amounts)
+    sentences += _limits(question, answer, amounts, design)
+    return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
+
+
+def _short_answer(question: Question, answer: Any) -> str:
+    verdict = answer.verdict
+    if verdict == "no verdict":
+        return "no verdict"
+    if verdict.startswith("unclear"):
+        return "unclear"
+    if verdict in (NEGLIGIBLE, "aligned"):
+        return verdict
+    if question.expect:
+        return "yes" if verdict == question.expect else "no, the reverse"
+    if question.against == "chance":
+        return "above chance" if verdict == "higher" else "below chance"
+    if _is_one_slope(question):
+        return "it rises" if verdict == "higher" else "it falls"
+    return verdict
+
+
+def _is_one_slope(question: Question) -> bool:
+    if question.against != "zero" or question.two_levels or (question.regress and question.slope):
+        return False
+    if question.slope:
+        return len(question.cells) == len(question.conditions) and question.cells[0].weight != 0
+    return bool(question.regress) and _weights(question) == [1]
+
+
+def _weights(question: Question) -> list[float]:
+    return [cell.weight for cell in question.cells]
+
+
+def _finding(question: Question, answer: Any, cells: pd.DataFrame, amounts: Amounts) -> str:
+    what = " ".join(filter(None, [noun(question, answer.outcome), setting(question)]))
+    size, rises = amounts.size(abs(answer.estimate)), answer.estimate >= 0
+    turned = _basis(answer, amounts, turn=not rises)
+    if _is_one_slope(question):
+        return f"{what} {'rises' if rises else 'falls'} by {size} {_for_each(question)} {turned}"
+    side = "higher" if rises else "lower"
+    if question.two_levels and _weights(question) == [1] and not question.value:
+        first, second = question.two_levels
+        groups = f"where {question.regress} is {second} than where it is {first}"
+        return f"{what} is {size} {side} {groups}{_held(question)} {turned}"
+    if question.regress:
+        what = f"the slope of {what}, against {question.regress}{_held(question)},"
+    where = [place or "on all items" for place in places(question)]
+    if _weights(question) == [1, -1] and not question.value:
+        return f"{what} is {size} {side} {where[0]} than {where[1]} {turned}"
+    names = [label or "all items" for label in labels(question)]
+    if _weights(question) == _INTERACTION and not question.value:
+        gaps = f"({names[0]}) − ({names[1]})", f"({names[2]}) − ({names[3]})"
+        return f"in {what}, the difference {gaps[0]} is {size} {side} than {gaps[1]} {turned}"
+    if _weights(question) == [1] and question.against != "zero":
+        level = amounts.level if not question.regress else amounts.bare
+        value = level(question.value)
+        value = f"chance, {value}" if question.against == "chance" else value
+        own = level(cells["mean"].iloc[0])
+        return f"{what} is {own}, which is {size} {'above' if rises else 'below'} {value} {turned}"
+    signed = f"{amounts.size(answer.estimate, signed=True)} {_basis(answer, amounts)}"
+    if _weights(question) == [1]:
+        return f"{what} is {signed}"
+    less = f", less {amounts.bare(question.value)}," if question.value else ""
+    if question.slope:
+        return f"for {what}, the weighted sum of the slopes {_for_each(question)}{less} is {signed}"
+    weighted = [
+        f"{weight:+.3g} × ({name})".replace("-", "−", weight < 0)
+        for weight, name in zip(_weights(question), names, strict=True)
+    ]
+    return f"in {what}, the sum of {listing(weighted, 6)}{less} is {signed}"
+
+
+def _for_each(question: Question) -> str:
+    if question.log_scale:
+        return f"for each tenfold rise in {question.slope}"
+    return f"for each rise of one in {question.slope or question.regress}{_held(question)}"
+
+
+def _held(question: Question) -> str:
+    return f" with {' and '.join(question.holding)} held constant" if question.holding else ""
+
+
+def _basis(answer: Any, amounts: Amounts, turn: bool = False) -> str:
+    """The interval and the sample, in brackets. It is turned where a fall is given by its size."""
+    sample = [count(answer.seeds, "seed")] if answer.seeds else []
+    if answer.items:
+        sample.append(count(answer.items, "sentence" if answer.outcome in LOSSES else "item"))
+    parts = [", ".join(sample)] if sample else []
+    if pd.notna(answer.low):
+        low, high = (-answer.high, -answer.low) if turn else (answer.low, answer.high)
+        parts.insert(0, f"95% interval {amounts.bare(low)} to {amounts.bare(high)}")
+    return f"({'; '.join(parts) or 'no interval'})"
+
+
+def _alignment(question: Question, answer: Any) -> str:
+    what = " ".join(filter(None, [noun(question, answer.outcome), setting(question)]))
+    side = "below" if question.outcome in LOSSES else "above"
+    return (
+        f"over {len(question.cells)} conditions, the rank correlation of {question.alignment} with {what} is "
+        f"{two(answer.estimate)} {_basis(answer, Amounts('', 2))}, where {side} zero is aligned"
+    )
+
+
+def _levels(question: Question, answer: Any, cells: pd.DataFrame, amounts: Amounts) -> list[str]:
+    """Each cell's own figure, and its accuracy if that is not the outcome."""
+    if len(cells) > _MOST_LEVELS:
+        return []
+    where, said = [place or "on all items" for place in places(question)], []
+    known = cells.reindex(columns=["chance", "accuracy", "r"])
+    chances = known["chance"].dropna().unique()
+    chance = f", where chance is {percent(chances[0])}" if len(chances) == 1 else ""
+    is_accuracy = answer.unit == SHARE and not question.regress
+    if len(cells) > 1:
+        level = amounts.bare if question.regress else amounts.level
+        each = [f"{level(mean)} {place}" for mean, place in zip(cells["mean"], where, strict=True)]
+        said.append(f"it is {_and(each)}{chance * is_accuracy}")
+    if known["r"].notna().all():
+        said.append(f"over the items, r is {_and(list(map(two, known['r'])))}")
+    elif not is_accuracy and known["accuracy"].notna().all():
+        said.append(f"accuracy is {_and(list(map(percent, known['accuracy'])))}{chance}")
+    return said
+
+
+def _and(parts: list[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+def _limits(question: Question, answer: Any, amounts: Amounts, design: Design) -> list[str]:
+    said = []
+    if answer.verdict == NEGLIGIBLE:
+        said.append(
+            f"the effect is clearly under {amounts.size(answer.negligible)}, the least that would matter"
+        )
+    if answer.verdict == "unclear after correction":
+        family = count(answer.family_size, "question" if answer.listed else "contrast")
+        said.append(f"asked alone it would be clear (p {p_value(answer.p)}), but not as one of {family}")
+    if pd.notna(answer.smallest_effect):
+        least = answer.smallest_effect
+        least = (
+            f"a correlation as strong as {two(least)}"
+            if question.alignment
+            else f"an effect of {amounts.size(least)}"
+        )
+        said.append(f"a study of this size would find {least} four times in five")
+    if answer.note:
+        said.append(f"{'why no verdict' if answer.verdict == 'no verdict' else 'note'}: {answer.note}")
+    if (
+        len(question.conditions) > 1
+        and not design.redraw
+        and answer.verdict in ("higher", "lower", "aligned", NEGLIGIBLE)
+    ):
+        said.append("all seeds share one corpus in each condition, so this holds for these corpora only")
+    return said

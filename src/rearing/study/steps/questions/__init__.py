@@ -1,0 +1,1 @@
+"""Checking a study's questions against its plan, and the further scoring that they need."""

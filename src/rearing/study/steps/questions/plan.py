@@ -1,0 +1,71 @@
+"""Adding a study's questions to its plan."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from rearing.analysis.alignment import flips
+from rearing.analysis.design import ALPHA
+from rearing.analysis.questions.question import END, LOSSES, Question, Term
+from rearing.inputs.references import Scope
+from rearing.study.file.questions import Asked
+from rearing.study.steps.questions.cells import read_cells
+from rearing.study.steps.questions.checks import check_question
+from rearing.study.steps.questions.offer import VALIDATION, Offer
+from rearing.study.steps.questions.outcome import with_outcome, with_value
+from rearing.study.steps.questions.probe import Probe
+
+
+def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> None:
+    """Checks the questions, stores them in the plan's design, and adds the scoring that only they need."""
+    questions = []
+    for name, one in asked.items():
+        own = scope.within("questions", name)
+        question = with_outcome(own, one, name, read_cells(own, one, offer), offer)
+        question = with_value(own, one.against, question, offer)
+        check_question(own, question, offer)
+        _warn(own, question, len(asked), offer)
+        if question.outcome not in LOSSES or question.by_sentence:
+            for term, _ in question.terms:
+                _plan_probes(term, offer)
+        questions.append(asdict(question))
+    offer.plan.design["questions"] = questions
+
+
+def _warn(scope: Scope, question: Question, family_size: int, offer: Offer) -> None:
+    seedless = [
+        term for term, _ in question.terms if offer.runs[term.condition, term.model][0].number is None
+    ]
+    if len({term.condition for term in seedless} - {""}) > 1 and not question.alignment:
+        fix = " Set `redraw: true` under `corpus`." if offer.corpora.conditions else ""
+        scope.warn(
+            f"The question '{question.name}' will get no verdict, as '{seedless[0].model}' has no seeds.{fix}"
+        )
+    if question.alignment:
+        switches = offer.covariates.loc[question.conditions, offer.design.switches].to_numpy(bool)
+        if (count := len(flips(switches))) < family_size / ALPHA:
+            scope.warn(
+                f"The p-value of the alignment '{question.name}' is at least 1/{count}, so it can pass the "
+                "correction only if nearly all the other questions do. Ask it alone, or with fewer."
+            )
+
+
+def _plan_probes(term: Term, offer: Offer) -> None:
+    """Adds a step to each of the term's runs, unless its usual scoring has all that is needed."""
+    plan, role = offer.plan, offer.role_for(term.condition, term.test)
+    if term.step == END and (term.test in plan.tests or term.test in offer.users_sets):
+        return
+    assert role, "the question has been checked"
+    if role.startswith("test:"):
+        name = role.removeprefix("test:")
+        probe = Probe(test=name, part="test", step=term.step, measure=offer.planned_tests[name].measure)
+    elif term.test in plan.tests:
+        probe = Probe(test=term.test, part="pairs", step=term.step)
+    else:
+        probe = Probe(test=term.test, part=VALIDATION if term.test == VALIDATION else "set", step=term.step)
+    for run in offer.runs[term.condition, term.model]:
+        usual = plan.steps[run.steps[role]]
+        kind, name = (
+            "probe" if term.model in offer.networks else "reread",
+            f"{usual.name}, for {probe.test} at {term.step}",
+        )
+        run.steps[f"probe:{term.step}:{probe.test}"] = plan.add(kind, name, probe, usual.needs).name
