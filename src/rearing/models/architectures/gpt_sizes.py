@@ -9,7 +9,7 @@ from rearing.models.architectures.sizes import MAX_WIDTH
 
 SIZES: dict[str, dict[str, Any]] = {
     "tiny": {"layers": 2, "width": 112, "heads": 2, "feed_forward": 192},
-    "small": {"layers": 4, "width": 128, "heads": 2, "feed_forward": 384},
+    "small": {"layers": 4, "width": 192, "heads": 3, "feed_forward": 512},
     "medium": {"layers": 6, "width": 256, "heads": 4, "feed_forward": 768, "dropout": 0.1},
     "base": {"layers": 12, "width": 768, "heads": 12, "feed_forward": 3072},
 }

@@ -13,7 +13,7 @@ from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.store import Result
 
 # Both are estimates. A small network leaves most of a card idle; a larger one would hold a core for too long.
-SMALL_PARAMETERS = 2_000_000
+SMALL_PARAMETERS = 4_000_000
 CORES_A_CARD = 4
 
 
