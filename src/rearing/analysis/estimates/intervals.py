@@ -146,13 +146,15 @@ def noise_of(samples: Sequence[Sample], seeded: bool, bounded: bool) -> Noise | 
         return None
     between, residual, df = np.array([_mean_squares(sample) for sample in samples]).T
     pooled_df = between.sum() ** 2 / (between**2 / df).sum() if between.sum() > TINY**2 else df.min()
+    varies = between.sum() > TINY**2 or np.ptp(by_seed) > TINY
+    counts = [sample.values.shape[1] if varies else len(sample.grouped[1]) for sample in samples]
     return Noise(
         seeds=len(by_seed) if seeded else 0,
         over_seeds=float(by_seed.var(ddof=1)) if seeded else 0.0,
         over_clusters=float(between.sum()),
         residual=float(residual.sum()),
         cluster_df=float(pooled_df),
-        least_se=_floor(samples, [sample.values.shape[1] for sample in samples]) if bounded else 0.0,
+        least_se=_floor(samples, counts) if bounded else 0.0,
     )
 
 

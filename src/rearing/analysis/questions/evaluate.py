@@ -152,9 +152,9 @@ class Evaluator:
             _amend(found, _within(found.total.figure, least, most))
         seedless = set()
         for (term, _), (grid, _) in zip(question.terms, terms, strict=True):
-            if grid.seeds is None and term.condition:
-                seedless.add(term.condition)
-        if len(seedless) > 1:
+            if grid.seeds is None:
+                seedless.add(term.model)
+        if question.sets_conditions_apart(seedless):
             # Any two corpora give n-grams that differ, so items alone cannot show that the edit did it.
             _amend(found, found.total.figure.untested(NEEDS_REDRAW))
 

@@ -1,5 +1,6 @@
 """What tells a question's cells apart, and what they have in common."""
 
+from rearing.analysis.design import Design
 from rearing.analysis.questions.question import AREA, END, UNTRAINED, Cell, Group, Question
 
 _MOST_NAMED = 3
@@ -27,10 +28,14 @@ def places(question: Question) -> list[str]:
     return [_phrase(_parts(cell, differing), differing) for cell in question.cells]
 
 
-def setting(question: Question) -> str:
-    """What all the cells share, as a phrase."""
-    differing = _differing(question)
-    return _phrase(_parts(question.cells[0], []), [name for name in _LEADS if name not in differing])
+def setting(question: Question, design: Design) -> str:
+    """What all the cells share, as a phrase. A study's only model or condition goes without saying."""
+    unsaid = _differing(question)
+    if len(design.models) + len(design.baselines) == 1:
+        unsaid.append("model")
+    if len(design.conditions) == 1:
+        unsaid.append("condition")
+    return _phrase(_parts(question.cells[0], []), [name for name in _LEADS if name not in unsaid])
 
 
 def _differing(question: Question) -> list[str]:

@@ -1,5 +1,6 @@
 """A question, once every name in it has been checked and every default filled in."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
@@ -93,6 +94,16 @@ class Question:
     def tests(self) -> list[str]:
         """The tests or perplexity sets that it names."""
         return list(dict.fromkeys(name for cell in self.cells for name in cell.tests))
+
+    def sets_conditions_apart(self, models: Collection[str]) -> bool:
+        """Whether, for one of these models, it subtracts one condition from another."""
+        for model in models:
+            own = [(term.condition, weight) for term, weight in self.terms if term.model == model]
+            added = {condition for condition, weight in own if weight > 0}
+            subtracted = {condition for condition, weight in own if weight < 0}
+            if added and subtracted and len(added | subtracted) > 1:
+                return True
+        return False
 
 
 class Unanswerable(Exception):

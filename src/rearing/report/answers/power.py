@@ -71,7 +71,7 @@ def _about(
     answer: Any, forecast: Forecast, effect: float, source: str, needed: Needs, design: Design
 ) -> list[str]:
     planned = max(len(design.seeds), FEWEST_SEEDS)
-    amounts = Amounts.fitting(answer.unit, forecast.smallest_effect(planned))
+    amounts = Amounts.fitting(answer.unit, forecast.smallest_effect(_SHOWN_SEEDS[-1]))
     sample = [count(answer.seeds, "seed")] * bool(answer.seeds) + [count(answer.items, "item")] * bool(
         answer.items
     )
@@ -110,4 +110,6 @@ def _it_takes(answer: Any, needed: Needs, has_seeds: bool) -> str:
         return f"It takes {needed.seeds} seeds{f', or {other_way}' if other_way else ''}."
     if other_way:
         return f"No number of seeds will do, because the items are too few. It takes {other_way}."
-    return "No number of seeds or items within reach will find so small an effect."
+    if answer.items:
+        return "No number of seeds will do for so small an effect, and nor would a hundred times the items."
+    return f"Not even {MOST_SEEDS:,} seeds will do for so small an effect."

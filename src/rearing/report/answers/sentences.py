@@ -21,11 +21,12 @@ def in_words(question: Question, answer: Any, cells: pd.DataFrame, design: Desig
     if pd.isna(answer.estimate):
         return f"No answer: {answer.note}."
     amounts = Amounts.fitting(answer.unit, (answer.high - answer.low) / 2, answer.estimate)
+    what = " ".join(filter(None, [noun(question, answer.outcome), setting(question, design)]))
     sentences = [_short_answer(question, answer)]
     if question.alignment:
-        sentences.append(_alignment(question, answer))
+        sentences.append(_alignment(question, answer, what))
     else:
-        sentences.append(_finding(question, answer, cells, amounts))
+        sentences.append(_finding(question, answer, what, cells, amounts))
         sentences += _levels(question, answer, cells, amounts)
     sentences += _limits(question, answer, amounts, design)
     return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
@@ -60,8 +61,7 @@ def _weights(question: Question) -> list[float]:
     return [cell.weight for cell in question.cells]
 
 
-def _finding(question: Question, answer: Any, cells: pd.DataFrame, amounts: Amounts) -> str:
-    what = " ".join(filter(None, [noun(question, answer.outcome), setting(question)]))
+def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, amounts: Amounts) -> str:
     size, rises = amounts.size(abs(answer.estimate)), answer.estimate >= 0
     turned = _basis(answer, amounts, turn=not rises)
     if _is_one_slope(question):
@@ -75,6 +75,8 @@ def _finding(question: Question, answer: Any, cells: pd.DataFrame, amounts: Amou
         what = f"the slope of {what}, against {question.regress}{_held(question)},"
     where = [place or "on all items" for place in places(question)]
     if _weights(question) == [1, -1] and not question.value:
+        if answer.estimate == 0:
+            return f"{what} is the same {where[0]} as {where[1]} {turned}"
         return f"{what} is {size} {side} {where[0]} than {where[1]} {turned}"
     names = [label or "all items" for label in labels(question)]
     if _weights(question) == _INTERACTION and not question.value:
@@ -121,8 +123,7 @@ def _basis(answer: Any, amounts: Amounts, turn: bool = False) -> str:
     return f"({'; '.join(parts) or 'no interval'})"
 
 
-def _alignment(question: Question, answer: Any) -> str:
-    what = " ".join(filter(None, [noun(question, answer.outcome), setting(question)]))
+def _alignment(question: Question, answer: Any, what: str) -> str:
     side = "below" if question.outcome in LOSSES else "above"
     return (
         f"over {len(question.cells)} conditions, the rank correlation of {question.alignment} with {what} is "
@@ -163,7 +164,9 @@ def _limits(question: Question, answer: Any, amounts: Amounts, design: Design) -
     if answer.verdict == "unclear after correction":
         family = count(answer.family_size, "question" if answer.listed else "contrast")
         said.append(f"asked alone it would be clear (p {p_value(answer.p)}), but not as one of {family}")
-    if pd.notna(answer.smallest_effect):
+    if answer.unit == SHARE and answer.smallest_effect > 1:
+        said.append("the study is too small to find an effect of any size four times in five")
+    elif pd.notna(answer.smallest_effect):
         least = answer.smallest_effect
         least = (
             f"a correlation as strong as {two(least)}"

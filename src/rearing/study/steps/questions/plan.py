@@ -32,13 +32,14 @@ def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> No
 
 
 def _warn(scope: Scope, question: Question, family_size: int, offer: Offer) -> None:
-    seedless = [
-        term for term, _ in question.terms if offer.runs[term.condition, term.model][0].number is None
-    ]
-    if len({term.condition for term in seedless} - {""}) > 1 and not question.alignment:
+    seedless = []
+    for term, _ in question.terms:
+        if offer.runs[term.condition, term.model][0].number is None and term.model not in seedless:
+            seedless.append(term.model)
+    if question.sets_conditions_apart(seedless):
         fix = " Set `redraw: true` under `corpus`." if offer.corpora.conditions else ""
         scope.warn(
-            f"The question '{question.name}' will get no verdict, as '{seedless[0].model}' has no seeds.{fix}"
+            f"The question '{question.name}' will get no verdict, as '{seedless[0]}' has no seeds.{fix}"
         )
     if question.alignment:
         switches = offer.covariates.loc[question.conditions, offer.design.switches].to_numpy(bool)
