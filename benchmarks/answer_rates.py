@@ -2,8 +2,8 @@
 
     python benchmarks/answer_rates.py
 
-A simulated study has noise from seeds, from each seed's corpus in each condition, from clusters and items, from
-those in each condition, and from each run on each item. Every study has items of its own, in 40 clusters of
+A simulated study has noise from seeds, from each seed's corpus in each condition, from clusters and items,
+from those in each condition, and from each run on each item. Every study has its own items, in 40 clusters of
 unequal size. tests/analysis/questions/test_rates.py runs a short form.
 """
 

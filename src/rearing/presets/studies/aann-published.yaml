@@ -91,6 +91,33 @@ tests:
   anan: {<<: *aann, order: [dt, numeral, adj, noun]}
   naan: {<<: *aann, order: [numeral, adj, dt, noun]}
 
+# These files have no random control and no variability, and only two models took the tests of other orders.
+questions:
+  reading-helps:
+    ask: Do AANNs in training help?
+    compare: [original, no-aann]
+    test: aann
+    expect: higher
+  above-chance:
+    ask: Is a model that never read an AANN above chance on them?
+    condition: no-aann
+    test: aann
+    against: chance
+    expect: higher
+  other-orders:
+    ask: Is it better on AANNs than the models that read another order are on theirs?
+    weights:
+      - {condition: no-aann, test: aann, weight: 1}
+      - {condition: anan, test: anan, weight: -0.5}
+      - {condition: naan, test: naan, weight: -0.5}
+    expect: higher
+  measure-phrases:
+    ask: Does it find AANNs less likely if measure phrases are removed too?
+    compare: [no-measure, no-aann]
+    test: aann
+    outcome: score
+    expect: lower
+
 contrasts:
   - [original, no-aann]
   - [original, no-measure]

@@ -94,6 +94,62 @@ tests:
     ratings: answer
     groups: [adjclass, nounclass]
 
+questions:
+  reading-helps:
+    ask: Do AANNs in training help?
+    compare: [original, no-aann]
+    model: opt
+    test: aann
+    expect: higher
+  above-chance:
+    ask: Is a model that never read an AANN above chance on them?
+    condition: no-aann
+    model: opt
+    test: aann
+    against: chance
+    expect: higher
+  other-orders:
+    ask: Is it better on AANNs than on the two orders that English lacks?
+    compare: [{test: aann}, {test: [anan, naan]}]
+    condition: no-aann
+    model: opt
+    expect: higher
+  trained-orders:
+    ask: Is it better on AANNs than the models that read another order are on theirs?
+    weights:
+      - {condition: no-aann, test: aann, weight: 1}
+      - {condition: anan, test: anan, weight: -0.5}
+      - {condition: naan, test: naan, weight: -0.5}
+    model: opt
+    expect: higher
+  # As in the paper, one random control removes as much text as the largest of these four.
+  dt-ann: &related
+    ask: Do phrases such as "the beautiful five days" matter more than random text?
+    compare: [no-dt-ann, random]
+    model: opt
+    test: aann
+    outcome: score
+    expect: lower
+  a-few:
+    <<: *related
+    ask: Do phrases such as "a few days" matter more than random text?
+    compare: [no-a-few, random]
+  measure-phrases:
+    <<: *related
+    ask: Do measure phrases that are treated as singular matter more than random text?
+    compare: [no-measure, random]
+  balancing:
+    <<: *related
+    ask: Does it matter more than random text that adjectives follow an article more often than numerals do?
+    compare: [balanced, random]
+  variability:
+    ask: Do AANNs with more varied words teach more?
+    compare: [high-all, low-all]
+    model: opt
+    test: aann
+    outcome: score
+    expect: higher
+
 contrasts:
   - [original, no-aann]
   - [no-aann, anan]
@@ -108,6 +164,16 @@ contrasts:
 
 analysis:
   figures:
+    stray ANANs:
+      test: anan
+      show: accuracy
+      lines: original
+      rows: {reordered: {12%: some-anan, all: anan}}
+    stray NAANs:
+      test: naan
+      show: accuracy
+      lines: original
+      rows: {reordered: {12%: some-naan, all: naan}}
     related phenomena:
       test: aann
       lines: [original, no-aann]

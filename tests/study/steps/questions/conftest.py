@@ -17,7 +17,8 @@ conditions:
 models:
   rnn: {type: rnn, width: 8, layers: 1}
   bigram: {type: ngram, order: 2}
-training: {block_length: 32, batch_tokens: 512, learning_rate: 0.03, epochs: 2, validate_every: 40, snapshots: [3, 6]}
+training:
+  {block_length: 32, batch_tokens: 512, learning_rate: 0.03, epochs: 2, validate_every: 40, snapshots: [3, 6]}
 tests:
   order: {items: order.csv, cluster: adjective, search: none}
   liking: {items: order.csv, variants: [good, bad_swap], search: none}
@@ -42,9 +43,8 @@ def asking(tmp_path, monkeypatch):
     order = ["item,prefix,good,bad_swap,bad_drop,adjective,length,animal"]
     for number, (adjective, noun) in enumerate(product(ADJECTIVES, NOUNS)):
         variants = f"very {adjective} {noun},{adjective} very {noun},very {noun}"
-        order.append(
-            f"{number},we saw,{variants},{adjective},{len(noun) + number % 3},{'pet' if 's' in noun[3] else 'farm'}"
-        )
+        columns = f"{adjective},{len(noun) + number % 3},{'pet' if 's' in noun[3] else 'farm'}"
+        order.append(f"{number},we saw,{variants},{columns}")
     gaps = ["item,filler,gap,start,wh,verb,end"]
     for (number, noun), wh, gap in product(enumerate(NOUNS), ("what", "that"), ("gap", "nogap")):
         gaps.append(
