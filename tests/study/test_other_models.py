@@ -129,6 +129,9 @@ def test_the_published_scores_give_the_published_figures(shared_data, tmp_path, 
         assert found(part, "accuracy") == pytest.approx(expected[column].to_numpy(), abs=1e-6)
     fall = tables["score_contrasts"].query("a == 'original' and b == 'no-measure' and test == 'aann'")
     assert np.round(fall["relative"].item(), 3) == 0.366
+    answers = tables["answers"].set_index("question").loc[["reading-helps", "above-chance"]]
+    assert answers["estimate"].round(3).tolist() == [0.229, 0.273]
+    assert answers["verdict"].eq("higher").all() and answers["answer"].str.startswith("Yes. ").all()
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,8 @@ tests:
   anan: {<<: *aann, order: [dt, numeral, adj, noun]}
   naan: {<<: *aann, order: [numeral, adj, dt, noun]}
 
-# These files have no random control and no variability, and only two models took the tests of other orders.
+# These files have no random control, so the measure phrases are only among the contrasts. Nor do they have the
+# experiment on variability, or the no-AANN model's scores on the other orders.
 questions:
   reading-helps:
     ask: Do AANNs in training help?
@@ -111,12 +112,6 @@ questions:
       - {condition: anan, test: anan, weight: -0.5}
       - {condition: naan, test: naan, weight: -0.5}
     expect: higher
-  measure-phrases:
-    ask: Does it find AANNs less likely if measure phrases are removed too?
-    compare: [no-measure, no-aann]
-    test: aann
-    outcome: score
-    expect: lower
 
 contrasts:
   - [original, no-aann]

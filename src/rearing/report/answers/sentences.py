@@ -74,10 +74,11 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
     if question.regress:
         what = f"the slope of {what}, against {question.regress}{_held(question)},"
     where = [place or "on all items" for place in places(question)]
-    if _weights(question) == [1, -1] and not question.value:
+    first, second = _averaged(question, where, 1), _averaged(question, where, -1)
+    if first and second and not question.value and not question.slope:
         if answer.estimate == 0:
-            return f"{what} is the same {where[0]} as {where[1]} {turned}"
-        return f"{what} is {size} {side} {where[0]} than {where[1]} {turned}"
+            return f"{what} is the same {first} as {second} {turned}"
+        return f"{what} is {size} {side} {first} than {second} {turned}"
     names = [label or "all items" for label in labels(question)]
     if _weights(question) == _INTERACTION and not question.value:
         gaps = f"({names[0]}) − ({names[1]})", f"({names[2]}) − ({names[3]})"
@@ -99,6 +100,18 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
         for weight, name in zip(_weights(question), names, strict=True)
     ]
     return f"in {what}, the sum of {listing(weighted, 6)}{less} is {signed}"
+
+
+def _averaged(question: Question, where: list[str], sign: int) -> str:
+    """The cells whose weights have this sign, if they make a plain average. Otherwise nothing."""
+    own = [
+        (place, cell.weight)
+        for place, cell in zip(where, question.cells, strict=True)
+        if cell.weight * sign > 0
+    ]
+    if not 0 < len(own) <= _MOST_LEVELS or any(abs(weight * sign * len(own) - 1) > 1e-9 for _, weight in own):
+        return ""
+    return f"{'on average ' * (len(own) > 1)}{_and([place for place, _ in own])}"
 
 
 def _for_each(question: Question) -> str:
