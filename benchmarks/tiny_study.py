@@ -65,9 +65,10 @@ seeds: [1, 2]
 tests:
   order: {items: items.csv, metric: logprob, search: phrase}
 """
-# Sources of their own, a mixture, a match that cuts, and edits that reach validation text and tests.
+# Sources of their own, a mixture, a match that cuts, `redraw`, and edits that reach held-out text.
 SOURCES_STUDY = """\
-corpus: {validation_words: 200, tokenizer: {type: words}, match: downsample}
+corpus: {validation_words: 200, tokenizer: {type: words}, match: downsample, redraw: true}
+seeds: [1]
 conditions:
   backwards: {text: text.txt, edits: [{rewrite: "backwards.py:backwards", reach: all}]}
   language:

@@ -50,6 +50,7 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     assert {key: after[key] for key in before} == before
     # Models that were trained elsewhere are scored again, and injected lines are sought in validation text.
     redone = {"baseline", "outside", "validation"}
+    redone |= {"words", "unseen"}  # Format 1 did not look for the tests' words in the training text.
     if version("spacy") != "3.8.21":  # Another spaCy may tag otherwise, so it searches the text again.
         redone |= {"search", "edit", "verify", "tally", "exposure"}
         stored.pop("edits.csv", None)  # Edits that are made again have this release's notes.

@@ -25,6 +25,9 @@ class Texts:
         firsts = range(0, len(data), _CHUNK)
         return np.concatenate([[0], *(np.flatnonzero(data[n : n + _CHUNK] == 10) + n + 1 for n in firsts)])
 
+    def __len__(self) -> int:
+        return len(self._starts) - 1 + len(self.added)
+
     def __getitem__(self, number: int) -> str:
         stored = len(self._starts) - 1
         if number >= stored:

@@ -188,6 +188,17 @@ RAW = {
             "examples": "the five commonest of those words, between spaces",
         },
     ),
+    "unseen": Declared(
+        "condition and test of items that has words which the condition's training text never has",
+        "condition test",
+        {
+            "items": "the test's items, before any were set aside for being in training text",
+            "affected": "how many of them have such a word, in any variant or in the prefix",
+            "words": "the number of distinct such words",
+            "examples": "the five that are in the most items, between spaces",
+        },
+        _DRAWN_BY,
+    ),
     "lengths": Declared(
         "run, test set of a grammar, and length of sentence",
         f"{_RUN} set",

@@ -41,6 +41,8 @@ KINDS = {
     "items": Kind("tests.items.StoreItems", 1, preparation=True),
     "wording": Kind("tests.wording.WordItems", 1, preparation=True),
     "overlap": Kind("tests.overlap.FindOverlap", 1, preparation=True),
+    "words": Kind("tests.unseen.CountWords", 1, preparation=True),
+    "unseen": Kind("tests.unseen.FindUnseen", 1, preparation=True),
     "lengths": Kind("runs.lengths.CheckLengths", 1, preparation=True),
     "trial": Kind("runs.tuning.Trial", 1, fit=True),
     "choose": Kind("runs.tuning.Choose", 1),

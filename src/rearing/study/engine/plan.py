@@ -64,6 +64,7 @@ class CorpusFacts:
     edit: str | None = None  # The step that lists its changes.
     verify: str | None = None
     validation: Need | None = None
+    unseen: str | None = None  # Of a last phase: the step that finds the tests' words that no phase has.
     # Ids of the sentences that its validation text, its own sets, and no other text, are made of.
     validation_id: str = ""
     sets_id: str = ""

@@ -1,4 +1,4 @@
-"""One condition's rows of the tables about corpora: `accounting`, `changes` and `edits`."""
+"""One condition's rows of the tables about corpora: `accounting`, `changes`, `edits` and `unseen`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +27,8 @@ def corpus_tables(
                 yield "changes", changes.assign(condition=condition)
             if notes:
                 yield "edits", pd.DataFrame({"condition": condition, "note": notes})
+        if facts.unseen and len(unseen := pd.read_parquet(folders[facts.unseen] / "unseen.parquet")):
+            yield "unseen", unseen.assign(condition=condition)
         if number == len(phases):
             yield "accounting", pd.DataFrame([{"condition": condition, **_account(facts, changes, folders)}])
 

@@ -29,8 +29,8 @@ def plan_corpora(plan: Plan, corpora: Corpora, seeds: list[int], is_tuned: bool)
         return PlannedCorpora({None: conditions}, conditions)
     needed = dict.fromkeys([_TUNING_SEED, *seeds] if is_tuned else seeds)
     drawn = {seed: _plan_drawing(Drawing(plan, seed), corpora, searches) for seed in needed}
-    plan.conditions = _phase_facts(drawn[seeds[0]])
     plan.redrawn = {str(seed): _phase_facts(drawn[seed]) for seed in seeds}
+    plan.conditions = plan.redrawn[str(seeds[0])]
     planned = PlannedCorpora({seed: drawn[seed] for seed in seeds}, next(iter(drawn.values())))
     _warn_of_undrawn(corpora, planned.first)
     return planned
