@@ -1,0 +1,158 @@
+"""Answers and their words, from made-up tables."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from rearing.analysis.analyse import analyse
+from rearing.analysis.design import Design
+from rearing.analysis.questions.question import Cell, Question
+from rearing.report.answers.power import power_advice
+from rearing.report.answers.tables import worded_answers
+
+A_AND_B = [Cell(1, ["a"], ["m"], ["t"]), Cell(-1, ["b"], ["m"], ["t"])]
+
+
+def answered(tables, design):
+    tables = {**tables, **analyse(tables, design)}
+    return {**tables, **worded_answers(tables, design)}
+
+
+@pytest.fixture
+def two(scored):
+    """The tables and design of two conditions whose items are right at these rates."""
+
+    def build(a, b, items=400, seeds=4, seed=0, **asked):
+        rng = np.random.default_rng(seed)
+        cells = {
+            (name, "m"): {number: rng.random(items) < share for number in range(1, seeds + 1)}
+            for name, share in (("a", a), ("b", b))
+        }
+        question = asdict(Question("q", "Is it?", "accuracy", A_AND_B, **asked))
+        return scored(cells), Design(["a", "b"], ["m"], list(range(1, seeds + 1)), questions=[question])
+
+    return build
+
+
+def cautions_of(tables):
+    return " ".join(tables["answer_cautions"].get("caution", []))
+
+
+@pytest.mark.parametrize(
+    ("shares", "asked", "start"),
+    [
+        ((0.8, 0.6), {}, "Higher. Accuracy on t is "),
+        ((0.6, 0.8), {"expect": "lower"}, "Yes. "),
+        ((0.8, 0.6), {"expect": "lower"}, "No, the reverse. "),
+        ((0.7, 0.7), {"expect": "lower"}, "Unclear. "),
+        ((0.7, 0.7), {"negligible": 0.1}, "No effect that matters. "),
+        ((0.7, 0.7), {"negligible": 0.01}, "Unclear. "),
+    ],
+)
+def test_the_short_answer_follows_the_verdict(two, shares, asked, start):
+    assert answered(*two(*shares, **asked))["answers"]["answer"].item().startswith(start)
+
+
+def test_a_fall_is_given_by_its_size_with_its_interval_turned(two):
+    answer = answered(*two(0.6, 0.8))["answers"].iloc[0]
+    size, low, high = (f"{-100 * answer[name]:.1f}" for name in ("estimate", "high", "low"))
+    assert (
+        f"{size} points lower in a than in b (95% interval {low} to {high}; 4 seeds, 400 items)"
+        in answer["answer"]
+    )
+    assert "these corpora only" in answer["answer"]
+
+
+@pytest.mark.parametrize(
+    ("shares", "words"),
+    [
+        ((0.51, 0.5), "not clearly above chance"),
+        ((0.01, 0.02), "floor"),
+        ((0.99, 0.98), "ceiling"),
+        ((0.3, 0.2), "below chance"),
+    ],
+)
+def test_a_caution_says_where_the_models_are(two, shares, words):
+    assert words in cautions_of(answered(*two(*shares)))
+
+
+def test_no_caution_fires_on_noise(two):
+    assert not any(cautions_of(answered(*two(0.7, 0.7, items=60, seed=seed))) for seed in range(15))
+
+
+def test_ties_words_precisions_and_learning_get_cautions(two):
+    tables, design = two(0.7, 0.7)
+    tables["items"].loc[tables["items"]["item"] < "100", "tie"] = 1
+    runs = tables["runs"]
+    tables["runs"] = runs.assign(
+        updates=9, still_improving=True, precision=np.where(runs["seed"] > 1, "float32", "bfloat16")
+    )
+    unseen = [("b", "t", 400, 40, 2, "wug blick"), ("other", "t", 400, 400, 1, "dax")]
+    tables["unseen"] = pd.DataFrame(
+        unseen, columns=["condition", "test", "items", "affected", "words", "examples"]
+    )
+    said = cautions_of(answered(tables, design))
+    for words in (
+        "ties: 25.0% for a",
+        "In b, 10.0% of the items",
+        "“wug”",
+        "bfloat16, float32",
+        "8 of 8 runs",
+    ):
+        assert words in said
+    assert "dax" not in said
+
+
+def test_power_advises_the_seeds_that_an_effect_needs(two):
+    tables, design = two(0.72, 0.7, seeds=3)
+    tables = answered(tables, design)
+    seeds = [
+        yaml.safe_load("\n".join(power_advice(tables, design, {"q": size})))["seeds"] for size in (0.5, 0.08)
+    ]
+    assert seeds[0] == [1, 2, 3] and len(seeds[1]) > 3 and seeds[1] == list(range(1, len(seeds[1]) + 1))
+
+
+def test_power_says_when_the_items_are_too_few(scored):
+    rng = np.random.default_rng(0)
+    cells = {(name, "m"): dict.fromkeys([1, 2], rng.random(40) < 0.6) for name in "ab"}
+    design = Design(["a", "b"], ["m"], [1, 2], questions=[asdict(Question("q", "q", "accuracy", A_AND_B))])
+    advice = " ".join(power_advice(answered(scored(cells), design), design, {"q": 0.1}))
+    assert "No number of seeds will do, because the items are too few. It takes 400 items" in advice
+
+
+def test_a_loss_is_taken_over_the_floor_where_floors_differ(languages):
+    rng = np.random.default_rng(0)
+    cells = [Cell(1, ["10000"], ["rnn-none"], ["short"]), Cell(-1, ["00000"], ["rnn-none"], ["short"])]
+
+    def build(**asked):
+        tables, design = languages(
+            lambda runs: 3.1 + 0.12 * runs["s1"] + rng.normal(0, 0.002, len(runs)), **asked
+        )
+        losses = tables["perplexity"]
+        losses["floor"] = np.exp(3 + 0.12 * losses["condition"].str.startswith("1"))
+        return answered(tables, design)
+
+    asked = build(questions=[asdict(Question("q", "q", "loss", cells))])
+    assert asked["answers"]["outcome"].item() == "excess" and abs(asked["answers"]["estimate"].item()) < 0.01
+    assert not cautions_of(asked)
+    contrasted = build(contrasts=[["10000", "00000"]])
+    assert contrasted["answers"]["estimate"].to_numpy() == pytest.approx(0.12, abs=0.01)
+    assert "The floors differ" in cautions_of(contrasted)
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [(-1, "aligned"), (1, "unclear")])
+def test_an_alignment_is_a_question(languages, sign, verdict):
+    rng = np.random.default_rng(0)
+    tables, design = languages(
+        lambda runs: 4 + sign * np.log(runs["frequency"]) / 10 + rng.normal(0, 0.003, len(runs))
+    )
+    known = tables["covariates"][["condition", "frequency"]].to_numpy()
+    cells = [Cell(0, [name], ["rnn-none"], ["short"], dose=dose) for name, dose in known]
+    design.questions.append(asdict(Question("q", "q", "loss", cells, alignment="frequency")))
+    answer = answered(tables, design)["answers"].iloc[0]
+    assert answer["verdict"] == verdict and answer["estimate"] == pytest.approx(sign, abs=0.01)
+    assert (answer["p"] == 1 / 32) == (verdict == "aligned")
+    assert ("four times in five" in answer["answer"]) == (verdict == "unclear")
