@@ -34,6 +34,8 @@ cat(summary(fit)$coefficients["{term}", c("Estimate", "Std. Error", "df")])
 CROSSED = (
     "(1 | seed) + (1 | run) + (1 | cluster) + (1 | cluster:condition) + (1 | item) + (1 | item:condition)"
 )
+# Rearing gives each question its own variances. So does this, where CROSSED would pool those of three terms.
+OWN_SLOPES = " + ".join(f"(first + second + x || {by})" for by in ("seed", "cluster", "item", "cluster:seed"))
 # Each has its conditions, its seeds, its question, and the mixed model with the term that answers it.
 DESIGNS = {
     "two conditions": ("ab", 5, {"compare": ["a", "b"]}, f"margin ~ x + {CROSSED} + (1 | cluster:run)", "x"),
@@ -41,7 +43,7 @@ DESIGNS = {
         "abcd",
         6,
         {"weights": {"a": 1, "b": -1, "c": -1, "d": 1}},
-        f"margin ~ first + second + x + {CROSSED} + (1 | cluster:run)",
+        f"margin ~ first + second + x + {OWN_SLOPES}",
         "x",
     ),
     "a regression on a column of the items": (

@@ -35,7 +35,7 @@ def study(text, items):
             "redraw": True,
         },
         "conditions": {
-            name: [{"remove_random": {"tokens": 30_000}, "seed": seed}] for seed, name in enumerate(names)
+            name: [{"remove_random": {"tokens": 30_000, "seed": seed}}] for seed, name in enumerate(names)
         },
         "models": MODELS,
         "tests": {"pairs": {"items": str(items.absolute())}},
