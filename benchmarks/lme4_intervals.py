@@ -1,4 +1,4 @@
-"""A question's interval beside that of lme4 with lmerTest, on three crossed designs. Then the manual's R example.
+"""A question's interval beside lmerTest's, on three crossed designs. Then the manual's R example.
 
     micromamba create -p r-env -c conda-forge r-lme4 r-lmertest
     python benchmarks/lme4_intervals.py r-env/bin/Rscript
@@ -107,15 +107,15 @@ def main():
             estimate, se, df = map(float, fitted.split())
             half = se * stats.t.ppf(0.975, df)
             print(
-                f"| {name} | {seeds} | {ours.estimate:.4f} | {estimate:.4f} | {ours.low:.3f} to {ours.high:.3f} "
-                f"| {estimate - half:.3f} to {estimate + half:.3f} | {ours.df:.1f} | {df:.1f} |",
+                f"| {name} | {seeds} | {ours.estimate:.4f} | {estimate:.4f} "
+                f"| {ours.low:.3f} to {ours.high:.3f} | {estimate - half:.3f} to {estimate + half:.3f} "
+                f"| {ours.df:.1f} | {df:.1f} |",
                 flush=True,
             )
             agree &= abs(ours.estimate - estimate) < 1e-4 and 0.85 < (ours.high - ours.low) / 2 / half < 1.25
         example = re.search(r"```r\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
-        print(
-            f"\nThe manual's example, on the first design:\n\n{in_r(rscript, example, Path(scratch) / '0/out')}"
-        )
+        print("\nThe manual's example, on the first design:\n")
+        print(in_r(rscript, example, Path(scratch) / "0/out"))
     raise SystemExit(None if agree else "An interval does not agree with lmerTest's.")
 
 

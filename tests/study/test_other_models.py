@@ -199,3 +199,20 @@ def test_the_full_presets_can_be_planned(preset, runs, study, shared_data, engli
     plan = make_plan(load_study(preset, {"corpus.text": study.parent / "text", "corpus.validation": None}))
     assert len(plan.runs) == runs
     assert [test["items"] for test in plan.tests.values()] == [2027, 2027, 2027, 3420]
+
+
+@pytest.mark.parametrize("preset", ["aann", "aann-quick"])
+def test_every_condition_is_in_a_question_or_a_figure(
+    preset, study, shared_data, english_pipeline, monkeypatch
+):
+    Path("aann-stimuli").symlink_to(shared_data / "aann/stimuli")
+    Path("aann-sentences").mkdir()
+    Path("aann-sentences/aann_sentences.txt").write_text("We spent a beautiful five days there.\n")
+    monkeypatch.setenv("REARING_DATA", str(Path.cwd()))
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    overrides = {"corpus": {"text": str(study.parent / "text")}}
+    design = make_plan(load_study(preset, overrides)).design
+    shown = {name for asked in design["questions"] for cell in asked["cells"] for name in cell["conditions"]}
+    for figure in design["figures"].values():
+        shown.update(name for row in figure["rows"].values() for name in row.values())
+    assert shown == set(design["conditions"])
