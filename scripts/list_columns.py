@@ -4,12 +4,14 @@ import textwrap
 from pathlib import Path
 
 from rearing.analysis.columns.answers import ANSWERS
+from rearing.analysis.columns.close_up import CLOSE_UP
 from rearing.analysis.columns.declaration import SHARED, Declared
 from rearing.analysis.columns.derived import DERIVED
 from rearing.analysis.columns.raw import RAW
 
 PAGE = Path(__file__).parent.parent / "docs" / "results.md"
 PARTS = {"The answers": ANSWERS, "What the runs gave": RAW, "What the analysis derives": DERIVED}
+PARTS["Regions, items and words"] = CLOSE_UP
 START = "<!-- scripts/list_columns.py writes the rest of this page. -->"
 
 

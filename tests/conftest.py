@@ -36,6 +36,7 @@ def english_pipeline():
 @pytest.fixture(scope="session")
 def chromium():
     _require(shutil.which("chromium"), "chromium is not on PATH")
+    _require(find_spec("playwright"), "Playwright is not installed; run `make setup`")
 
 
 def _downloaded(name):

@@ -1,14 +1,24 @@
-"""Simulated studies, in the shape in which a real one hands over its results."""
+"""Simulated studies, in the shape in which a real one hands over its results, and their pages."""
 
+import re
+from base64 import b64decode
 from dataclasses import replace
+from html.parser import HTMLParser
 from itertools import product
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from rearing.analysis.analyse import analyse
 from rearing.analysis.design import Design
 from rearing.analysis.regression import default_formula
+from rearing.report.answers.tables import worded_answers
+from rearing.report.blocks import Picture
+from rearing.report.figures.canvas import Gallery
+from rearing.report.page import write_report
+from rearing.report.summary import answer_paragraphs, summary
 
 SWITCHES = ["base order", "complementizer", "adposition", "adjective", "relative"]
 SETS = ["short", "medium", "long", "rel", "conj1", "conj2", "nested"]
@@ -117,7 +127,9 @@ def language_study(digits=1, architectures=("rnn",), stacks=("none", "sup"), see
     }
     asked = {"alignment": "frequency", "within": SWITCHES[0], "regression": default_formula(SWITCHES)}
     names = list(models["model"])
-    design = Design(codes, names, list(seeds), [], [names[1::-1]], SWITCHES, **(asked if digits > 1 else {}))
+    design = Design(
+        codes, names, list(seeds), [], [names[1::-1]], switches=SWITCHES, **(asked if digits > 1 else {})
+    )
     return tables, design
 
 
@@ -252,3 +264,88 @@ def phased_study():
 @pytest.fixture(name="phased_study")
 def _phased_study():
     return phased_study
+
+
+class Page(HTMLParser):
+    """A study's report, with what the terminal would print."""
+
+    def __init__(self, folder, tables, design, name="study", notes=(), methods=""):
+        super().__init__()
+        self.tags, self.links, self.pieces = set(), [], []
+        tables = tables | analyse(tables, design)
+        self.tables = tables | worded_answers(tables, design)
+        self.path = write_report(folder, name, self.tables, design, notes, methods=methods)
+        self.feed(self.path.read_text("utf-8"))
+        self.text = " ".join(" ".join(self.pieces).split())
+        self.summary = dict(summary(self.tables, design))
+        self.printed = " ".join(" ".join(answer_paragraphs(self.tables, design)).split())
+        self.pdfs = {path.stem for path in folder.glob("figures/*")}
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+    def labels(self):
+        images = [link.partition(",")[2] for link in self.links if link.startswith("data:image/svg")]
+        return {text for image in images for text in ElementTree.fromstring(b64decode(image)).itertext()}
+
+    def misfits(self):
+        """The PDFs that are not a column or a page wide, or are too tall. An answer has one column."""
+        found = []
+        for path in self.path.parent.glob("figures/*.pdf"):
+            box = re.search(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]", path.read_bytes())
+            width, height = (round(float(points) / 72, 2) for points in box.groups())
+            if width not in ([3.3] if path.name.startswith("answer-") else [3.3, 6.3]) or height > 9:
+                found.append((path.name, width, height))
+        return found
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    return lambda *study, **keys: Page(tmp_path / "out", *study, **keys)
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """What each figure was given, without the time that drawing takes."""
+    calls = {}
+
+    def add(self, name, caption, draw, *data):
+        calls[name] = data
+        return Picture(name, caption, "data:,", 400)
+
+    monkeypatch.setattr(Gallery, "add", add)
+    return calls
+
+
+@pytest.fixture
+def moved():
+    """Makes the tables of the item browser, for items that all have these words."""
+
+    def make(a, b, words, comparisons=1, items=2, variants=("good", "bad")):
+        keys = ["comparison", "item"]
+        rows = pd.DataFrame(product(range(1, comparisons + 1), map(str, range(items))), columns=keys)
+        places = pd.DataFrame(
+            product([a, b], variants, range(1, len(words) + 1)), columns=["condition", "variant", "place"]
+        )
+        places["word"] = [words[place - 1] for place in places["place"]]
+        places["bits"] = 2.0 * places["place"] + 9 * places["condition"].eq(b)
+        names = {"a": a, "b": b, "model": "opt", "test": "pairs", "outcome": "margin", "unit": "nats"}
+        figures = {
+            "seeds": 3,
+            "items": 200,
+            "higher": 150,
+            "lower": 50,
+            "in_a": 2.5,
+            "in_b": 1,
+            "agreeing": 3,
+        }
+        return {
+            "moved_items": rows.assign(**names, **figures, rival="", among="", text=" ".join(words)),
+            "moved_words": rows.merge(places.assign(scored=places["place"] > 1), how="cross"),
+        }
+
+    return make

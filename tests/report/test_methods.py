@@ -1,12 +1,14 @@
 """The methods text says what the runs did, and nothing that they were only allowed to do."""
 
-from dataclasses import replace
+import re
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from rearing.analysis.analyse import analyse
+from rearing.analysis.questions.question import Cell, Question
 from rearing.report.methods import methods
 from rearing.training.settings import Training
 
@@ -129,3 +131,26 @@ def test_phases_are_matched_in_all_their_tokens_or_in_the_last_or_in_neither(pha
     runs = tables["runs"]
     runs["tokens_trained"] = np.where(runs["condition"].eq("both"), 1_024_000, others)
     assert expected in said(tables, design)
+
+
+def test_questions_are_described_with_their_family_their_bounds_and_their_corpora(text_study):
+    tables, design = text_study()
+    cells = [Cell(1, ["enriched"], ["opt"], ["pairs"]), Cell(-1, ["original"], ["opt"], ["pairs"])]
+    questions = [
+        asdict(Question("helps", "Does it help?", "accuracy", cells)),
+        asdict(Question("small", "Is it small?", "accuracy", cells, negligible=0.02)),
+    ]
+    assert not re.search("question|exploratory", said(tables, design))
+    design = replace(design, contrasts=[], questions=questions, corpus_wording=["It was text."])
+    text = said(tables, design)
+    for words in (
+        "2 questions: “Does it help?”, “Is it small?”.",
+        "The 2 p-values were one family, corrected by Holm's method",
+        "that would matter: 2 points for 'small'.",
+        "other comparisons were exploratory",
+        "for these corpora only",
+    ):
+        assert words in text
+    text = said(tables, replace(design, questions=questions[:1], redraw=True))
+    assert "count the variation between corpora" in text
+    assert not re.search("Holm|one-sided|these corpora", text)

@@ -99,6 +99,24 @@ def test_every_kind_of_model_takes_them_and_keeps_its_words(study, done, tmp_pat
         if name.startswith("accuracy"):
             assert set(tables[name]["test"]) == {"suite", "table"}, name
     assert "datives" in (out / "report.html").read_text(encoding="utf-8")
+    methods = (out / "methods.txt").read_text(encoding="utf-8")
+    assert (
+        "no right answer, and an item's preference was the score of 'do' less the other variant's" in methods
+    )
+    assert (
+        "'unjudged' had 2 items, whose sentences were scored by the surprisal of each region, in bits."
+        in methods
+    )
+    assert methods.count("an item was correct if the test's prediction held") == 2
+    regions = tables["region_surprisals"].query("test == 'table'").set_index(["model", "cell", "region"])
+    nats = scores["table"].groupby(["model", "variant"])["logprob"].mean()
+    expected = {(model, *variant.split(":")): -mean / np.log(2) for (model, variant), mean in nats.items()}
+    assert regions["bits"].to_dict() == pytest.approx(expected)
+    assert list(regions.query("model == 'rnn' and cell == 'what,gap'")["place"]) == [
+        1,
+        3,
+    ]  # Its object is empty.
+    assert (out / "figures/regions-table.pdf").is_file()
     facts = Plan.load(out).tests["datives"]
     assert (facts["variants"], facts["columns"]) == (["do", "po"], ["kind", "prefix", "do", "po"])
 

@@ -162,9 +162,13 @@ def overrides_of(overrides: list[str] | None) -> dict[str, Any]:
 
 def _print_results(planned: Plan, store: Store, tables: "dict[str, pd.DataFrame]") -> None:
     from rearing.analysis.design import Design
-    from rearing.report.summary import summary
+    from rearing.report.summary import answer_paragraphs, summary
 
-    for title, table in summary(tables, Design(**planned.design)):
+    design = Design(**planned.design)
+    shown = summary(tables, design)
+    if shown and design.questions:
+        print("\nThese tables are exploratory. The answers to the study's questions follow them.")
+    for title, table in shown:
         print(f"\n{title}")
         if len(table.columns) == 1 or table.map(len).max(axis=None) > _LONGEST_CELL:
             print("\n".join("- " + " ".join(row) for row in table.to_numpy()))
@@ -175,4 +179,5 @@ def _print_results(planned: Plan, store: Store, tables: "dict[str, pd.DataFrame]
         print(f"\n{unfinished} of {len(runs)} runs are not finished, and are left out.", file=sys.stderr)
         for error in runs["error"][runs["status"] == "failed"].unique():
             print(f"failed: {error}", file=sys.stderr)
+    print("\nAnswers\n\n" + "\n\n".join(answer_paragraphs(tables, design)))
     print(f"\nReport: {current_path(store.folder, 'report.html')}")

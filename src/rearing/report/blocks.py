@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -21,6 +22,9 @@ _NAMES = {
     "contrast",
     "value",
     "source",
+    "question",
+    "cell",
+    "region",
 }
 
 
@@ -29,7 +33,7 @@ class Text:
     """A paragraph, a heading or a line of code."""
 
     text: str
-    kind: str = "text"  # or "heading", or "code"
+    kind: str = "text"  # or "heading", "quiet" or "code"
 
 
 @dataclass(frozen=True)
@@ -43,17 +47,22 @@ class Table:
     left_out: int
     folded: bool
     footnote: str = ""
+    file: str = ""  # the name of its LaTeX
     kind: str = "table"
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure. `name` is that of its PDF, and `source` is the image itself as a data address."""
+    """A figure. `name` is that of its PDF, and `source` is the image itself as a data address.
+
+    One that would be taller than a page is `continued` in others. One that is too large has no `source`.
+    """
 
     name: str
     caption: str
     source: str
     width: int  # pixels
+    continued: Sequence["Picture"] = ()
     kind: str = "picture"
 
 
@@ -73,10 +82,70 @@ class Fold:
 
     caption: str
     blocks: Sequence["Block"]
+    opened: bool = False
+    left_out: int = 0
     kind: str = "fold"
 
 
-Block = Text | Table | Picture | Quotes | Fold
+@dataclass(frozen=True)
+class Bullets:
+    """A list of sentences."""
+
+    lines: list[str]
+    kind: str = "bullets"  # or "cautions"
+    title: str = ""
+    left_out: int = 0
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A question, the short answer and the rest of it, its cautions and its figure."""
+
+    ask: str
+    short: str
+    rest: str
+    clear: bool
+    cautions: list[str]
+    picture: Picture | None
+    kind: str = "answer"
+
+
+class Word(NamedTuple):
+    """A word of an item, with its surprisal as text and as a shade."""
+
+    text: str
+    bits: str
+    shade: int
+    scored: bool
+
+
+class Reading(NamedTuple):
+    """One variant's words under one condition, and the bits of those that are scored."""
+
+    condition: str
+    words: list[Word]
+    total: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """A line of the item browser, which opens on its variants if their words were kept."""
+
+    shift: str
+    text: str
+    figures: str
+    variants: list[tuple[str, list[Reading]]]
+    note: str
+    opened: bool
+    kind: str = "item"
+
+
+Block = Text | Table | Picture | Quotes | Fold | Bullets | Answer | Item
+
+
+def clipped(text: str, most: int = 300) -> str:
+    """The text, with an ellipsis in the place of all past this many characters."""
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def heading(text: str) -> Text:

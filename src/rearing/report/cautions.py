@@ -1,30 +1,33 @@
-"""What a reader must know before trusting the answer."""
+"""What a reader must know of the whole study. Noise alone sets off none of these cautions."""
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from rearing.analysis.comparable import MOST_UNREACHED, unreached_shares
 from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.analysis.tables import Tables, by_corpus, complete_conditions, flags, stack, table
+from rearing.report.answers.cautions import learned_only_frequencies
 from rearing.report.matching import copied_shares
-from rearing.report.results import different_texts, mixed_metrics, set_aside
+from rearing.report.results import MOST_TIED, different_texts, mixed_metrics, set_aside, tie_shares
 from rearing.report.wording import count, listing, percent, span, whole
 
 MOST_COPIED = 0.1  # of a condition's tokens
 MOST_LARGER = 0.05  # by which one corpus of a contrast may exceed the other
-MOST_TIED = 0.05  # of a test's items, in any run
+# A model beats the true process by k nats on a sample of its sentences with a chance of at most e to the -k.
+LEAST_LEAK = 10  # nats, over a whole set
 MOST_UNKNOWN, MOST_UNKNOWN_GAP = 0.05, 0.01  # of the validation tokens: in a condition, and between two
 
 
 def cautions(tables: Tables, design: Design) -> list[str]:
-    """The sentences that open the report, from the raw and derived tables."""
+    """The sentences, from the raw and derived tables."""
     runs = table(tables, "runs")
     done = runs[runs["status"].eq("done")]
     fits = done[done["updates"].notna() & done["condition"].ne("")]
     return [
-        *_unfinished(tables, design),
+        *unfinished(tables, design),
         *_unknown_words(tables),
         *_ties(tables),
         *_undertrained(done, len(fits)),
@@ -42,7 +45,8 @@ def cautions(tables: Tables, design: Design) -> list[str]:
     ]
 
 
-def _unfinished(tables: Tables, design: Design) -> Iterator[str]:
+def unfinished(tables: Tables, design: Design) -> Iterator[str]:
+    """Those on runs that are missing, which the page gives before any answer."""
     runs = table(tables, "runs")
     for status, verb in (("failed", "failed"), ("pending", "not finished")):
         part = runs[runs["status"].eq(status)]
@@ -75,27 +79,28 @@ def _unknown_words(tables: Tables) -> Iterator[str]:
 
 
 def _ties(tables: Tables) -> Iterator[str]:
-    runs = table(tables, "accuracy_runs")
-    shares = (runs["ties"] / runs["items"]).astype(float).groupby(runs["test"], sort=False).max()
+    shares = tie_shares(tables, ["test", "condition", "model"]).groupby("test", sort=False).max()
     if len(high := shares[shares > MOST_TIED]):
         yield (
-            f"In some runs, over {MOST_TIED:.0%} of the items are ties, at most: {_with_shares(high)}. A tie"
-            " counts as wrong, so accuracy below chance need not mean that a model prefers the bad variant."
+            f"For some models, over {MOST_TIED:.0%} of the items are ties, at most: {_with_shares(high)}."
+            " A tie counts as wrong, so accuracy below chance need not mean a preference for the bad variant."
         )
 
 
 def _undertrained(done: pd.DataFrame, fits: int) -> Iterator[str]:
-    untaught = done[done["train_loss"].astype(float) >= 0.99 * done["unigram_loss"].astype(float)]
+    untaught = done[learned_only_frequencies(done)]
     if len(untaught):
         yield (
             f"{len(untaught):,} of {count(fits, 'fit')} learned no more than how frequent each token is,"
             f" so their results say nothing. Train longer: {listing(_run_names(untaught), 3)}."
         )
-    early = done[flags(done["still_improving"])]
+    # One run's last validations can fall by luck, so most of a model's runs in a condition must agree.
+    improving = flags(done["still_improving"])
+    early = done[improving & improving.groupby([done["condition"], done["model"]]).transform("mean").gt(0.5)]
     if len(early):
         yield (
-            f"{len(early):,} of {count(fits, 'fit')} stopped while still improving, so a difference"
-            f" may be one of learning speed: {listing(_run_names(early), 3)}."
+            f"{improving.sum():,} of {count(fits, 'fit')} stopped while still improving, so a difference"
+            f" may be one of learning speed. Most runs did for {listing(_cell_names(early), 3)}."
         )
 
 
@@ -121,6 +126,10 @@ def _run_names(runs: pd.DataFrame) -> list[str]:
         seed = "" if pd.isna(run.seed) else f"seed {int(run.seed)}"
         names.append(" · ".join(filter(None, [run.condition, run.model, seed])))
     return names
+
+
+def _cell_names(runs: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys(_run_names(runs.assign(seed=None))))
 
 
 def _with_shares(shares: pd.Series) -> str:
@@ -191,6 +200,10 @@ def _perplexity(tables: Tables) -> Iterator[str]:
     if not means["one_tokenizer"].all():
         yield "The runs cut the test text into different tokens, so they are compared in bits per byte."
     below = means[means["floor_exact"] & (means["high"].fillna(means["perplexity"]) < means["floor"])]
+    runs, keys = table(tables, "perplexity"), ["condition", "model", "set"]
+    gains = runs["tokens"] * np.log((runs["floor"] / runs["perplexity"]).astype(float))
+    gains = runs[keys].assign(gain=gains).groupby(keys, as_index=False)["gain"].mean()
+    below = below.merge(gains[gains["gain"] > LEAST_LEAK], on=keys)
     if len(below):
         names = (f"{row.condition} · {row.model} on {row.set}" for row in below.itertuples())
         yield f"Perplexity is below the floor, which suggests a leak: {listing(names, 3)}."
@@ -233,7 +246,10 @@ def _metrics(tables: Tables) -> Iterator[str]:
 
 
 def sign_flips(tables: Tables) -> pd.DataFrame:
-    """The rows of `metric_contrasts` that are above zero in one metric and below in another, widest first."""
+    """The rows of `metric_contrasts` with an interval above zero in one metric and one below in another.
+
+    The widest come first.
+    """
     contrasts = table(tables, "metric_contrasts")
     if contrasts.empty:
         return contrasts
@@ -243,6 +259,6 @@ def sign_flips(tables: Tables) -> pd.DataFrame:
     contrasts = contrasts.assign(
         name=contrasts["a"] + " − " + contrasts["b"] + " on " + contrasts["test"] + where
     )
-    estimates = contrasts.groupby("name")["estimate"]
-    width = pd.concat([estimates.transform("max"), -estimates.transform("min")], axis=1).min(axis=1)
+    alike = contrasts.astype({"low": float, "high": float}).groupby("name")
+    width = np.minimum(alike["low"].transform("max"), -alike["high"].transform("min"))
     return contrasts.loc[width[width > 0].sort_values(ascending=False, kind="stable").index]

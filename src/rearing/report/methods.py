@@ -5,13 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from rearing.analysis.design import Design
+from rearing.analysis.design import ALPHA, Design
 from rearing.analysis.metrics import METRIC_WORDING
+from rearing.analysis.questions.evaluate import SHARE
+from rearing.analysis.questions.question import LOSSES, Question
 from rearing.analysis.tables import Tables, stack, table
 from rearing.report import matching
 from rearing.report.fitting import fitting
 from rearing.report.results import set_aside
-from rearing.report.wording import MOST_IN_METHODS, listing, percent, span, text, whole
+from rearing.report.wording import MOST_IN_METHODS, count, listing, percent, span, text, whole
 
 _CORRECTED = ["contrasts", "model_contrasts", "group_contrasts", "score_contrasts"]
 
@@ -34,6 +36,8 @@ def methods(manifest: dict[str, Any], tables: Tables, design: Design) -> str:
     if len(done) < len(runs):
         sentences.append(f"Of the {len(runs):,} runs, {len(runs) - len(done):,} did not finish.")
     sentences += _statistics(tables)
+    sentences += _questions(tables, design)
+    sentences += _corpus_luck(tables, design)
     return " ".join(sentences)
 
 
@@ -56,7 +60,7 @@ def _model(
 
 def _tests(tables: Tables, design: Design) -> Iterator[str]:
     """Only those that some model has taken."""
-    taken = stack([table(tables, "accuracy"), table(tables, "mean_scores")])
+    taken = stack(table(tables, name) for name in ("accuracy", "mean_scores", "region_surprisals"))
     if taken.empty:
         return
     runs = table(tables, "runs")
@@ -68,15 +72,33 @@ def _tests(tables: Tables, design: Design) -> Iterator[str]:
         items = cells["items"]
         sentence = f"The test '{test.test}' had {span(items, whole)} item{'' if items.max() == 1 else 's'}"
         sentence += _set_aside(tables, str(test.test))
-        sentence += f", scored by {_metrics(cells, str(test.metric))}"
+        if pd.notna(test.has_regions) and test.has_regions:
+            sentence += _of_regions(test)
+        else:
+            sentence += f", scored by {_metrics(cells, str(test.metric))}"
         if pd.notna(test.chance):
             sentence += f", with chance at {percent(test.chance)}"
         if text(test.cluster):
             sentence += f"; items were clustered by '{test.cluster}'"
         yield sentence + "."
+        if text(test.first_variant) and not test.judged and test.alternatives != 1:
+            other = "the other variant's" if test.alternatives == 2 else "the best other variant's"
+            yield (
+                f"It had no right answer, and an item's preference was the score of '{test.first_variant}' "
+                f"less {other}."
+            )
         having = [condition for condition in design.conditions if cells["condition"].eq(condition).any()]
         if 0 < len(having) < len(reared):
             yield f"It was taken only in {listing(having, MOST_IN_METHODS)}."
+
+
+def _of_regions(test: Any) -> str:
+    said = ", whose sentences were scored by the surprisal of each region, in bits"
+    if test.metric in ("logratio", "slor"):
+        said += ", less the unigram model's"
+    if test.metric in ("mean", "slor"):
+        said += ", per token"
+    return said + ("; an item was correct if the test's prediction held" if test.judged else "")
 
 
 def _metrics(cells: pd.DataFrame, asked: str) -> str:
@@ -131,3 +153,52 @@ def _statistics(tables: Tables) -> Iterator[str]:
         yield "For perplexity, 95% intervals are t intervals of its logarithm over seeds."
     if any(table(tables, name)["family_size"].gt(1).any() for name in _CORRECTED):
         yield "The p-values of contrasts were corrected for multiple comparisons by Holm's method."
+
+
+def _questions(tables: Tables, design: Design) -> Iterator[str]:
+    """Those that the study lists. Contrasts that stand in for them are described above."""
+    answers = table(tables, "answers")
+    if not design.questions or answers.empty:
+        return
+    asks = [f"“{ask}”" for ask in answers["ask"]]
+    yield f"The study listed {count(len(answers), 'question')}: {listing(asks, MOST_IN_METHODS)}."
+    tested = answers[answers["p"].notna()]
+    if len(tested) < len(answers):
+        yield f"Of these, {len(answers) - len(tested):,} could not be tested."
+    aligned = [question["name"] for question in design.questions if question["alignment"]]
+    is_alignment = tested["question"].isin(aligned)
+    if not is_alignment.all():
+        yield "A question was a weighted sum of means or slopes, and had a two-sided t test."
+    if (tested["outcome"].isin(LOSSES) & tested["items"].gt(0)).any():
+        yield "Where a question took a loss by sentence, its interval counts the sample of sentences too."
+    if is_alignment.any():
+        yield "An alignment was Spearman's ρ over the conditions, tested one-sidedly by flipping switches."
+    if len(tested) > 1:
+        yield (
+            f"The {len(tested):,} p-values were one family, corrected by Holm's method at {ALPHA}, and the "
+            "intervals were not corrected."
+        )
+    bounds = []
+    for answer in answers[answers["p_negligible"].notna()].itertuples():
+        size = f"{100 * answer.negligible:g} points" if answer.unit == SHARE else ""
+        bounds.append(f"{size or f'{answer.negligible:g} {answer.unit}'} for '{answer.question}'")
+    if bounds:
+        corrected = ", corrected among themselves by Holm's method," if len(bounds) > 1 else ""
+        yield (
+            f"Two one-sided tests{corrected} asked whether an effect was under the least size that would "
+            f"matter: {listing(bounds, MOST_IN_METHODS)}."
+        )
+    yield "All other comparisons were exploratory."
+
+
+def _corpus_luck(tables: Tables, design: Design) -> Iterator[str]:
+    compared = stack([table(tables, "answers"), table(tables, "contrasts")])
+    of_conditions = bool(design.contrasts) or any(
+        len(Question.from_plain(question).conditions) > 1 for question in design.questions
+    )
+    if compared.empty or not of_conditions or not (compared["low"].notna() & compared["seeds"].gt(0)).any():
+        return
+    if design.redraw:
+        yield "Each seed drew its own corpora, so intervals over seeds count the variation between corpora."
+    elif design.corpus_wording:  # Of scores made elsewhere, it is not known.
+        yield "All seeds of a condition shared one corpus, so the comparisons hold for these corpora only."

@@ -12,7 +12,9 @@ from rearing.report import wording
 from rearing.report.wording import Format, columns, text
 
 MOST_SERIES = 4  # models that share a row of a figure
+MOST_TIED = 0.05  # With a larger share of ties, an accuracy is never shown without it.
 IN_TRAINING = "in training text"
+ALL_TIES = "all ties"
 SCORE = "mean score"
 DIFFERENCES: dict[str, tuple[str, Format]] = {  # measure: its name and how a difference in it is shown
     "accuracy": ("accuracy", wording.points),
@@ -77,6 +79,9 @@ def scores(tables: Tables, design: Design, kind: str, averaged: bool) -> pd.Data
         baselines = table(tables, "accuracy").query("condition == ''").drop(columns="condition")
         means = pd.concat([means, baselines.assign(conditions=0)], ignore_index=True)
     means = means.assign(panel=means["test" if kind == "accuracy" else "set"], value=means[kind], unit=kind)
+    if kind == "accuracy":
+        keys = list(means.filter(["test", "condition", "model"]))
+        means = means.join(tie_shares(tables, keys).rename("ties"), on=keys)
     if kind == "perplexity" and not means["one_tokenizer"].all():
         means = means.assign(value=means["bits_per_byte"], low=means["bits_low"], high=means["bits_high"])
         means = means.assign(unit=BITS_PER_BYTE, floor=np.nan, note="")
@@ -85,6 +90,31 @@ def scores(tables: Tables, design: Design, kind: str, averaged: bool) -> pd.Data
     if design.model_contrasts and not design.contrasts:  # put side by side what is compared
         means = by_condition(means, design)
     return means.assign(label=baseline_names(means, design))
+
+
+def tie_shares(tables: Tables, keys: list[str]) -> pd.Series:
+    """The share of the items that are ties, averaged over the runs that have the same keys."""
+    runs = table(tables, "accuracy_runs")
+    shares = runs[keys].assign(share=(runs["ties"] / runs["items"]).astype(float))
+    return shares.groupby(keys, sort=False)["share"].mean()
+
+
+def tie_remarks(means: pd.DataFrame) -> list[str]:
+    """For each row, "all ties", "40% ties", or nothing if they are few."""
+    remarks = []
+    for share in means.reindex(columns=["ties"])["ties"]:
+        some = f"{min(share, 0.99):.0%} ties" if share > MOST_TIED else ""
+        remarks.append(ALL_TIES if share == 1 else some)
+    return remarks
+
+
+def _with_ties(means: pd.DataFrame, show: Format) -> pd.DataFrame:
+    """With each value as text in `shown`. A test of nothing but ties gets no figure, which would mislead."""
+    remarks, shown = tie_remarks(means), []
+    for value, remark in zip(means["value"], remarks, strict=True):
+        figure = wording.ABSENT if remark == ALL_TIES else show(value)
+        shown.append(f"{figure} ({remark})" if remark else figure)
+    return means.assign(shown=shown, low=means["low"].mask([remark == ALL_TIES for remark in remarks]))
 
 
 def by_condition(means: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -118,6 +148,7 @@ def _floor(row: pd.Series) -> str:
 def long_scores(means: pd.DataFrame) -> pd.DataFrame:
     """A table of strings with a row for each mean, from a frame that `scores` shaped."""
     unit, show = _shown(means)
+    means = _with_ties(means, show)
     means = means.assign(interval=intervals_of(means, show))
     if unit != SCORE and not mixed_metrics(means).any():
         means = means.drop(columns="metric", errors="ignore")
@@ -131,7 +162,7 @@ def long_scores(means: pd.DataFrame) -> pd.DataFrame:
             "condition": ("condition", text),
             "model": ("model", text),
             "metric": ("metric", text),
-            unit: ("value", show),
+            unit: ("shown", text),
             "95% interval": ("interval", text),
             "chance": ("chance", wording.percent),
             "floor": ("floor", text),
@@ -145,8 +176,8 @@ def wide_scores(means: pd.DataFrame, intervals: bool) -> pd.DataFrame:
     """A column for each test or set, ending in chance or the floor."""
     _, show = _shown(means)
     cells = []
-    for row in means.itertuples():
-        cell = show(row.value)
+    for row in _with_ties(means, show).itertuples():
+        cell = str(row.shown)
         if intervals and pd.notna(row.low):
             cell += f"\n{wording.interval(row.low, row.high, show)}"
             cell += " †" if ITEMS_ALONE in row.note else ""

@@ -1,4 +1,4 @@
-"""The few short tables that a run prints at its end."""
+"""What a run prints at its end: a few short tables, and then the answers."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,11 @@ import pandas as pd
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, table
 from rearing.report import results
+from rearing.report.answers.opening import in_terminal, opening
 from rearing.report.cautions import cautions
-from rearing.report.findings import featured_scores, findings, main_alignment, saving_sentence
-from rearing.report.sections.covariates import wide_alignment
+from rearing.report.names import with_names
+from rearing.report.sections.covariates import main_alignment, wide_alignment
+from rearing.report.sections.phases import saving_sentence
 from rearing.report.wording import over_conditions
 
 MOST_ROWS, MOST_COLUMNS = 16, 8
@@ -17,9 +19,10 @@ MOST_ROWS, MOST_COLUMNS = 16, 8
 
 def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
     """Titled tables of strings, from the raw and derived tables. They hold users' names, unescaped."""
+    tables, design = with_names(tables, design)
     shown = list(_means(tables, design))
     contrasts = {"conditions": table(tables, "contrasts"), "models": results.split_model_contrasts(tables)[0]}
-    parts = [*contrasts.items(), ("conditions", featured_scores(tables, design))]
+    parts = [*contrasts.items(), ("conditions", _featured_scores(tables, design))]
     too_many = sum(len(rows) for _, rows in parts) > 2 * MOST_ROWS
     for between, rows in parts:
         if rows.empty or too_many:
@@ -40,10 +43,19 @@ def summary(tables: Tables, design: Design) -> list[tuple[str, pd.DataFrame]]:
         shown.append((title, wide_alignment(alignment, intervals=False)))
     if warnings := cautions(tables, design):
         shown.append(("Cautions", pd.DataFrame({"caution": warnings})))
-    if too_many:
-        lines = [f"{question}: {' '.join(answers)}" for question, answers in findings(tables, design)]
-        shown.append(("Findings", pd.DataFrame({"finding": lines})))
     return shown
+
+
+def answer_paragraphs(tables: Tables, design: Design) -> list[str]:
+    """The answers with which the page opens, and their cautions, as plain text."""
+    return in_terminal(opening(*with_names(tables, design)))
+
+
+def _featured_scores(tables: Tables, design: Design) -> pd.DataFrame:
+    """The contrasts in mean score on a judged test whose scores the study draws."""
+    contrasts = results.score_contrasts(tables)
+    drawn = [figure["test"] for figure in design.figures.values() if figure.get("show") == "score"]
+    return contrasts[contrasts["test"].isin(drawn) & contrasts["judged"]] if len(contrasts) else contrasts
 
 
 def _means(tables: Tables, design: Design) -> Iterator[tuple[str, pd.DataFrame]]:

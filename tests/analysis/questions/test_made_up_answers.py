@@ -100,7 +100,7 @@ def test_ties_words_precisions_and_learning_get_cautions(two):
         "In b, 10.0% of the items",
         "“wug”",
         "bfloat16, float32",
-        "8 of 8 runs",
+        "every run was still improving",
     ):
         assert words in said
     assert "dax" not in said

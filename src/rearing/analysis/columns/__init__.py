@@ -5,10 +5,11 @@ import warnings
 import pandas as pd
 
 from rearing.analysis.columns.answers import ANSWERS
+from rearing.analysis.columns.close_up import CLOSE_UP
 from rearing.analysis.columns.derived import DERIVED
 from rearing.analysis.columns.raw import RAW
 
-TABLES = {**ANSWERS, **RAW, **DERIVED}
+TABLES = {**ANSWERS, **RAW, **DERIVED, **CLOSE_UP}
 
 
 def check_columns(name: str, frame: pd.DataFrame) -> None:

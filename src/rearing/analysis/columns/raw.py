@@ -262,6 +262,10 @@ RAW = {
             "cluster": "the column by which its items are clustered",
             "paired_items": "whether all conditions have the same items",
         },
+        {
+            "has_regions": "whether its sentences are in regions",
+            "first_variant": "the good variant's name, or the one that a preference is for",
+        },
     ),
     "models": Declared("model", "model", {"architecture": "its `type`", "stack": "its `stack`, or `none`"}),
     "covariates": Declared(

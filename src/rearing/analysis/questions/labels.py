@@ -54,7 +54,7 @@ def _parts(cell: Cell, differing: list[str]) -> dict[str, str]:
     return {
         "test": _names(cell.tests, "tests"),
         "rival": cell.rival,
-        "group": _group(cell.where),
+        "group": group_words(cell.where),
         "model": _names(cell.models, "models"),
         "condition": _names(cell.conditions, "conditions"),
         "phase": f"after phase {cell.phase}" if cell.phase else last_phase,
@@ -72,7 +72,8 @@ def _names(names: list[str], plural: str) -> str:
     return " and ".join(names)
 
 
-def _group(where: Group) -> str:
+def group_words(where: Group) -> str:
+    """A group of items, as in "verb is give"."""
     said = []
     for column, kept in where.items():
         if kept.get("among") is not None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 END, AREA, UNTRAINED = "end", "area", "untrained"  # A step is one of these, or a number of updates.
 LOSSES = ("loss", "excess")
 Group = dict[str, dict[str, Any]]  # By a column of the items: its `among`, `above` and `below`.
@@ -104,6 +106,13 @@ class Question:
             if added and subtracted and len(added | subtracted) > 1:
                 return True
         return False
+
+
+def on_log_scale(doses: np.ndarray) -> np.ndarray:
+    """To base 10. Zero has no logarithm, so it stands one average step below the smallest other dose."""
+    steps = np.log10(np.unique(doses[doses > 0]))
+    zero = steps[0] - (steps[-1] - steps[0]) / (len(steps) - 1)
+    return np.log10(np.where(doses > 0, doses, 10**zero))
 
 
 class Unanswerable(Exception):

@@ -26,6 +26,13 @@ def noun(question: Question, outcome: str) -> str:
     return _NOUNS[outcome]
 
 
+def axis_name(question: Question, outcome: str, unit: str) -> str:
+    """The same for the axis of a figure, with its unit."""
+    short = {"excess": "loss over the floor"}
+    name = f"preference for {question.first_variant}" if outcome == "preference" else outcome
+    return f"{short.get(outcome, name)}, {'%' if unit == SHARE else unit}"
+
+
 @dataclass(frozen=True)
 class Amounts:
     """Shows the figures of one answer, all with the same decimals."""
@@ -41,13 +48,18 @@ class Amounts:
         )
         return cls(unit, min(max(1 - floor(log10(size)), 1), 12))
 
+    @property
+    def unit_name(self) -> str:
+        """That of a difference."""
+        return "points" if self.unit == SHARE else self.unit
+
     def bare(self, value: float, signed: bool = False) -> str:
         """A difference, with no unit."""
         return number(f"{'+' * signed}z,.{self.decimals}f", 100 if self.unit == SHARE else 1)(value)
 
     def size(self, value: float, signed: bool = False) -> str:
         """A difference, as in "2.5 points"."""
-        return f"{self.bare(value, signed)} {'points' if self.unit == SHARE else self.unit}".strip()
+        return f"{self.bare(value, signed)} {self.unit_name}".strip()
 
     def level(self, value: float) -> str:
         """A cell's own figure, as in "52.5%"."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rearing.analysis.questions.question import END, UNTRAINED, Question
 from rearing.analysis.tables import Tables, flags, table
-from rearing.report.wording import count, listing, percent, span, three
+from rearing.report.wording import listing, percent, span, three
 
 NEAR_CHANCE = 0.1
 NEAR_AN_END = 0.05  # of the scale of accuracy
@@ -22,12 +22,13 @@ def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables
     """From the question's row of `answers`, its rows of `answer_cells`, and the raw tables."""
     if pd.isna(answer.estimate):
         return []
-    columns = ["cell", "chance", "accuracy", "accuracy_low", "accuracy_high", "ties", "floor", "floor_exact"]
+    columns = ["label", "chance", "accuracy", "accuracy_low", "accuracy_high", "ties", "floor", "floor_exact"]
     cells = cells.reindex(columns=columns)
     trained = cells[[cell.step != UNTRAINED for cell in question.cells]]
     runs = _rows_of(table(tables, "runs"), question, "condition", "model")
     runs = runs[runs["status"].eq("done")]
     return [
+        *_untaught(runs),
         *_level(question, answer, trained),
         *_ties(answer, cells),
         *_unseen_words(question, tables),
@@ -37,10 +38,29 @@ def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables
     ]
 
 
+def held_down_by_ties(cells: pd.DataFrame) -> pd.Series:
+    """Whether a cell is below chance, and yet not clearly so on the items that are no ties."""
+    known = cells.reindex(columns=["accuracy", "accuracy_high", "chance", "ties"]).astype(float)
+    reversed_anyway = known["accuracy_high"] < known["chance"] * (1 - known["ties"])
+    return (known["ties"] > MOST_TIED) & (known["accuracy"] < known["chance"]) & ~reversed_anyway
+
+
 def _rows_of(rows: pd.DataFrame, question: Question, *columns: str) -> pd.DataFrame:
     """Those that some term of the question rests on."""
     wanted = {tuple(getattr(term, name) for name in columns) for term, _ in question.terms}
     return rows[pd.MultiIndex.from_frame(rows[list(columns)]).isin(wanted)] if len(rows) else rows
+
+
+def learned_only_frequencies(runs: pd.DataFrame) -> pd.Series:
+    """Whether a run's training loss is no better than that of a unigram model."""
+    return runs["train_loss"].astype(float) >= 0.99 * runs["unigram_loss"].astype(float)
+
+
+def _untaught(runs: pd.DataFrame) -> Iterator[str]:
+    untaught = learned_only_frequencies(runs)
+    if untaught.any():
+        who = "The models" if untaught.all() else "Some of the runs"
+        yield f"{who} learned no more than how frequent each token is. Train them longer."
 
 
 def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str]:
@@ -51,6 +71,8 @@ def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str
     advice = " Ask of the margin too." if answer.outcome == "accuracy" else ""
     if (accuracy >= 1 - NEAR_AN_END).all() and answer.outcome == "accuracy":
         yield f"Accuracy is at the ceiling ({shown}), where a difference cannot show.{advice}"
+    elif held_down_by_ties(cells).any() and (accuracy < chance).all():
+        return  # The caution on ties says it.
     elif (accuracy <= NEAR_AN_END).all() and answer.outcome == "accuracy":
         yield f"Accuracy is at the floor ({shown}), where a difference cannot show.{advice}"
     elif (cells["accuracy_high"] < chance).all():
@@ -65,7 +87,7 @@ def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str
 def _ties(answer: Any, cells: pd.DataFrame) -> Iterator[str]:
     tied = cells[cells["ties"] > MOST_TIED]
     if len(tied):
-        each = [f"{percent(row.ties)}{f' for {row.cell}' * (len(cells) > 1)}" for row in tied.itertuples()]
+        each = [f"{percent(row.ties)}{f' for {row.label}' * (len(cells) > 1)}" for row in tied.itertuples()]
         effect = " A tie counts as wrong, so accuracy can be low with no preference for a bad variant."
         yield f"Many items are ties: {listing(each, 3)}.{effect * (answer.outcome == 'accuracy')}"
 
@@ -120,6 +142,6 @@ def _still_improving(question: Question, answer: Any, runs: pd.DataFrame) -> Ite
     bears = len(at_the_end) > 1 or (at_the_end and answer.verdict.startswith(("unclear", "no effect")))
     if bears and improving > len(fits) / 2:
         yield (
-            f"Training ended while {improving} of {count(len(fits), 'run')} were still improving, so the "
-            "answer may change with more of it."
+            f"Training ended while {'every run was' if improving == len(fits) else 'most runs were'} still "
+            "improving, so the answer may change with more of it."
         )

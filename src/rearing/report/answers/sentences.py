@@ -10,6 +10,7 @@ from rearing.analysis.questions.evaluate import SHARE
 from rearing.analysis.questions.labels import labels, places, setting
 from rearing.analysis.questions.question import LOSSES, Question
 from rearing.report.answers.amounts import Amounts, noun
+from rearing.report.answers.cautions import held_down_by_ties
 from rearing.report.wording import count, listing, p_value, percent, two
 
 _MOST_LEVELS = 4  # With more cells, their own figures are left to the figure.
@@ -20,8 +21,10 @@ def in_words(question: Question, answer: Any, cells: pd.DataFrame, design: Desig
     """From the question's rows of `answers` and `answer_cells`. The first sentence is the short answer."""
     if pd.isna(answer.estimate):
         return f"No answer: {answer.note}."
-    amounts = Amounts.fitting(answer.unit, (answer.high - answer.low) / 2, answer.estimate)
+    amounts = amounts_of(answer)
     what = " ".join(filter(None, [noun(question, answer.outcome), setting(question, design)]))
+    if is_only_ties(question, cells):
+        return _only_ties(answer, what, cells.iloc[0])
     sentences = [_short_answer(question, answer)]
     if question.alignment:
         sentences.append(_alignment(question, answer, what))
@@ -32,6 +35,24 @@ def in_words(question: Question, answer: Any, cells: pd.DataFrame, design: Desig
     return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
 
 
+def amounts_of(answer: Any) -> Amounts:
+    """How the figures of a row of `answers` are shown."""
+    return Amounts.fitting(answer.unit, (answer.high - answer.low) / 2, answer.estimate)
+
+
+def is_only_ties(question: Question, cells: pd.DataFrame) -> bool:
+    """Whether it sets one accuracy against chance, and nothing but ties put that below."""
+    return question.against == "chance" and len(cells) == 1 and bool(held_down_by_ties(cells).all())
+
+
+def _only_ties(answer: Any, what: str, cell: pd.Series) -> str:
+    basis = _basis(answer._replace(low=float("nan")), amounts_of(answer))
+    return (
+        f"Undecided by ties. {percent(cell['ties'])} of the items are ties {basis}, and a tie counts as "
+        f"wrong. So {what} is {percent(cell['accuracy'])}, which shows no preference for a bad variant."
+    )
+
+
 def _short_answer(question: Question, answer: Any) -> str:
     verdict = answer.verdict
     if verdict == "no verdict":
@@ -40,6 +61,8 @@ def _short_answer(question: Question, answer: Any) -> str:
         return "unclear"
     if verdict in (NEGLIGIBLE, "aligned"):
         return verdict
+    if not answer.listed:  # A contrast asks only whether its sides differ.
+        return "yes"
     if question.expect:
         return "yes" if verdict == question.expect else "no, the reverse"
     if question.against == "chance":

@@ -22,14 +22,18 @@ from rearing.report.figures.canvas import (
     split,
 )
 
+MOST_VECTOR_POINTS = 1_000
 
-def trend(means: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None = None) -> Figure:
+
+def trend(
+    means: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None = None, band: bool = False
+) -> Figure:
     """A line of `value` against `x` for each `series`, between `low` and `high`, over a dashed `reference`.
 
-    `marks` has a `value` and a `label` for each line across a panel.
+    `marks` has a `value` and a `label` for each line across a panel. The intervals are bars, or a `band`.
     """
     parts = split(means)
-    figure, axes = panels(list(parts), 1.8, most=3 if len(parts) != 4 else 2, sharex=True, sharey=True)
+    figure, axes = panels(list(parts), 1.6, most=3 if len(parts) != 4 else 2, sharex=True, sharey=True)
     look = {"markersize": 3.5, "linewidth": 1.2}
     styles: dict[str, dict] = {name: line_style(i) | look for i, name in enumerate(means["series"].unique())}
     lines = reference_styles(marks, len(styles))
@@ -46,6 +50,9 @@ def trend(means: pd.DataFrame, across: str, up: str, marks: pd.DataFrame | None 
             # A line through two conditions at one value would draw a path that does not exist.
             style: dict = styles[name] | ({} if rows["x"].is_unique else {"linestyle": ""})
             (line,) = ax.plot(x, value, **style)
+            if band and len(x) > 1:
+                ax.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
+                continue
             bars = ax.vlines(x, low, high, color=styles[name]["color"], linewidth=0.9, alpha=0.6)
             for drawn in (line, bars):  # only now, since the axes fit what is drawn in their own terms
                 drawn.set_transform(
@@ -91,14 +98,15 @@ def scatter(points: pd.DataFrame, across: str, up: str) -> Figure:
         for group, style in zip(groups, styles, strict=True):
             ax.plot(*part.loc[part["group"].eq(group), ["x", "value"]].to_numpy(float).T, **style)
     if points["x"].min() > 0 and points["x"].max() > 50 * points["x"].min():
-        _log_axis(axes[0])
+        log_axis(axes[0])
     if len(groups) > 1:
         key(figure, list(zip(groups, styles, strict=True)))
     label_axes(figure, across, up)
     return figure
 
 
-def _log_axis(ax: Axes) -> None:
+def log_axis(ax: Axes) -> None:
+    """Puts the lower axis on a logarithmic scale."""
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter("{x:g}")  # the default is written as mathematics, which is switched off
     ax.xaxis.set_major_locator(LogLocator(numticks=5))
@@ -121,43 +129,6 @@ def by_length(losses: pd.DataFrame, models: Sequence[str]) -> Figure:
     return figure
 
 
-def curves(losses: pd.DataFrame, conditions: Sequence[str], across: str = "tokens trained on") -> Figure:
-    """A line of `value` against `tokens` for each `condition`, `seed` and `phase`.
-
-    Conditions are told apart while colours last. An upright line marks the end of each earlier phase.
-    """
-    parts = split(losses)
-    figure, axes = panels(list(parts), 1.7, most=3 if len(parts) != 4 else 2, sharey=True)
-    few = len(conditions) <= len(COLOURS)
-    styles: dict[str, dict] = {}
-    for index, name in enumerate(conditions):
-        if losses["condition"].eq(name).any():
-            styles[name] = {**line_style(index if few else 0), "markersize": 3}
-    look: dict = {"linewidth": 1, "alpha": 0.85} if few else {"linewidth": 0.5, "alpha": 0.3}
-    for ax, part in zip(axes, parts.values(), strict=True):
-        # A line stops with its phase, since the next one's loss is on another text.
-        for (condition, _, _), run in part.groupby(["condition", "seed", "phase"], dropna=False):
-            points = run[["tokens", "value"]].to_numpy(float)
-            kept = np.unique(np.linspace(0, len(points) - 1, 120 if few else 25).round().astype(int))
-            marked: int | list = max(1, len(kept) // 4) if few or len(kept) == 1 else []
-            ax.plot(*points[kept].T, **styles[condition], **look, markevery=marked)
-        for condition, tokens in _phase_ends(part):
-            ax.axvline(tokens, color=styles[condition]["color"], linestyle=(0, (1, 2)), linewidth=1, zorder=1)
-        ax.xaxis.set_major_formatter(EngFormatter(sep=""))
-        ax.grid(axis="y")
-    if few and len(styles) > 1:
-        key(figure, list(styles.items()))
-    label_axes(figure, across, "loss, nats per token")
-    return figure
-
-
-def _phase_ends(losses: pd.DataFrame) -> list[tuple[str, float]]:
-    """Each condition with the tokens at which one of its earlier phases ends, in any run."""
-    last = losses.groupby(["condition", "seed"], dropna=False)["phase"].transform("max")
-    ends = losses[losses["phase"] < last].groupby(["condition", "seed", "phase"])["tokens"].max()
-    return sorted({(condition, float(tokens)) for (condition, _, _), tokens in ends.items()})
-
-
 def trials(tried: pd.DataFrame) -> Figure:
     """Validation loss against learning rate, with the chosen trials marked."""
     parts = split(tried)
@@ -171,7 +142,7 @@ def trials(tried: pd.DataFrame) -> Figure:
             ax.plot(mine["learning_rate"], mine["validation_loss"], **style)
     rates = tried["learning_rate"]
     if rates.min() > 0 and rates.max() >= 20 * rates.min():
-        _log_axis(axes[0])
+        log_axis(axes[0])
     key(figure, list(styles.items()))
     label_axes(figure, "learning rate", "validation loss")
     return figure

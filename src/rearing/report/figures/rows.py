@@ -1,17 +1,16 @@
 """Figures with a row for each label. Each takes a tidy frame with a `panel` column and returns a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from rearing.report.figures.canvas import (
     COLOURS,
+    GREY,
     INK,
     REFERENCE,
     breadth,
@@ -26,20 +25,19 @@ from rearing.report.figures.canvas import (
 )
 
 MOST_LABELS = 80  # a figure with more rows than this is left to its table
+LABEL = 22  # letters in a line of a row's label
 FLOOR: dict = {"color": COLOURS[1], "marker": "|", "markersize": 13, "markeredgewidth": 1.6, "linestyle": ""}
 
 
 def _rows(means: pd.DataFrame, step: float, shared: bool) -> tuple[Figure, list, pd.Index]:
     """Panels that have a row for each label; each comes with its part of the frame."""
     labels = pd.Index(means["label"].unique())
-    ticks = [wrap(label, 36) for label in labels]
+    ticks = [wrap(label, LABEL) for label in labels]
     lines = [tick.split("\n") for tick in ticks]
-    margin = 0.2 + 0.068 * max(map(breadth, ticks))
-    height = max(step, 0.14 * max(map(len, lines)) + 0.04) * len(labels) + 0.1
+    margin = 0.2 + 0.062 * max(map(breadth, ticks))
+    height = max(step, 0.125 * max(map(len, lines)) + 0.04) * len(labels) + 0.1
     parts = split(means)
-    figure, axes = panels(
-        list(parts), height, margin, most=4 if margin < 2.2 or len(parts) == 4 else 3, sharex=shared
-    )
+    figure, axes = panels(list(parts), height, margin, most=4, sharex=shared)
     for ax in axes:
         ax.set_ylim(len(labels) - 0.5, -0.5)
         ax.set_yticks([])
@@ -59,8 +57,9 @@ def estimates(
 ) -> Figure:
     """`value` between `low` and `high` for each `label`, with a dot for each seed.
 
-    Optional columns: `series` (several marks in a row), `reference` (a dashed line), `floor`, and `clear`
-    (false leaves the mark hollow). `marks` has a `value` and a `label` for each line across a panel.
+    Optional columns: `series` (several marks in a row), `reference` (a dashed line), `floor`, `remark`,
+    and `clear` (false leaves the mark hollow). `marks` has a `value` and a `label` for each line across a
+    panel.
     """
     named = "series" in means
     means = means if named else means.assign(series="")
@@ -86,7 +85,7 @@ def estimates(
         if "floor" in part:
             ax.plot(part["floor"], labels.get_indexer(part["label"]), **FLOOR)
         if dots is not None:
-            mine = dots[dots["panel"].eq(panel)]
+            mine = dots[dots["panel"].eq(panel) & dots["label"].isin(labels)]
             repeats = mine.groupby(["label", "value"]).cumcount().clip(upper=2)  # equal seeds stay visible
             below = place(mine) + (0.42 * lane if crowded else 0.24 + 0.11 * repeats)
             ax.plot(mine["value"], below, "o", color=INK, alpha=0.55, ms=2.2 if crowded else 3.2, mew=0)
@@ -94,12 +93,28 @@ def estimates(
             mine = part[part["series"].eq(name)]
             _intervals(ax, mine, place(mine), {**style, "markersize": 3.8 if crowded else 4.5})
         ax.margins(x=0.08)
-        if shared:
-            ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+        remark(ax, part, place(part))
     if entries := [*(zip(series, styles, strict=True) if named else []), *lines.items()]:
         key(figure, entries)
     label_axes(figure, axis)
+    keep_names_inside(figure, labels)
     return figure
+
+
+def keep_names_inside(figure: Figure, labels: Iterable[str]) -> None:
+    """Long labels leave a narrow panel. The name of its axis then ends where the panel does."""
+    if max(breadth(wrap(label, LABEL)) for label in labels) > 14:
+        for ax in figure.axes:
+            ax.set_xlabel(ax.get_xlabel(), loc="right" if breadth(ax.get_xlabel()) > 18 else "center")
+
+
+def remark(ax: Axes, rows: pd.DataFrame, y: np.ndarray) -> None:
+    """Writes each row's `remark`, if it has one, at the right edge of the panel."""
+    look: dict = {"ha": "right", "va": "center", "color": GREY, "fontsize": 6.5, "style": "italic"}
+    for place, said in zip(y, rows["remark"], strict=True) if "remark" in rows else ():
+        if said:
+            box = {"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.8}
+            ax.text(0.99, place, said, transform=ax.get_yaxis_transform(), bbox=box, **look)
 
 
 def _guides(ax: Axes, rows: int, banded: bool) -> None:
@@ -135,30 +150,4 @@ def loss_parts(means: pd.DataFrame, parts: Sequence[str]) -> Figure:
     entries = [(name, {"color": colour, "linewidth": 6}) for name, colour in zip(parts, colours, strict=True)]
     key(figure, [*entries, ("floor", {**FLOOR, "color": INK})])
     label_axes(figure, "loss, nats per token")
-    return figure
-
-
-def heat_map(means: pd.DataFrame, conditions: Sequence[str], models: Sequence[str], unit: str) -> Figure:
-    """Conditions by models. Each panel has its own scale, and a cell that is missing stays white."""
-    parts = split(means)
-    ticks, heads = [wrap(name, 24) for name in conditions], [wrap(name, 24) for name in models]
-    step = 0.125 * max(tick.count("\n") + 1 for tick in ticks)
-    height = step * len(ticks) + 0.06 * min(24, max(map(breadth, heads))) + 0.5
-    margin = 0.3 + 0.06 * min(24, max(map(breadth, ticks)))
-    figure, axes = panels(list(parts), height, margin, most=4 if len(models) <= 10 else 2)
-    for ax, part in zip(axes, parts.values(), strict=True):
-        cells = part.pivot(index="condition", columns="model", values="value")
-        cells = cells.reindex(index=conditions, columns=models).to_numpy(float)
-        mesh = ax.pcolormesh(
-            np.ma.masked_invalid(cells), cmap=colormaps["viridis"], edgecolors="face", lw=0.1
-        )
-        ax.set_ylim(len(ticks), 0)
-        ax.set_xticks(np.arange(len(heads)) + 0.5, heads, rotation=90, fontsize=7)
-        ax.set_yticks([])
-        if first_in_row(ax):
-            ax.set_yticks(np.arange(len(ticks)) + 0.5, ticks, fontsize=7)
-        ax.tick_params(length=0)
-        ax.spines[:].set_visible(False)
-        bar = figure.colorbar(mesh, ax=ax, location="bottom", aspect=16, pad=0.01, ticks=MaxNLocator(3))
-        bar.ax.set_xlabel(unit, fontsize=7.5)
     return figure

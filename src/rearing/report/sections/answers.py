@@ -1,149 +1,137 @@
-"""The sections on accuracy and on perplexity."""
+"""The section with which the page opens: each question, its answer, its cautions and its figure."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from rearing.analysis.design import Design
-from rearing.analysis.perplexity import PARTS
-from rearing.analysis.tables import Tables, complete_conditions, table
-from rearing.report import results, wording
-from rearing.report.blocks import Block, Text, grid, heading
-from rearing.report.figures import plots
-from rearing.report.figures import rows as figures
-from rearing.report.figures.canvas import Gallery
-from rearing.report.figures.rows import MOST_LABELS
-from rearing.report.sections import contrasts, details
-from rearing.report.sections.shapes import (
-    bars,
-    in_percent,
-    items_alone,
-    marks_apart,
-    metric_note,
-    score_table,
-)
-from rearing.report.wording import count
+from rearing.analysis.questions.evaluate import SHARE
+from rearing.analysis.questions.labels import labels
+from rearing.analysis.questions.question import Question, on_log_scale
+from rearing.analysis.tables import Tables, table
+from rearing.report import results
+from rearing.report.answers.amounts import axis_name
+from rearing.report.answers.opening import Said, answers_table, opening
+from rearing.report.answers.sentences import amounts_of, is_only_ties
+from rearing.report.blocks import Answer, Block, Bullets, Picture, Text, grid
+from rearing.report.figures import answers as figures
+from rearing.report.figures.canvas import COLOURS, Gallery
+from rearing.report.wording import number
 
-MOST_SINGLE_ROWS = 10  # with more, the models of a condition share a row
+MOST_FIGURES = 24
+MOST_OVERLAID = 4  # cells whose items share a scatter plot
+MOST_ROWS = 60  # cells in a figure
 
 
-def accuracy(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    """Accuracy on each test, its contrasts, and then its details."""
-    yield from _scores(tables, design, gallery, "accuracy")
-    yield from contrasts.section(tables, design, gallery, "accuracy")
-    yield from _by_condition(tables, design, gallery, "accuracy")
-    yield from details.sweeps(tables, design, gallery)
-    yield from details.steps(tables, design, gallery)
-    yield from details.groups(tables, design, gallery)
-    yield from details.metrics(tables, design)
+def answers(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
+    """A caution that all the answers share stands once, above them."""
+    opened = opening(tables, design)
+    if opened.cautions:
+        yield Bullets(opened.cautions, "cautions", "For all the answers")
+    for index, said in enumerate(opened.shown):
+        picture = _figure(said, tables, gallery) if index < MOST_FIGURES else None
+        yield Answer(said.asked.answer.ask, said.short, said.rest, said.is_clear, said.cautions, picture)
+    if len(opened.shown) > MOST_FIGURES:
+        yield Text(f"Only the first {MOST_FIGURES} questions have figures.", "quiet")
+    if opened.footnote:
+        yield Text(opened.footnote, "quiet")
+    if opened.answers:
+        yield grid("All the answers in a table", answers_table(opened.answers), folded=True)
 
 
-def perplexity(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
-    """Perplexity on each set, its contrasts, and where a generated language's loss comes from."""
-    for name, groups in results.different_texts(tables, design).items():
-        sharing = "; ".join(f"one for {wording.listing(conditions)}" for conditions in groups)
-        yield Text(
-            f"The set {name} is {len(groups)} different texts: {sharing}. One text may simply be harder than"
-            " another, so only perplexities on the same text get a verdict."
-        )
-    yield from _scores(tables, design, gallery, "perplexity")
-    yield from contrasts.section(tables, design, gallery, "perplexity")
-    yield from _by_condition(tables, design, gallery, "perplexity")
-    means = results.scores(tables, design, "perplexity", results.is_large(design))
-    lengths = table(tables, "loss_by_length")
-    if len(means):  # only a grammar's languages have parts, and other conditions may stand beside them
-        means = means[means["floor"].notna() | means[PARTS].notna().any(axis=1)]
-    if not means.empty and np.isfinite(means[PARTS]).all(axis=None):
-        yield heading("Where the loss comes from")
-        caption = (
-            "The loss split into ending the sentence, choosing the class, and choosing the word within it."
-            " A loss on endings comes from unfamiliar lengths, which is not syntax."
-        )
-        yield gallery.add("loss-parts", caption, figures.loss_parts, means, PARTS)
-        shown = {name: (name, wording.text) for name in ("set", "condition", "model")}
-        shown.update({name: (name, wording.three) for name in [*PARTS, "excess"]})
-        yield grid(
-            "The parts, and the excess over the floor, in nats per token", wording.columns(means, shown), True
-        )
-    if not lengths.empty and not means.empty and means["one_tokenizer"].all():
-        averaged = set(complete_conditions(tables, design)) & set(table(tables, "lengths")["condition"])
-        caption = f"Loss by sentence length, over {count(len(averaged), 'condition')}."
-        lengths = lengths.assign(panel=lengths["set"])
-        yield gallery.add("loss-by-length", caption, plots.by_length, lengths, design.models)
-
-
-def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:
-    averaged = results.is_large(design)
-    means = results.scores(tables, design, kind, averaged)
-    if means.empty:
-        return
-    unit = means["unit"].iloc[0]
-    title = unit.capitalize()
-    if averaged:
-        title += f", averaged {wording.over_conditions(means)}"
-
-    runs = table(tables, "accuracy_runs" if kind == "accuracy" else "perplexity")
-    runs = runs.assign(
-        panel=runs["test" if kind == "accuracy" else "set"], value=runs[unit.replace(" ", "_")]
+def _figure(said: Said, tables: Tables, gallery: Gallery) -> Picture | None:
+    question, answer, cells = said.asked
+    if pd.isna(answer.estimate) or len(cells) != len(question.cells) or is_only_ties(question, cells):
+        return None
+    scale = 100 if answer.unit == SHARE else 1
+    is_accuracy = answer.unit == SHARE and not question.regress
+    has_floor = answer.outcome == "loss" and answer.unit == "nats a token" and not question.regress
+    cells = cells.assign(
+        label=cells["label"].mask(cells["label"].eq(""), "all items"),
+        value=cells["mean"] * scale,
+        low=cells["low"] * scale,
+        high=cells["high"] * scale,
+        chance=cells["chance"].astype(float) * scale if is_accuracy else np.nan,
+        floor=cells["floor"].astype(float) if has_floor else np.nan,
+        remark=results.tie_remarks(cells) if is_accuracy else "",
     )
-    runs = runs[runs["seed"].notna()].astype({"value": float})
-    if averaged:
-        mean = (lambda values: np.exp(np.log(values).mean())) if unit == "perplexity" else "mean"
-        runs = runs[runs["condition"].isin(complete_conditions(tables, design))]
-        runs = runs.groupby(["panel", "model", "seed"], as_index=False)["value"].agg(mean)
-    keys = [name for name in ("panel", "condition", "model") if name in means]
-    drawn, marks = marks_apart(in_percent(means) if kind == "accuracy" else means, design)
-    crowded = drawn["label"].nunique() > MOST_SINGLE_ROWS and len(design.conditions) > 1
-    if crowded and not averaged and 1 < len(design.models) <= results.MOST_SERIES:
-        reared = drawn["condition"].ne("")
-        drawn = drawn.assign(
-            series=drawn["model"].where(reared, "baseline"),
-            label=drawn["condition"].where(reared, drawn["label"]),
+    seeds = _own(tables, "answer_seeds", answer.question, cells)
+    seeds = seeds[["label"]].assign(value=seeds["value"].astype(float) * scale)
+    effect, axis = _effect(said, scale), axis_name(question, answer.outcome, answer.unit)
+    name = f"answer-{answer.question if answer.listed else answer.Index + 1}"
+    dots = " A dot is one seed." if len(seeds) else ""
+    bars = " Bars are 95% intervals." if cells["low"].notna().any() or pd.notna(answer.low) else ""
+    band = " An effect within the grey band would not matter." if pd.notna(answer.negligible) else ""
+
+    if question.alignment:
+        caption = f"A mark is one condition. Below is the rank correlation.{bars}"
+        return gallery.add(name, caption, figures.over_conditions, cells, question.alignment, axis, effect)
+    if question.regress and not question.slope and len(cells) <= MOST_OVERLAID:
+        items = _own(tables, "answer_items", answer.question, cells)
+        items = items.assign(series=items["label"], value=items["y"] * scale, slope=items["mean"] * scale)
+        held = f", with {' and '.join(question.holding)} held constant" if question.holding else ""
+        caption = f"A dot is one item, averaged over any seeds. A line has the fitted slope{held}."
+        data = (items[["series", "x", "value", "slope"]], question.regress, axis, effect, question.two_levels)
+        return gallery.add(name, caption + bars + band, figures.over_items, *data)
+    if question.regress:
+        axis = f"slope of {axis}, against {question.regress}"
+    if question.slope and len(set(series := _series(question))) <= len(COLOURS):
+        doses = cells["dose"].to_numpy(float)
+        cells = cells.assign(x=on_log_scale(doses) if question.log_scale else doses, series=series)
+        across = question.slope + ", on a log scale" * question.log_scale
+        chance = " The upper dashed line is chance." if cells["chance"].nunique() == 1 else ""
+        caption = f"The line is fitted by least squares.{dots}{bars}{chance}{band}"
+        return gallery.add(name, caption, figures.over_doses, cells, seeds, across, axis, effect)
+    if [cell.weight for cell in question.cells] == [1]:
+        cells["reference"] = question.value * scale
+        against = "chance" if question.against == "chance" else ""
+        caption = f"The diamond is the mean.{dots}{bars}{band}"
+        return gallery.add(name, caption, figures.one_cell, cells, seeds, axis, effect, against)
+    caption = f"Above, each mean. Below, the estimate, which is filled if it is clear.{dots}{bars}{band}"
+    if cells["floor"].notna().any():
+        caption += " An orange tick is the floor."
+    if len(cells) > 2:
+        caption += " A number in brackets is a weight."
+        weights = dict(zip(cells["label"], cells["weight"].map(number("+.2g")), strict=True))
+        cells, seeds = (
+            rows.assign(label=[f"{label} ({weights[label]})" for label in rows["label"]])
+            for rows in (cells, seeds)
         )
-    dots = runs[[*keys, "value"]].merge(drawn.filter([*keys, "label", "series"]), on=keys)
-
-    caption = f"{title}. A large mark is the mean, and a dot is one seed." if len(dots) else f"{title}."
-    if kind == "accuracy":
-        dots["value"] *= 100
-        caption += bars(drawn) + " The dashed line is chance."
-        caption += " A dotted line is a baseline." if len(marks) else ""
-        caption += metric_note(means) + items_alone(drawn)
-        axis = "accuracy, %"
-    else:
-        axis = f"{unit} (lower is better)"
-        caption += " A bar is the 95% interval over seeds." if len(dots) else ""
-        if results.different_texts(tables, design):
-            caption += " The conditions are not all scored on the same text."
-        if means["floor"].notna().any():
-            caption += " The orange tick is the floor, the perplexity of the process that made the sentences."
-            caption += (
-                "" if means["floor_exact"].all() else " Where the table has ≤, it is only an upper bound."
-            )
-    if drawn["label"].nunique() <= MOST_LABELS:
-        yield gallery.add(kind, caption, figures.estimates, drawn, axis, dots, kind == "accuracy", marks)
-    yield score_table(title, means)
+    if len(cells) > MOST_ROWS:
+        caption += f" Only the first {MOST_ROWS} of {len(cells):,} cells are drawn."
+    return gallery.add(name, caption, figures.many_cells, cells.head(MOST_ROWS), seeds, axis, effect)
 
 
-def _by_condition(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:
-    """Whichever view the answer did not take."""
-    large = results.is_large(design)
-    means = results.scores(tables, design, kind, averaged=not large)
-    if means.empty or len(design.models) == 1:
-        return
-    unit = means["unit"].iloc[0]
-    if not large:
-        title = f"{unit.capitalize()}, averaged {wording.over_conditions(means)}"
-        yield score_table(title, means, folded=True)
-        return
-    yield heading("Each condition")
-    reared = means[means["condition"].ne("")]
-    caption = (
-        f"Mean {unit} of each model in each condition, over the runs that finished. Each panel has its own"
-        " scale. A white cell has no finished run."
-    )
-    drawn, axis = (in_percent(reared), "accuracy, %") if kind == "accuracy" else (reared, unit)
-    if len(drawn) and len(design.conditions) <= 2 * MOST_LABELS:
-        yield gallery.add(
-            f"{kind}-map", caption, figures.heat_map, drawn, design.conditions, design.models, axis
-        )
-    yield score_table(f"{unit.capitalize()} in each condition", means, folded=True)
+def _own(tables: Tables, name: str, question: str, cells: pd.DataFrame) -> pd.DataFrame:
+    """The question's rows of a table, with their cells' `label` and `mean`."""
+    rows = table(tables, name)
+    known = cells[["cell", "label", "mean"]].drop_duplicates("cell")
+    return rows[rows["question"].eq(question)].astype({"cell": str}).merge(known, on="cell")
+
+
+def _effect(said: Said, scale: float) -> figures.Effect:
+    question, answer, _ = said.asked
+    weights, unit = [cell.weight for cell in question.cells], amounts_of(answer).unit_name
+    label = "difference" if min(weights) < 0 and abs(sum(weights)) < 1e-9 else "estimate"
+    if question.alignment:
+        label, unit, scale = "ρ", "Spearman's rank correlation", 1
+    elif question.slope:
+        label = "slope" if len(set(_series(question))) == 1 else "estimate"
+        unit += f" for each {'tenfold rise' if question.log_scale else 'rise of one'}"
+    elif question.regress and not question.two_levels:
+        label = "slope" if weights == [1] else label
+        unit += " for each rise of one"
+    elif question.two_levels and weights == [1]:
+        label = "difference"
+    if question.value:
+        label += " less chance" if question.against == "chance" else f" less {question.value * scale:g}"
+    estimate, low, high = (value * scale for value in (answer.estimate, answer.low, answer.high))
+    return figures.Effect(label, unit, estimate, low, high, said.is_clear, answer.negligible * scale)
+
+
+def _series(question: Question) -> list[str]:
+    """For each cell of a slope, what tells its line from the others."""
+    cells = [replace(cell, conditions=[]) for cell in question.cells]
+    return labels(replace(question, cells=cells))

@@ -1,5 +1,6 @@
 """The sections that set loss against the conditions' covariates: alignment and regression."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -98,7 +99,7 @@ def regression(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Blo
     slopes = terms[terms["term"].ne(INTERCEPT) & terms["estimate"].notna()]
     if 0 < slopes["term"].nunique() <= MOST_LABELS:
         drawn = slopes.assign(
-            panel=slopes["set"], label=slopes["term"], value=slopes["estimate"], reference=0
+            panel=slopes["set"], label=slopes["term"].map(_in_words), value=slopes["estimate"], reference=0
         )
         drawn["clear"] = slopes["verdict"].isin(CLEAR)
         caption = f"The coefficients with their 95% intervals. {FILLED}"
@@ -107,6 +108,21 @@ def regression(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Blo
     if (tested := terms["p_holm"].count()) > 1:
         caption += f". The p-values are corrected for {count(tested, 'test')}"
     yield grid(caption, coefficient_table(terms))
+
+
+def _in_words(term: str) -> str:
+    """As in "stack: superposition × base order", for `stack[superposition]:base_order`."""
+    parts = re.findall(r"([^:\[\]]+)(?:\[(.*?)\])?(?::|$)", term)
+    named = [column.replace("_", " ") + (f": {level}" if level else "") for column, level in parts]
+    return " × ".join(named) or term
+
+
+def main_alignment(tables: Tables) -> pd.DataFrame:
+    """The rows of `alignment` that are over all conditions, with the floor left in."""
+    rows = table(tables, "alignment")
+    if rows.empty:
+        return rows
+    return rows[rows["within"].eq("") & ~rows["measure"].str.startswith("excess")]
 
 
 def alignment_table(correlations: pd.DataFrame) -> pd.DataFrame:

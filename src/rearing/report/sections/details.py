@@ -64,11 +64,10 @@ def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     drawn = in_percent(drawn.assign(x=drawn["update"], panel=panel, series=drawn["condition"]))
     drawn, some = first_few(drawn, "series", len(COLOURS), "conditions")
     drawn, few = first_few(drawn, "panel", MOST_PANELS, "panels")
-    caption = (
-        f"Accuracy of {models} after each number of updates.{bars(drawn)}{CHANCE}{_apart(drawn)}{some}{few}"
-    )
+    band = bars(drawn).replace("A bar", "A band")
+    caption = f"Accuracy of {models} after each number of updates.{band}{CHANCE}{some}{few}"
     caption += "" if whole.all() else " Updates that only some seeds reached are left to the table."
-    yield gallery.add("accuracy-steps", caption, plots.trend, drawn, "updates", AXIS)
+    yield gallery.add("accuracy-steps", caption, plots.trend, drawn, "updates", AXIS, None, True)
     extra = {"update": ("update", wording.whole), "tokens": ("tokens", wording.whole)}
     yield _listed("Accuracy at each update", means, extra)
 
@@ -129,7 +128,7 @@ def _group_figure(means: pd.DataFrame, title: str, file: str, gallery: Gallery) 
 
 
 def metrics(tables: Tables, design: Design) -> Iterator[Block]:
-    """Accuracy under each metric, and the contrasts whose sign depends on it."""
+    """Accuracy under each metric, and the contrasts that are clear in opposite ways under two of them."""
     means = table(tables, "accuracy_metrics")
     if means.empty or means["metric"].nunique() < 2:
         return

@@ -1,6 +1,7 @@
 """The section on training in phases: what each phase was, what it taught, and the tokens that it saved."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -9,11 +10,10 @@ from rearing.analysis.phases import RUN, tokens_by_phase
 from rearing.analysis.tables import Tables, table
 from rearing.report import matching, results, wording
 from rearing.report.blocks import Block, Text, grid, heading
-from rearing.report.figures import plots
+from rearing.report.figures import curves as curve_figures
 from rearing.report.figures import rows as figures
 from rearing.report.figures.canvas import Gallery
-from rearing.report.findings import saving_sentence
-from rearing.report.sections.shapes import bars, first_few, in_percent, over_seeds, spans
+from rearing.report.sections.shapes import BAND, bars, first_few, in_percent, over_seeds, spans
 from rearing.report.wording import columns, text, whole
 
 MOST_PANELS, MOST_SENTENCES = 12, 6
@@ -80,12 +80,37 @@ def _saved(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     compared = [
         name for name in design.conditions if savings[["condition", "baseline"]].eq(name).any(axis=None)
     ]
-    caption = "Validation loss during the last phase, a line for each run."
+    caption = f"Validation loss during the last phase. {BAND}"
     drawn = _last_phases(tables, compared)
     yield gallery.add(
-        "loss-last-phase", caption, plots.curves, drawn, design.conditions, "tokens of the last phase"
+        "loss-last-phase", caption, curve_figures.losses, drawn, design.conditions, "tokens of the last phase"
     )
     yield grid("Tokens saved, with 95% intervals over seeds", results.savings_table(savings))
+
+
+def saving_sentence(saving: Any) -> str:
+    """One row of the table `tokens_saved`, in words."""
+    who = f"With {saving.model}, {saving.condition}"
+    if saving.seeds == 0:
+        return f"{who} cannot be set against {saving.baseline}: {saving.note}."
+    if saving.reached < saving.seeds:
+        some = f" in {saving.seeds - saving.reached} of {saving.seeds} seeds" if saving.reached else ""
+        return f"{who} never reaches the final loss of {saving.baseline}{some}, so no saving can be given."
+    in_last = _saves(saving.saved, saving.low, saving.high)
+    net = _saves(saving.net_saved, saving.net_low, saving.net_high)
+    note = f" Note: {saving.note}." if saving.note else ""
+    return (
+        f"{who} reaches the final loss of {saving.baseline} after {wording.whole(saving.tokens_needed)}"
+        f" tokens of its last phase. Against {saving.baseline} that is {in_last}, or {net} once the earlier"
+        f" phases are counted.{note}"
+    )
+
+
+def _saves(tokens: float, low: float, high: float) -> str:
+    if tokens < 0:
+        low, high = -high, -low
+    said = f"{wording.whole(abs(tokens))} {'more' if tokens < 0 else 'fewer'}"
+    return said if pd.isna(low) else f"{said} (95% interval {wording.interval(low, high, wording.whole)})"
 
 
 def _last_phases(tables: Tables, conditions: list[str]) -> pd.DataFrame:
@@ -95,4 +120,4 @@ def _last_phases(tables: Tables, conditions: list[str]) -> pd.DataFrame:
     drawn = curves.assign(
         panel=curves["model"], value=curves["validation_loss"], tokens=curves["tokens"] - curves["earlier"]
     )
-    return drawn.sort_values("tokens")
+    return drawn.assign(series=drawn["condition"]).sort_values("tokens")

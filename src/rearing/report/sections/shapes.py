@@ -10,13 +10,20 @@ from rearing.report.wording import Format, columns, listing, number, span, text
 
 MOST_MARKS = 4
 RUN = {"condition": ("condition", text), "model": ("model", text), "seed": ("seed", number(".0f"))}
+BAND = (
+    "A line is the mean over seeds, in a band from the lowest to the highest. A run that outlasts the others"
+    " goes on as a thin line."
+)
 NO_SEEDS = "over items alone, which leaves out the variation between corpora and between trainings."
 
 
 def in_percent(means: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy as it is drawn, with chance as the reference."""
+    """Accuracy as it is drawn, with chance as the reference. A test of nothing but ties gets no mark."""
     drawn = {"value": "accuracy", "low": "low", "high": "high", "reference": "chance"}
-    return means.assign(**{name: means[column] * 100 for name, column in drawn.items()})
+    scaled = {name: means[column] * 100 for name, column in drawn.items()}
+    means = means.assign(**scaled, remark=results.tie_remarks(means))
+    means.loc[means["remark"].eq(results.ALL_TIES), ["value", "low", "high"]] = float("nan")
+    return means
 
 
 def marks_apart(means: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -10,10 +10,12 @@ from rearing.analysis.tables import Tables, flags, table
 from rearing.report import results, wording
 from rearing.report.blocks import Block, Text, grid, heading
 from rearing.report.figures import plots
-from rearing.report.figures.canvas import Gallery
-from rearing.report.sections.shapes import RUN, over_seeds, spans
+from rearing.report.figures.canvas import COLOURS, Gallery
+from rearing.report.figures.curves import losses
+from rearing.report.sections.shapes import BAND, RUN, first_few, over_seeds, spans
 from rearing.report.wording import columns, count, listing, text, whole
 
+MOST_PANELS = 6
 SETTINGS = {
     "parameters": ("parameters", whole),
     "learning rate": ("learning_rate", wording.number(".4g")),
@@ -62,14 +64,21 @@ def _curves(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]
     drawn = drawn.dropna(subset="value").sort_values("tokens")
     if len(drawn):
         drawn = drawn.sort_values("model", key=pd.Index(design.models).get_indexer, kind="stable")
-        caption = (
-            f"Loss on the {'validation' if kind == 'validation' else 'training'} text, a line for each run."
-        )
+        text_name = "validation" if kind == "validation" else "training"
+        caption = f"Loss on the {text_name} text. {BAND}"
         if drawn["phase"].gt(1).any():
             caption += " A dotted upright line ends a phase. Each phase's loss is on its own text."
         if kind == "validation" and "validation" in results.different_texts(tables, design):
             caption += " The conditions do not all have the same validation text."
-        yield gallery.add("loss-curves", caption, plots.curves, drawn, design.conditions)
+        by_condition = drawn.assign(series=drawn["condition"])
+        yield gallery.add("loss-curves", caption, losses, by_condition, design.conditions)
+        if 1 < drawn["model"].nunique() <= len(COLOURS):
+            by_model = results.by_condition(
+                drawn.assign(panel=drawn["condition"], series=drawn["model"]), design
+            )
+            by_model, few = first_few(by_model, "panel", MOST_PANELS, "conditions")
+            caption = f"The same, with the models on shared axes.{few}"
+            yield gallery.add("loss-curves-models", caption, losses, by_model, list(drawn["model"].unique()))
 
 
 def _settings(done: pd.DataFrame, design: Design) -> Iterator[Block]:

@@ -21,6 +21,7 @@ from rearing.study.results.spool import Spool
 from rearing.training.settings import Training
 
 _TESTS = ["test", "metric", "items", "alternatives", "chance", "judged", "cluster", "paired_items"]
+_TESTS += ["has_regions", "first_variant"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 _WHOLE = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads", "phase"]
 # These have a row for each run and item, or for each changed line.
@@ -70,9 +71,7 @@ def collect(
     tables["trials"] = pd.DataFrame(
         [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
     )
-    tables["tests"] = pd.DataFrame(
-        [{"test": name, **test} for name, test in plan.tests.items()], columns=_TESTS
-    )
+    tables["tests"] = pd.DataFrame([_test(*test) for test in plan.tests.items()], columns=_TESTS)
     models = [
         (name, model["type"], model.get("stack", "none")) for name, model in plan.settings["models"].items()
     ]
@@ -84,11 +83,24 @@ def collect(
 def analysed(
     tables: dict[str, pd.DataFrame], large: dict[str, Spool], design: Design
 ) -> dict[str, pd.DataFrame]:
-    """The derived tables. Of the large raw ones, only what the analysis reads is held in memory."""
+    """The derived tables."""
+    return analyse(for_analysis(tables, large, design), design)
+
+
+def for_analysis(
+    tables: dict[str, pd.DataFrame], large: dict[str, Spool], design: Design
+) -> dict[str, pd.DataFrame]:
+    """The raw tables. Of the large ones, only what the analysis reads is held in memory."""
     read = {name: large[name].compact(columns) for name, columns in READ_OF_ITEMS.items()}
     for name, tests in tests_read_closely(design).items():
         read[name] = large[name].compact(TABLES[name].names, tests)
-    return analyse({**tables, **read}, design)
+    return {**tables, **read}
+
+
+def _test(name: str, facts: dict[str, Any]) -> dict[str, Any]:
+    """A plan of format 1 does not name the variants."""
+    variants = [] if facts.get("has_regions") else facts.get("variants", [])
+    return {"test": name, **facts, "first_variant": variants[0] if variants else ""}
 
 
 def _add_tests(parts: Parts, plan: Plan, folders: dict[str, Path]) -> None:

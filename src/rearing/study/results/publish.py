@@ -8,20 +8,21 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
+from rearing.analysis.analyse import analyse
 from rearing.analysis.columns import check_columns
 from rearing.analysis.design import Design
 from rearing.analysis.tables import by_corpus, stack
 from rearing.errors import InputError
 from rearing.files import write_json
 from rearing.report.answers.tables import worded_answers
-from rearing.report.latex import write_latex
 from rearing.report.methods import methods
 from rearing.report.page import write_report
 from rearing.report.wording import listing
 from rearing.study.engine.plan import Plan
 from rearing.study.engine.status import prepared
 from rearing.study.engine.store import Result, Store, versions
-from rearing.study.results.collect import analysed, collect
+from rearing.study.results.close_up import close_up_tables
+from rearing.study.results.collect import collect, for_analysis
 from rearing.study.results.mixed_models import long_batches
 from rearing.study.results.published import replace_published, withdraw_published
 from rearing.study.results.run_links import link_runs, unlink_outdated
@@ -95,7 +96,10 @@ def _all_tables(
     large["long"] = Spool(scratch / "long")
     for batch in long_batches(large["items"].batches(), tables, design):
         large["long"].add(batch)
-    tables.update(analysed(tables, large, design))
+    read = for_analysis(tables, large, design)
+    tables.update(analyse(read, design))
+    folders = {name: result.folder for name, result in results.items()}
+    tables.update(close_up_tables(plan, folders, read, large["scores"], design))
     tables.update(worded_answers(tables, design))
     return (
         {name: table for name, table in tables.items() if len(table)},
@@ -114,7 +118,6 @@ def _write_page(
     design = Design(**plan.design)
     paragraph = methods(manifest, tables, design)
     (staged / "methods.txt").write_text(paragraph + "\n", encoding="utf-8")
-    write_latex(staged / "tables", tables, design)
     shown = {**tables, "changes": _examples(large["changes"])} if "changes" in large else tables
     write_report(
         staged, plan.name, shown, design, _notes(plan, tables), plan.settings["description"], paragraph

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rearing.analysis.alignment import FEWEST_CONDITIONS, flips
 from rearing.analysis.design import ALPHA
-from rearing.analysis.questions.question import END, Cell
+from rearing.analysis.questions.question import END, Cell, on_log_scale
 from rearing.errors import choices
 from rearing.inputs.references import Scope
 from rearing.study.file.questions import Asked, Side
@@ -144,20 +144,13 @@ def _by_dose(scope: Scope, asked: Asked, cell: Cell, offer: Offer) -> list[Cell]
     else:
         if asked.scale == "log" and ((doses < 0).any() or doses[doses > 0].nunique() < 2):
             raise scope.error("a log scale takes two doses above zero, and none below it.", "scale")
-        places = _on_log_scale(doses.to_numpy()) if asked.scale == "log" else doses.to_numpy()
+        places = on_log_scale(doses.to_numpy()) if asked.scale == "log" else doses.to_numpy()
         centred = places - places.mean()
         weights = centred / (centred @ centred)
     return [
         replace(cell, conditions=[condition], weight=cell.weight * float(weight), dose=dose)
         for (condition, dose), weight in zip(doses.items(), weights, strict=True)
     ]
-
-
-def _on_log_scale(doses: np.ndarray) -> np.ndarray:
-    """To base 10. Zero has no logarithm, so it stands one average step below the smallest other dose."""
-    steps = np.log10(np.unique(doses[doses > 0]))
-    zero = steps[0] - (steps[-1] - steps[0]) / (len(steps) - 1)
-    return np.log10(np.where(doses > 0, doses, 10**zero))
 
 
 def _check_flips(scope: Scope, conditions: list[str], offer: Offer) -> None:
