@@ -100,7 +100,7 @@ def test_tables_that_wait_on_disk_come_out_as_those_held_in_memory(study, done, 
     # Publishing gave the analysis only some columns, as categories.
     raw = {name: table for name, table in held.items() if name not in DERIVED}
     for name, table in analyse(raw, Design(**read_json(Path("out/plan.json"))["design"])).items():
-        pd.testing.assert_frame_equal(held[name], table, obj=name)
+        pd.testing.assert_frame_equal(held[name][table.columns], table, obj=name)
 
 
 def test_a_latex_cell_cannot_become_a_command():

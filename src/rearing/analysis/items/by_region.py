@@ -19,7 +19,8 @@ def region_surprisals(
     for test, names in variants.items():
         labels = items.loc[items["test"].eq(test), ["item", "cluster"]].drop_duplicates("item").astype(str)
         clusters = labels.set_index("item")["cluster"]
-        regions, cells = _in_order(names), np.array([name.rpartition(":")[0] for name in names])
+        regions = list(dict.fromkeys(name.rpartition(":")[2] for name in names))
+        cells = np.array([name.rpartition(":")[0] for name in names])
         own = scores[scores["test"].eq(test) & scores["logprob"].notna()]
         for (condition, model), runs in own.groupby(["condition", "model"], sort=False, observed=True):
             seeds, run = np.unique(numbers(runs["seed"]), return_inverse=True)
@@ -52,11 +53,3 @@ def region_surprisals(
                     }
                 )
     return pd.DataFrame(rows)
-
-
-def _in_order(names: Sequence[str]) -> list[str]:
-    """The regions. A SyntaxGym suite numbers them, and its first cell need not have them all."""
-    regions = list(dict.fromkeys(name.rpartition(":")[2] for name in names))
-    first_cell = names[0].rpartition(":")[0]
-    is_ragged = any(f"{first_cell}:{region}" not in names for region in regions)
-    return sorted(regions, key=int) if is_ragged and all(map(str.isdecimal, regions)) else regions
