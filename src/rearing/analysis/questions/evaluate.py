@@ -161,7 +161,7 @@ class Evaluator:
     def _accuracy(self, question: Question, cell: Cell, row: Row) -> Row:
         """Whatever the outcome, a cell's accuracy shows whether its models know anything of the test."""
         terms = cell.terms()
-        chance = np.mean([0.5 if term.rival else self._items.chance(term.test) for term, _ in terms])
+        chance = float(np.mean([0.5 if term.rival else self._items.chance(term.test) for term, _ in terms]))
         if question.formula:
             chance = np.nan if question.formula_chance is None else question.formula_chance
         elif any(np.isnan(self._items.chance(term.test)) for term, _ in terms):

@@ -148,7 +148,7 @@ def per_token(nats: Grid, lengths: np.ndarray) -> Grid:
     return replace(nats, values=loss + (nats.values - loss * lengths) / lengths.mean())
 
 
-def mean_height(tokens: Sequence[float], heights: np.ndarray) -> np.ndarray:
+def mean_height(tokens: Sequence[float] | np.ndarray, heights: np.ndarray) -> np.ndarray:
     """The area under a curve, over its length. `heights` has a row for each of the `tokens`."""
     if len(tokens) < 2:
         raise Unanswerable("an area takes two points of training or more")

@@ -109,9 +109,10 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
     if _weights(question) == [1] and question.against != "zero":
         level = amounts.level if not question.regress else amounts.bare
         value = level(question.value)
-        value = f"chance, {value}" if question.against == "chance" else value
-        own = level(cells["mean"].iloc[0])
-        return f"{what} is {own}, which is {size} {'above' if rises else 'below'} {value} {turned}"
+        own, side = level(cells["mean"].iloc[0]), "above" if rises else "below"
+        if question.against == "chance":
+            return f"{what} is {own}, where chance is {value}. That is {size} {side} chance {turned}"
+        return f"{what} is {own}, which is {size} {side} {value} {turned}"
     signed = f"{amounts.size(answer.estimate, signed=True)} {_basis(answer, amounts)}"
     if _weights(question) == [1]:
         return f"{what} is {signed}"

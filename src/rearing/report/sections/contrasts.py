@@ -76,6 +76,7 @@ def _figure(contrasts: pd.DataFrame, design: Design, gallery: Gallery, between: 
             drawn = drawn.assign(series=drawn["label"], label=contrasts["condition"])
         else:
             drawn["label"] += (" · " + contrasts["condition"]).where(contrasts["condition"].ne(""), "")
+    drawn = drawn[drawn["panel"].isin(drawn.loc[drawn["value"].notna(), "panel"])]  # no empty panels
     if drawn["panel"].nunique() > drawn["label"].nunique():  # few tall panels read better than many
         drawn = drawn.assign(panel=drawn["label"], label=drawn["panel"])
     ends, axis = ["value", "low", "high"], f"difference in {name}"

@@ -143,10 +143,10 @@ def _chance(scope: Scope, question: Question, is_level: bool, offer: Offer) -> f
     total = 0.0
     for term, weight in question.terms:
         facts = offer.plan.tests[term.test]
-        if question.outcome == "accuracy":
-            total += weight * (
-                question.formula_chance if question.formula else 0.5 if term.rival else facts["chance"]
-            )
+        if question.outcome == "accuracy" and question.formula_chance is not None:
+            total += weight * question.formula_chance
+        elif question.outcome == "accuracy":
+            total += weight * (0.5 if term.rival else facts["chance"])
         elif facts["alternatives"] > 2 and not term.rival and not facts["has_regions"]:
             raise scope.error(
                 "a model that guesses loses to the best of several bad variants, so its margin is not zero. "
