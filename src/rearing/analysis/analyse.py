@@ -6,7 +6,13 @@ from rearing.analysis import perplexity
 from rearing.analysis.alignment import align
 from rearing.analysis.design import Design
 from rearing.analysis.estimates.intervals import holm, verdict
-from rearing.analysis.estimates.pairing import NONE_COMPLETE, Comparison, between_conditions, between_models
+from rearing.analysis.estimates.pairing import (
+    NONE_COMPLETE,
+    NOTHING_DRAWN,
+    Comparison,
+    between_conditions,
+    between_models,
+)
 from rearing.analysis.items import accuracy, scores, trends
 from rearing.analysis.items.groups import by_group
 from rearing.analysis.items.ratings import beside_ratings
@@ -37,9 +43,9 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         "mean_scores": scores.by_condition(scored, design),
         "perplexity_summary": perplexity.by_condition(sets, design),
         "loss_by_length": perplexity.by_length(tables, complete),
-        "contrasts": _judge(_seeded_only(compare(of_conditions))),
+        "contrasts": _judge(_seeded_only(compare(of_conditions), design)),
         "model_contrasts": _judge(compare(of_models)),
-        "score_contrasts": _judge(_seeded_only(scores.compare(scored, design))),
+        "score_contrasts": _judge(_seeded_only(scores.compare(scored, design), design)),
     }
     derived["accuracy_metrics"], derived["metric_contrasts"] = accuracy.by_metric(
         tests, items, design, of_conditions + of_models
@@ -49,7 +55,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     reasons: dict[str, list[str]] = {}  # by what is absent
     derived["accuracy_sweeps"], reasons["sweep"] = trends.by_sweep(tables, derived["accuracy"], design)
     derived["accuracy_groups"], within_groups, reasons["accuracy by group"] = by_group(tables, tests, design)
-    derived["group_contrasts"] = _judge(_seeded_only(within_groups))
+    derived["group_contrasts"] = _judge(_seeded_only(within_groups, design))
     derived["ratings"], derived["rating_correlations"], unrated = beside_ratings(tables, scored, design)
     if every_test:
         with_scores = {test.name for test in scored}
@@ -79,12 +85,15 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     return {name: frame for name, frame in derived.items() if not frame.empty}
 
 
-def _seeded_only(contrasts: pd.DataFrame) -> pd.DataFrame:
+def _seeded_only(contrasts: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Any two corpora give two n-gram models that differ, so items alone cannot show that the edit did it."""
     if not contrasts.empty:
         seedless = contrasts["seeds"].eq(0) & contrasts["p"].notna()
         contrasts.loc[seedless, "p"] = float("nan")
         contrasts.loc[seedless, "note"] += f"; {NO_REPEATS}"
+        undrawn = contrasts["a"].isin(design.undrawn) & contrasts["b"].isin(design.undrawn)
+        copied = undrawn & contrasts["model"].isin(design.ngrams) & contrasts["p"].notna()
+        contrasts.loc[copied, ["p", "note"]] = [float("nan"), NOTHING_DRAWN]
     return contrasts
 
 

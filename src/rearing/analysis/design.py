@@ -1,5 +1,6 @@
 """What a study asks of the statistics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,8 +32,18 @@ class Design:
     ratings: dict[str, str] = field(default_factory=dict)  # by test, the column of human ratings
     one_tokenizer: bool = True  # whether all conditions share one
     redraw: bool = False  # whether each seed draws its own corpora
+    undrawn: list[str] = field(default_factory=list)  # the conditions in which `redraw` has nothing to draw
+    ngrams: list[str] = field(default_factory=list)  # the models that a seed changes only through its corpus
     match: str = "refill"  # how conditions were made equal: refill, downsample, sentences or none
     phases: dict[str, int] = field(default_factory=dict)  # by condition, for those with more than one
     # Finished sentences for the methods text, on the sources, the tokenizer, the edits and the phases
     corpus_wording: list[str] = field(default_factory=list)
     model_wording: dict[str, str] = field(default_factory=dict)  # by model, such as "an LSTM with 2 layers"
+
+    def draws_in(self, conditions: Iterable[str]) -> bool:
+        """Whether each seed has a corpus of its own in one of these conditions at least."""
+        return self.redraw and any(condition not in self.undrawn for condition in conditions)
+
+    def is_one_run(self, condition: str, model: str) -> bool:
+        """Whether all the seeds of this cell are copies of one n-gram."""
+        return model in self.ngrams and condition in self.undrawn

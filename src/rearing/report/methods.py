@@ -173,9 +173,9 @@ def _questions(tables: Tables, design: Design) -> Iterator[str]:
         yield "Where a question took a loss by sentence, its interval counts the sample of sentences too."
     if is_alignment.any():
         yield "An alignment was Spearman's ρ over the conditions, tested one-sidedly by flipping switches."
-    if len(tested) > 1:
+    if len(tested) and len(answers) > 1:
         yield (
-            f"The {len(tested):,} p-values were one family, corrected by Holm's method at {ALPHA}, and the "
+            f"The {len(answers):,} questions were one family, corrected by Holm's method at {ALPHA}, and the "
             "intervals were not corrected."
         )
     bounds = []
@@ -199,6 +199,11 @@ def _corpus_luck(tables: Tables, design: Design) -> Iterator[str]:
     if compared.empty or not of_conditions or not (compared["low"].notna() & compared["seeds"].gt(0)).any():
         return
     if design.redraw:
-        yield "Each seed drew its own corpora, so intervals over seeds count the variation between corpora."
+        if design.draws_in(design.conditions):
+            yield (
+                "Each seed drew its own corpora, so intervals over seeds count the variation between corpora."
+            )
+        if design.undrawn:
+            yield f"All seeds shared one corpus in {listing(design.undrawn)}, where nothing was drawn."
     elif design.corpus_wording:  # Of scores made elsewhere, it is not known.
         yield "All seeds of a condition shared one corpus, so the comparisons hold for these corpora only."

@@ -1,6 +1,6 @@
 """Answers and their words, from made-up tables."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -113,6 +113,38 @@ def test_power_advises_the_seeds_that_an_effect_needs(two):
         yaml.safe_load("\n".join(power_advice(tables, design, {"q": size})))["seeds"] for size in (0.5, 0.08)
     ]
     assert seeds[0] == [1, 2, 3] and len(seeds[1]) > 3 and seeds[1] == list(range(1, len(seeds[1]) + 1))
+
+
+def test_power_does_not_call_enough_seeds_too_few(two):
+    tables, design = two(0.72, 0.7, seeds=3, seed=1)
+    design = replace(design, seeds=list(range(1, 2001)))
+    tables = answered(tables, design)
+    tables["answers"]["estimate"] = 0.02
+    tables["answer_noise"][["over_seeds", "over_clusters", "residual"]] = [0.003, 0.0, 0.0]
+    advice = " ".join(power_advice(tables, design, {}))
+    assert 30 < int(advice.split("It takes ")[1].split()[0]) < 2000 and "not enough" not in advice
+
+
+def test_a_question_that_waits_for_its_runs_counts_in_the_correction(two):
+    tables, design = two(0.75, 0.7)
+    design.conditions.append("c")
+    waiting = Question("later", "Later?", "accuracy", [A_AND_B[0], Cell(-1, ["c"], ["m"], ["t"])])
+    design.questions.append(asdict(waiting))
+    first, second = answered(tables, design)["answers"].itertuples()
+    assert first.p_holm == pytest.approx(2 * first.p) and first.family_size == 2 and np.isnan(second.p_holm)
+
+
+def test_the_runs_that_reached_a_step_do_not_stand_for_those_that_stopped(two):
+    tables, design = two(0.75, 0.7)
+    tables["step_items"] = tables["items"].query("seed > 1").assign(step="9")
+    early = Question("q", "q", "accuracy", [replace(cell, step="9") for cell in A_AND_B])
+    said = answered(tables, replace(design, questions=[asdict(early)]))["answers"]["answer"].item()
+    assert said == "No answer: 1 of 4 runs ended before update 9."
+
+
+def test_a_comparison_against_chance_is_not_called_below_chance(two):
+    said = answered(*two(0.9, 0.9, against="chance", value=0.3))["answers"]["answer"].item()
+    assert said.startswith("Lower. ")
 
 
 def test_power_says_when_the_items_are_too_few(scored):

@@ -185,6 +185,30 @@ def test_plan_says_when_nothing_is_drawn_and_refuses_a_tokenizer_for_each_condit
         plan("{text: talk.txt, redraw: true, tokenizer: {per_condition: true}}")
 
 
+def test_seeds_that_are_copies_of_one_ngram_give_no_verdict(run):
+    pairs = [
+        f"{number},the big {word},big the {word}" for number, word in enumerate(["cat", "dog", "hen"] * 4)
+    ]
+    Path("pairs.csv").write_text(
+        "\n".join(["item,good,bad", *(row + "s" * n for n, row in enumerate(pairs))])
+    )
+    keys = {
+        "conditions": {"original": "[]", "removed": "[{remove: 'mine.py:big'}]"},
+        "tests": "{pairs: {items: pairs.csv, search: none}}",
+        "contrasts": "[[original, removed]]",
+        "questions": "{q: {compare: [original, removed], outcome: score}}",
+    }
+    copied = run("text: talk.txt, redraw: true, match: none", **keys)
+    for name in ("answers", "score_contrasts"):
+        assert (
+            copied[name]["verdict"].item() == "no verdict"
+            and "nothing to draw" in copied[name]["note"].item()
+        )
+    assert any("'q' will get no verdict" in warning for warning in Stored().plan.warnings)
+    refilled = run("text: talk.txt, redraw: true", "refilled", **keys)
+    assert refilled["answers"]["p"].notna().all() and refilled["score_contrasts"]["p"].notna().all()
+
+
 def test_cuts_mixtures_and_sizes_in_tokens_are_drawn_afresh(run):
     conditions = {
         "books": "{text: books.txt}",

@@ -88,17 +88,24 @@ def _row(found: Evaluated) -> dict[str, Any]:
 
 def _as_one_family(found: list[Evaluated]) -> list[dict[str, Any]]:
     p = np.array([one.total.figure.p for one in found])
-    p_small = holm(np.array([_p_negligible(one.total.figure, one.question.negligible) for one in found]))
+    bounded = np.array([one.question.negligible is not None for one in found])
+    p_small = np.array([_p_negligible(one.total.figure, one.question.negligible) for one in found])
+    p_small[bounded] = _holm_of_all(p_small[bounded])
     rows = []
-    for one, corrected, small in zip(found, holm(p), p_small, strict=True):
+    for one, corrected, small in zip(found, _holm_of_all(p), p_small, strict=True):
         said = verdict(one.total.figure.estimate, one.total.figure.p, corrected)
         if one.question.alignment and corrected <= ALPHA:
             said = "aligned"
         if small <= ALPHA:
             said = NEGLIGIBLE
         judged = {"p_holm": corrected, "verdict": said, "p_negligible": small}
-        rows.append({**_row(one), **judged, "family_size": int(np.isfinite(p).sum())})
+        rows.append({**_row(one), **judged, "family_size": len(found)})
     return rows
+
+
+def _holm_of_all(p: np.ndarray) -> np.ndarray:
+    """A question with no p-value counts too, or half a study would pass more easily than the whole."""
+    return np.where(np.isnan(p), np.nan, holm(np.nan_to_num(p, nan=1.0)))
 
 
 def _p_negligible(figure: Estimate, bound: float | None) -> float:

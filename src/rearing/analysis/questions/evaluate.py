@@ -9,7 +9,7 @@ import pandas as pd
 
 from rearing.analysis.design import Design
 from rearing.analysis.estimates.intervals import TINY, Estimate
-from rearing.analysis.estimates.pairing import Seeds, rows_for, shared_seeds
+from rearing.analysis.estimates.pairing import NOTHING_DRAWN, Seeds, rows_for, shared_seeds
 from rearing.analysis.items.accuracy import OTHER_METRIC
 from rearing.analysis.items.scores import OTHER_TOKENIZER
 from rearing.analysis.perplexity import BITS_PER_BYTE, EXCESS, Measured
@@ -94,7 +94,7 @@ class Evaluator:
             row.update(self._accuracy(question, cell, row))
         if of_one_test > len(question.tests):
             # The metric alone can reverse a sign, so such a difference is no evidence.
-            _amend(found, found.total.figure.untested(f"{OTHER_METRIC}: {' against '.join(metrics)}"))
+            _withhold_verdict(found, f"{OTHER_METRIC}: {' against '.join(metrics)}")
         if question.outcome == "score" and len(question.conditions) > 1 and not self._design.one_tokenizer:
             _amend(found, found.total.figure.noting(OTHER_TOKENIZER))
 
@@ -122,7 +122,7 @@ class Evaluator:
             row["floor"] = np.mean([losses.floor(term) for term, _ in cell.terms()])
             row["floor_exact"] = all(losses.floor_is_exact(term) for term, _ in cell.terms())
         if obstacle := losses.obstacle():
-            _amend(found, found.total.figure.untested(obstacle))
+            _withhold_verdict(found, obstacle)
         _amend(found, found.total.figure.noting(losses.note()))
 
     def _add_up(self, found: Evaluated, read: list[list[_Read]]) -> None:
@@ -156,7 +156,9 @@ class Evaluator:
                 seedless.add(term.model)
         if question.sets_conditions_apart(seedless):
             # Any two corpora give n-grams that differ, so items alone cannot show that the edit did it.
-            _amend(found, found.total.figure.untested(NEEDS_REDRAW))
+            _withhold_verdict(found, NEEDS_REDRAW)
+        elif question.sets_conditions_apart(question.copied_models(self._design)):
+            _withhold_verdict(found, NOTHING_DRAWN)
 
     def _accuracy(self, question: Question, cell: Cell, row: Row) -> Row:
         """Whatever the outcome, a cell's accuracy shows whether its models know anything of the test."""
@@ -186,6 +188,11 @@ def _amend(found: Evaluated, figure: Estimate) -> None:
     found.total = replace(found.total, figure=figure)
 
 
+def _withhold_verdict(found: Evaluated, reason: str) -> None:
+    """No number of seeds or items would bring one, so there is nothing to forecast either."""
+    found.total = replace(found.total, figure=found.total.figure.untested(reason), noise=None)
+
+
 def _within(figure: Estimate, least: float, most: float) -> Estimate:
     low, high = np.clip([figure.low, figure.high], least, most)
     return replace(figure, low=float(low), high=float(high))
@@ -200,6 +207,8 @@ def _on_seeds(grid: Grid, seeds: Seeds) -> Grid:
 def _regressed(question: Question, outcomes: Grid, columns: pd.DataFrame) -> _Read:
     design = predictors(columns, [question.regress, *question.holding])
     values = numbers_of(columns[question.regress])
+    if question.two_levels != sorted(question.two_levels):  # The reference is not the first in the alphabet.
+        design[:, 1] = 1 - design[:, 1]
     predictor = pd.Series(design[:, 1], columns.index) if values is None else values
     return _Read(slopes(outcomes, design), outcomes, predictor)
 

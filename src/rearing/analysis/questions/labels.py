@@ -57,7 +57,7 @@ def _parts(cell: Cell, differing: list[str]) -> dict[str, str]:
     last_phase = "after the last phase" if "phase" in differing else ""
     return {
         "test": _names(cell.tests, "tests"),
-        "rival": cell.rival,
+        "rival": cell.rival or ("the best bad variant" if "rival" in differing else ""),
         "group": group_words(cell.where),
         "model": _names(cell.models, "models"),
         "condition": _names(cell.conditions, "conditions"),

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rearing.analysis.design import Design
+
 END, AREA, UNTRAINED = "end", "area", "untrained"  # A step is one of these, or a number of updates.
 LOSSES = ("loss", "excess")
 Group = dict[str, dict[str, Any]]  # By a column of the items: its `among`, `above` and `below`.
@@ -38,6 +40,8 @@ class Cell:
     phase: int | None = None  # an earlier phase, after which the tests were taken
     rival: str = ""  # the one bad variant that the good one is set against
     dose: float | None = None  # in a slope or an alignment, the condition's covariate
+    side: int = 0  # In a slope, the cells of one side make one line,
+    side_weight: float = 1.0  # and this is the weight of that line's slope.
 
     def terms(self, weight: float = 1.0) -> list[tuple[Term, float]]:
         """All that it averages, which share `weight` equally."""
@@ -62,7 +66,7 @@ class Question:
     of_prediction: bool = False  # whether its margin is that of a test's own formula
     first_variant: str = ""  # the one that a preference is for
     regress: str = ""  # a column of the items, whose slope takes the place of each cell's mean
-    two_levels: list[str] = field(default_factory=list)  # that column's words, if it has no numbers
+    two_levels: list[str] = field(default_factory=list)  # if it has words: the reference, and the other
     holding: list[str] = field(default_factory=list)  # the columns that are held constant in that regression
     slope: str = ""  # the covariate that gave the cells their weights
     log_scale: bool = False
@@ -96,6 +100,21 @@ class Question:
     def tests(self) -> list[str]:
         """The tests or perplexity sets that it names."""
         return list(dict.fromkeys(name for cell in self.cells for name in cell.tests))
+
+    def by_side(self) -> "Question":
+        """A slope, with one cell for each of its lines. Any other question is unchanged."""
+        if not self.slope:
+            return self
+        lines: dict[int, Cell] = {}
+        for cell in self.cells:
+            earlier = lines[cell.side].conditions if cell.side in lines else []
+            lines[cell.side] = replace(cell, weight=cell.side_weight, conditions=earlier + cell.conditions)
+        return replace(self, cells=list(lines.values()))
+
+    def copied_models(self, design: Design) -> list[str]:
+        """Those of its n-grams that are the same for every seed, in all the conditions that it asks about."""
+        varying = {term.model for term, _ in self.terms if not design.is_one_run(term.condition, term.model)}
+        return [model for model in self.models if model not in varying]
 
     def sets_conditions_apart(self, models: Collection[str]) -> bool:
         """Whether, for one of these models, it subtracts one condition from another."""

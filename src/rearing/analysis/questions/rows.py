@@ -32,8 +32,10 @@ class Rows:
         else:
             rows = self._find(f"step_{name}", term)
             rows = rows[rows["step"].eq(term.step)]
-            if rows.empty and term.step not in (AREA, UNTRAINED) and len(self._find("runs", term, "done")):
-                raise Unanswerable(f"no weights were kept at update {term.step}, which is past the end")
+            finished = set(self._find("runs", term, "done")["seed"])
+            # The runs that lasted longest are no random choice, so they cannot stand for all.
+            if term.step not in (AREA, UNTRAINED) and (short := finished - set(rows["seed"])):
+                raise Unanswerable(f"{len(short)} of {len(finished)} runs ended before update {term.step}")
         if rows.empty:
             raise Unanswerable(NOT_FINISHED)
         return rows

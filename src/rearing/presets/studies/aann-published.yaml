@@ -93,6 +93,7 @@ tests:
 
 # These files have no random control, so the measure phrases are only among the contrasts. Nor do they have the
 # experiment on variability, or the no-AANN model's scores on the other orders.
+# The published files have no random control and no scores for variability, so those questions are only in `aann`.
 questions:
   reading-helps:
     ask: Do AANNs in training help?
@@ -105,7 +106,7 @@ questions:
     test: aann
     against: chance
     expect: higher
-  other-orders:
+  trained-orders:
     ask: Is it better on AANNs than the models that read another order are on theirs?
     weights:
       - {condition: no-aann, test: aann, weight: 1}

@@ -30,6 +30,7 @@ def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables
     return [
         *_untaught(runs),
         *_level(question, answer, trained),
+        *_unequal_chance(question, cells),
         *_ties(answer, cells),
         *_unseen_words(question, tables),
         *_floors(answer, cells),
@@ -81,6 +82,18 @@ def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str
         yield (
             f"Accuracy is not clearly above chance ({shown}, against {guessing}), so the models may not have "
             "learned what the test asks. Give them more text, or take a larger size."
+        )
+
+
+def _unequal_chance(question: Question, cells: pd.DataFrame) -> Iterator[str]:
+    if question.outcome not in ("accuracy", "margin") or question.against != "zero" or question.regress:
+        return
+    chance = cells["chance"].to_numpy(float)
+    if np.ptp(chance) > 0 and abs(chance @ [cell.weight for cell in question.cells]) > 1e-9:
+        advice = " Add `against: chance`." if question.outcome == "accuracy" else ""
+        yield (
+            f"Chance is not the same on both sides ({span(pd.Series(chance), percent)}), so even a model "
+            f"that guesses would show a difference.{advice}"
         )
 
 

@@ -22,7 +22,8 @@ def power_advice(tables: Tables, design: Design, effects: Mapping[str, float]) -
     """
     answers = tables["answers"]
     by_question = forecasts(answers, table(tables, "answer_noise"))
-    lines, advised, left_out = [], {}, []
+    lines, advised = [], 0
+    wanted: dict[str, int | None] = {}  # The seeds that each question takes, if any number will do.
     for answer in answers.itertuples():
         lines += [answer.question if answer.ask == answer.question else f"{answer.question}: {answer.ask}"]
         forecast = by_question.get(answer.question)
@@ -33,18 +34,18 @@ def power_advice(tables: Tables, design: Design, effects: Mapping[str, float]) -
         needed = needs(forecast, effect)
         lines += [f"  {line}" for line in _about(answer, forecast, effect, source, needed, design)] + [""]
         is_chosen = answer.question in effects or pd.notna(answer.negligible)
-        if forecast.noise.seeds and needed.seeds and (is_chosen or needed.seeds <= MOST_ADVISED):
-            advised[answer.question] = needed.seeds
-        elif forecast.noise.seeds:
-            left_out.append(answer.question)
+        if forecast.noise.seeds:
+            wanted[answer.question] = needed.seeds
+            if needed.seeds and (is_chosen or needed.seeds <= MOST_ADVISED):
+                advised = max(advised, needed.seeds)
+    seeds = seed_list(design.seeds, advised)
+    left_out = [question for question, takes in wanted.items() if takes is None or takes > len(seeds)]
     if len(design.conditions) > 1 and not design.redraw:
         lines.append("Without `redraw: true` under `corpus`, these figures leave out the luck of the corpus.")
     if left_out:
         lines.append(f"These seeds are not enough for: {listing(left_out)}.")
     comments = [f"# {' '.join(line.splitlines())}".rstrip() for line in lines]
-    if not advised and not left_out:
-        return comments
-    return [*comments, f"seeds: {seed_list(design.seeds, max(advised.values(), default=0))}"]
+    return [*comments, f"seeds: {seeds}"] if wanted else comments
 
 
 def _why_no_forecast(answer: Any) -> str:

@@ -65,7 +65,7 @@ def _short_answer(question: Question, answer: Any) -> str:
         return "yes"
     if question.expect:
         return "yes" if verdict == question.expect else "no, the reverse"
-    if question.against == "chance":
+    if question.against == "chance" and min(_weights(question)) >= 0:
         return "above chance" if verdict == "higher" else "below chance"
     if _is_one_slope(question):
         return "it rises" if verdict == "higher" else "it falls"
@@ -75,9 +75,7 @@ def _short_answer(question: Question, answer: Any) -> str:
 def _is_one_slope(question: Question) -> bool:
     if question.against != "zero" or question.two_levels or (question.regress and question.slope):
         return False
-    if question.slope:
-        return len(question.cells) == len(question.conditions) and question.cells[0].weight != 0
-    return bool(question.regress) and _weights(question) == [1]
+    return bool(question.slope or question.regress) and _weights(question.by_side()) == [1]
 
 
 def _weights(question: Question) -> list[float]:
@@ -90,23 +88,27 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
     if _is_one_slope(question):
         return f"{what} {'rises' if rises else 'falls'} by {size} {_for_each(question)} {turned}"
     side = "higher" if rises else "lower"
-    if question.two_levels and _weights(question) == [1] and not question.value:
-        first, second = question.two_levels
-        groups = f"where {question.regress} is {second} than where it is {first}"
-        return f"{what} is {size} {side} {groups}{_held(question)} {turned}"
-    if question.regress:
+    if question.two_levels:
+        reference, other = question.two_levels
+        if _weights(question) == [1] and not question.value:
+            groups = f"where {question.regress} is {other} than where it is {reference}"
+            return f"{what} is {size} {side} {groups}{_held(question)} {turned}"
+        what = f"the gap in {what} ({question.regress}: {other} less {reference}){_held(question)}"
+    elif question.regress:
         what = f"the slope of {what}, against {question.regress}{_held(question)},"
+    if question.slope:
+        what, question = f"the rise in {what.rstrip(',')}, {_for_each(question)},", question.by_side()
     where = [place or "on all items" for place in places(question)]
     first, second = _averaged(question, where, 1), _averaged(question, where, -1)
-    if first and second and not question.value and not question.slope:
+    if first and second and not question.value:
         if answer.estimate == 0:
             return f"{what} is the same {first} as {second} {turned}"
         return f"{what} is {size} {side} {first} than {second} {turned}"
     names = [label or "all items" for label in labels(question)]
     if _weights(question) == _INTERACTION and not question.value:
         gaps = f"({names[0]}) − ({names[1]})", f"({names[2]}) − ({names[3]})"
-        return f"in {what}, the difference {gaps[0]} is {size} {side} than {gaps[1]} {turned}"
-    if _weights(question) == [1] and question.against != "zero":
+        return f"in {what.rstrip(',')}, the difference {gaps[0]} is {size} {side} than {gaps[1]} {turned}"
+    if _weights(question) == [1] and question.against != "zero" and not question.slope:
         level = amounts.level if not question.regress else amounts.bare
         value = level(question.value)
         own, side = level(cells["mean"].iloc[0]), "above" if rises else "below"
@@ -114,16 +116,14 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
             return f"{what} is {own}, where chance is {value}. That is {size} {side} chance {turned}"
         return f"{what} is {own}, which is {size} {side} {value} {turned}"
     signed = f"{amounts.size(answer.estimate, signed=True)} {_basis(answer, amounts)}"
-    if _weights(question) == [1]:
-        return f"{what} is {signed}"
     less = f", less {amounts.bare(question.value)}," if question.value else ""
-    if question.slope:
-        return f"for {what}, the weighted sum of the slopes {_for_each(question)}{less} is {signed}"
+    if _weights(question) == [1]:
+        return f"{what.rstrip(',') if less else what}{less} is {signed}"
     weighted = [
         f"{weight:+.3g} × ({name})".replace("-", "−", weight < 0)
         for weight, name in zip(_weights(question), names, strict=True)
     ]
-    return f"in {what}, the sum of {listing(weighted, 6)}{less} is {signed}"
+    return f"in {what.rstrip(',')}, the sum of {listing(weighted, 6)}{less} is {signed}"
 
 
 def _averaged(question: Question, where: list[str], sign: int) -> str:
@@ -174,8 +174,8 @@ def _levels(question: Question, answer: Any, cells: pd.DataFrame, amounts: Amoun
         return []
     where, said = [place or "on all items" for place in places(question)], []
     known = cells.reindex(columns=["chance", "accuracy", "r"])
-    chances = known["chance"].dropna().unique()
-    chance = f", where chance is {percent(chances[0])}" if len(chances) == 1 else ""
+    chances = known["chance"].iloc[:1] if known["chance"].nunique() == 1 else known["chance"]
+    chance = f", where chance is {_and(list(map(percent, chances)))}" if chances.notna().all() else ""
     is_accuracy = answer.unit == SHARE and not question.regress
     if len(cells) > 1:
         level = amounts.bare if question.regress else amounts.level
@@ -201,7 +201,7 @@ def _limits(question: Question, answer: Any, amounts: Amounts, design: Design) -
     if answer.verdict == "unclear after correction":
         family = count(answer.family_size, "question" if answer.listed else "contrast")
         said.append(f"asked alone it would be clear (p {p_value(answer.p)}), but not as one of {family}")
-    if answer.unit == SHARE and answer.smallest_effect > 1:
+    if answer.unit == SHARE and answer.smallest_effect > 1 and not (question.slope or question.regress):
         said.append("the study is too small to find an effect of any size four times in five")
     elif pd.notna(answer.smallest_effect):
         least = answer.smallest_effect
@@ -215,7 +215,7 @@ def _limits(question: Question, answer: Any, amounts: Amounts, design: Design) -
         said.append(f"{'why no verdict' if answer.verdict == 'no verdict' else 'note'}: {answer.note}")
     if (
         len(question.conditions) > 1
-        and not design.redraw
+        and not design.draws_in(question.conditions)
         and answer.verdict in ("higher", "lower", "aligned", NEGLIGIBLE)
     ):
         said.append("all seeds share one corpus in each condition, so this holds for these corpora only")

@@ -1,7 +1,6 @@
 """The section with which the page opens: each question, its answer, its cautions and its figure."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -75,7 +74,9 @@ def _figure(said: Said, tables: Tables, gallery: Gallery) -> Picture | None:
         caption = f"A dot is one item, averaged over any seeds. A line has the fitted slope{held}."
         data = (items[["series", "x", "value", "slope"]], question.regress, axis, effect, question.two_levels)
         return gallery.add(name, caption + bars + band, figures.over_items, *data)
-    if question.regress:
+    if question.two_levels:
+        axis = f"{axis}: {question.two_levels[1]} less {question.two_levels[0]}"
+    elif question.regress:
         axis = f"slope of {axis}, against {question.regress}"
     if question.slope and len(set(series := _series(question))) <= len(COLOURS):
         doses = cells["dose"].to_numpy(float)
@@ -118,7 +119,7 @@ def _effect(said: Said, scale: float) -> figures.Effect:
     if question.alignment:
         label, unit, scale = "ρ", "Spearman's rank correlation", 1
     elif question.slope:
-        label = "slope" if len(set(_series(question))) == 1 else "estimate"
+        label = "slope" if [line.weight for line in question.by_side().cells] == [1] else "estimate"
         unit += f" for each {'tenfold rise' if question.log_scale else 'rise of one'}"
     elif question.regress and not question.two_levels:
         label = "slope" if weights == [1] else label
@@ -133,5 +134,8 @@ def _effect(said: Said, scale: float) -> figures.Effect:
 
 def _series(question: Question) -> list[str]:
     """For each cell of a slope, what tells its line from the others."""
-    cells = [replace(cell, conditions=[]) for cell in question.cells]
-    return labels(replace(question, cells=cells))
+    lines = question.by_side()
+    if len(lines.cells) == 1:
+        return [""] * len(question.cells)
+    names = {line.side: label for line, label in zip(lines.cells, labels(lines), strict=True)}
+    return [names[cell.side] for cell in question.cells]

@@ -87,6 +87,7 @@ class Asked(Place):
     formula: str | None = None
     regress: Column | None = None
     holding: OneOrMore[Column] = []
+    reference: Column | None = None  # Of the two words in that column, the one that is subtracted.
     slope: str | None = None
     scale: Literal["linear", "log"] | None = None
     alignment: str | None = None

@@ -12,7 +12,7 @@ from rearing.errors import InputError, choices
 from rearing.inputs.references import Scope
 from rearing.study.engine.plan import Plan
 from rearing.study.file.analysis import Analysis, Figure, Regression
-from rearing.study.file.models import is_baseline
+from rearing.study.file.models import NgramModel, is_baseline
 from rearing.study.file.recipes import Corpora
 from rearing.study.file.sweep import Made
 from rearing.study.steps.covariates import read_covariates
@@ -30,6 +30,7 @@ def plan_design(
     corpora: Corpora,
     swept: Mapping[str, Made],
     model_wording: dict[str, str],
+    undrawn: list[str],
 ) -> None:
     """Checks what is asked of the statistics against the plan, and stores it there as a `Design`."""
     conditions, analysis = list(plan.conditions), scope.within("analysis")
@@ -64,6 +65,8 @@ def plan_design(
         ratings={name: test["ratings"] for name, test in plan.tests.items() if test["ratings"]},
         one_tokenizer=not corpora.settings.tokenizer.per_condition,
         redraw=corpora.settings.redraw,
+        undrawn=undrawn,
+        ngrams=[name for name in reared if isinstance(models[name], NgramModel)],
         match=corpora.match if corpora.conditions else "none",
         phases={name: len(phases) for name, phases in plan.conditions.items() if len(phases) > 1},
         corpus_wording=corpus_wording(corpora),

@@ -60,7 +60,9 @@ def make_plan(study: Study) -> Plan:
             plan_score_files(plan, scope.within("models", name), name, model, tests)
             wording[name] = "a model whose scores were made elsewhere"
 
-    plan_design(plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording)
+    plan_design(
+        plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording, planned.undrawn
+    )
     plan_questions(scope, file.questions, Offer(plan, corpora, networks, tests))
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
     _warn_of_unused_keys(study, plan)

@@ -39,6 +39,15 @@ QUESTIONS = {
     "slope": {"model": "rnn", "test": "order", "outcome": "margin", "slope": "dose", "scale": "log"},
     "regress": {**ONE, "outcome": "score", "regress": "length", "holding": "animal"},
     "two-levels": {**ONE, "outcome": "score", "regress": "animal"},
+    "reference": {**ONE, "outcome": "score", "regress": "animal", "reference": "pet"},
+    "two-of-six": {**ONE, "outcome": "score", "regress": "adjective", "where": {"adjective": ["red", "wet"]}},
+    "two-gaps": {**MARGIN, "regress": "animal"},
+    "two-slopes": {
+        **MARGIN,
+        "compare": [{"condition": ["dose-1", "dose-4"]}, {"condition": ["dose-4", "dose-16"]}],
+        "slope": "dose",
+    },
+    "rivals": {**ONE, "compare": [{"rival": "bad_drop"}, {}]},
     "formula": {**ONE, "test": "gaps", "formula": INTERACTION},
     "claim": {**ONE, "test": "gaps", "formula": f"{INTERACTION} < 0"},
     "loss": {**PAIR, "test": "held"},
@@ -74,6 +83,13 @@ def expected_estimates(tables):
 
     def variant(name, **wanted):
         return rows(scores, variant=name, **wanted)["logprob"].mean()
+
+    def logprobs(name):
+        return rows(scores, variant=name)["logprob"].to_numpy()
+
+    def pet_margin(condition):
+        with_columns = rows(items, condition=condition).merge(tables["stimuli"], on=["test", "item"])
+        return with_columns.groupby("animal")["margin"].mean()[["farm", "pet"]] @ [-1, 1]
 
     def area(condition):
         curves = rows(steps, condition=condition, step="area").groupby(["seed", "trained"])["margin"].mean()
@@ -118,6 +134,11 @@ def expected_estimates(tables):
         "slope": np.polyfit(np.log10([1, 4, 16]), by_dose, 1)[0],
         "regress": np.linalg.lstsq(predictors, own["score"], rcond=None)[0][1],
         "two-levels": pets,
+        "reference": -pets,
+        "two-of-six": own.groupby("adjective")["score"].mean()[["red", "wet"]] @ [-1, 1],
+        "two-gaps": gap(pet_margin),
+        "two-slopes": (by_dose[1] - by_dose[0]) / 3 - (by_dose[2] - by_dose[1]) / 12,
+        "rivals": np.mean(logprobs("good") > logprobs("bad_drop") + 1e-6) - mean("correct"),
         "formula": interaction.mean(),
         "claim": np.mean(interaction < -1e-6) - 0.5,
         "loss": loss("held"),
@@ -141,7 +162,19 @@ def test_every_kind_of_question(asking, done, no_page):
     answers = tables["answers"].set_index("question")
     assert list(tables["answers"])[:7] == ["question", "estimate", "low", "high", "p", "p_holm", "verdict"]
     assert answers["estimate"].to_dict() == pytest.approx(expected_estimates(tables), abs=1e-6)
-    np.testing.assert_allclose(answers["p_holm"], holm(answers["p"].to_numpy()))
+    tested = answers["p"].notna()
+    np.testing.assert_allclose(answers["p_holm"][tested], holm(answers["p"].fillna(1).to_numpy())[tested])
+    for name, words in {
+        "reference": "where animal is farm than where it is pet",
+        "two-of-six": "where adjective is wet than where it is red",
+        "two-gaps": "(animal: pet less farm)",
+        "two-slopes": "in dose-1 and dose-4 than in dose-4 and dose-16",
+        "rivals": "over the best bad variant",
+    }.items():
+        assert words in answers.loc[name, "answer"]
+    assert "where chance is 50.0% and 33.3%" in answers.loc["rivals", "answer"]
+    unequal = tables["answer_cautions"]["caution"].str.startswith("Chance is not the same")
+    assert list(tables["answer_cautions"]["question"][unequal]) == ["rivals"]
 
     figures = ["estimate", "low", "high", "p"]
     (contrast,) = rows(contrasts)[figures].to_numpy()
@@ -169,5 +202,6 @@ def test_every_kind_of_question(asking, done, no_page):
 
     advice = CliRunner().invoke(app, ["power", "out"]).stdout
     assert yaml.safe_load(advice)["seeds"][:3] == [1, 2, 3]
+    assert "# seedless\n#   There is nothing to forecast from" in advice
     aimed = CliRunner().invoke(app, ["power", "out", "--effect", "margin=0.00001"]).stdout
     assert "An effect of 0.0" in aimed and aimed != advice

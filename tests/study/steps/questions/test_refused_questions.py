@@ -6,6 +6,9 @@ from rearing.study.steps.plan import make_plan
 
 PAIR = {"compare": ["dose-16", "none"], "model": "rnn", "test": "order"}
 ONE = {"condition": "none", "model": "rnn", "test": "order"}
+PETS = {"where": {"animal": "pet"}}
+GAP = "end[what, gap] - end[that, gap]"
+THIRDS = {"dose-1": 0.33, "dose-4": 0.33, "dose-16": 0.33, "none": -1}
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,33 @@ ONE = {"condition": "none", "model": "rnn", "test": "order"}
         ({**PAIR, "phase": 2}, "has no phase 2"),
         ({**ONE, "outcome": "score"}, "means nothing alone"),
         ({**ONE, "outcome": "margin", "against": "chance"}, "Name one `rival`"),
+        ({**ONE, "outcome": "margin"}, "Name one `rival`"),
+        (
+            {
+                **ONE,
+                "test": "gaps",
+                "outcome": "margin",
+                "formula": f"({GAP} > 0) & (wh[what, gap] > wh[that, gap])",
+            },
+            "holds by chance 25%",
+        ),
+        ({**ONE, "against": -0.5}, "cannot be below zero"),
+        ({**ONE, "where": {"item": 3}}, "only one item"),
+        ({**ONE, "compare": [PETS, {"where": {"animal": "PET"}}]}, "the sides are the same"),
+        ({**ONE, "test": "liking", "compare": [{"rival": "bad_swap"}, {}]}, "the sides are the same"),
+        ({**ONE, "compare": [PETS, {"where": {"animal": "farm"}}], **PETS}, "this one is not used"),
+        ({**PAIR, "compare": None, "weights": THIRDS}, "add up to -0.01"),
+        ({**ONE, "regress": "animal", "expect": "higher"}, "as in `reference: farm`"),
+        ({**ONE, "regress": "animal", "reference": "wild"}, "no item has 'wild'"),
+        ({**ONE, "regress": "length", "reference": "pet"}, "belongs to a regression on two words"),
+        (
+            {
+                **ONE,
+                "regress": "adjective",
+                "compare": [{"where": {"adjective": ["big", word]}} for word in ("old", "red")],
+            },
+            "other values in one cell than in another",
+        ),
         ({**ONE, "against": 60}, "60% is 0.6"),
         ({**ONE, "condition": None}, "say which `condition`"),
         ({**ONE, "condition": None, "slope": "amount"}, "no sweep or covariate"),

@@ -32,7 +32,7 @@ def plan_corpora(plan: Plan, corpora: Corpora, seeds: list[int], is_tuned: bool)
     plan.redrawn = {str(seed): _phase_facts(drawn[seed]) for seed in seeds}
     plan.conditions = plan.redrawn[str(seeds[0])]
     planned = PlannedCorpora({seed: drawn[seed] for seed in seeds}, next(iter(drawn.values())))
-    _warn_of_undrawn(corpora, planned.first)
+    _warn_of_undrawn(corpora, planned)
     return planned
 
 
@@ -85,15 +85,10 @@ def _phase_facts(conditions: Conditions) -> dict[str, list[CorpusFacts]]:
     return facts
 
 
-def _undrawn(conditions: Conditions) -> list[str]:
-    """The conditions that end on one corpus for all seeds."""
-    return [name for name, phases in conditions.items() if phases[-1].corpus.seed is None]
-
-
-def _warn_of_undrawn(corpora: Corpora, conditions: Conditions) -> None:
+def _warn_of_undrawn(corpora: Corpora, planned: PlannedCorpora) -> None:
     """One such condition is as it should be: it is the whole text, against which the others vary."""
-    names = _undrawn(conditions)
-    if len(names) > 1 or len(names) == len(conditions):
+    names = planned.undrawn
+    if len(names) > 1 or len(names) == len(planned.first):
         corpora.scope.warn(
             f"`redraw` has nothing to draw in {listing(names)}, so all seeds share a corpus there, and an "
             "n-gram is the same for each. A result that rests on nothing else holds only for that very text. "

@@ -53,6 +53,13 @@ class PlannedCorpora:
         """For asking what is the same for every seed."""
         return next(iter(self.by_seed.values()))
 
+    @property
+    def undrawn(self) -> list[str]:
+        """The conditions that end on one corpus for all seeds, in spite of `redraw`."""
+        if None in self.by_seed:
+            return []
+        return [name for name, phases in self.first.items() if phases[-1].corpus.seed is None]
+
 
 def open_corpus(job: Job, suffix: str = "") -> Corpus:
     """The corpus that a step was given as `PlannedCorpus.training`. Of several, that whose roles end so."""

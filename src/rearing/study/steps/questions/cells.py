@@ -32,8 +32,14 @@ def read_cells(scope: Scope, asked: Asked, offer: Offer) -> list[Cell]:
             raise scope.error(
                 f"every side has a `{name}` of its own, so this one is not used. Remove it.", name
             )
+    for column in asked.where:
+        if all(column in side.where for side, _ in asked.sides):
+            raise scope.error(
+                f"every side has a `where` for '{column}', so this one is not used. Remove it.", "where"
+            )
     if asked.slope or asked.alignment:
-        cells = [one for cell in cells for one in _by_dose(scope, asked, cell, offer)]
+        lines = [replace(cell, side=index, side_weight=cell.weight) for index, cell in enumerate(cells)]
+        cells = [one for line in lines for one in _by_dose(scope, asked, line, offer)]
     if sum(len(cell.conditions) * len(cell.models) * len(cell.tests) for cell in cells) > MAX_TERMS:
         raise scope.error(f"the question has over the limit of {MAX_TERMS:,} conditions × models × tests.")
     return cells

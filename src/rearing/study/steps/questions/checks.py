@@ -1,6 +1,9 @@
 """Refusing a question that the study could not answer, before anything is trained."""
 
 from collections import defaultdict
+from dataclasses import replace
+
+import pandas as pd
 
 from rearing.analysis.questions.columns import in_group, numbers_of, predictors, texts_of
 from rearing.analysis.questions.question import AREA, END, LOSSES, UNTRAINED, Question, Term, Unanswerable
@@ -13,23 +16,38 @@ _NOTHING = 1e-12
 
 def check_question(scope: Scope, question: Question, offer: Offer) -> None:
     """Raises an InputError at the question's line."""
-    weights: dict[str, float] = defaultdict(float)
-    for term, weight in question.terms:
+    for term, _ in question.terms:
         _check_runs(scope, term, offer)
         _check_step(scope, question, term, offer)
-        weights[repr(term)] += weight
-    largest = max(abs(weight) for _, weight in question.terms)
-    if not question.alignment and max(map(abs, weights.values())) <= _NOTHING * largest:
-        raise scope.error("the sides are the same, so their weights add up to zero. Make them differ.")
     for cell in question.cells:
         for test in cell.tests:
             _check_columns(scope, question, cell.where, test, offer)
             _check_rival(scope, question, cell.rival, test, offer)
+    if not question.alignment:
+        _check_sides_differ(scope, question, offer)
     metrics = {offer.plan.tests[test]["metric"] for test in question.tests if test in offer.plan.tests}
     if question.outcome != "accuracy" and len(metrics) > 1:
         raise scope.error(
             f"the tests' metrics differ ({', '.join(sorted(metrics))}). Give them one `metric`."
         )
+
+
+def _check_sides_differ(scope: Scope, question: Question, offer: Offer) -> None:
+    """Two sides are the same if they mean the same items and variants, however they say so."""
+    weights: dict[tuple[str, bytes], float] = defaultdict(float)
+    for cell in question.cells:
+        groups = {test: _group(cell.where, offer.stimuli(test)) for test in cell.tests}
+        for term, weight in cell.terms(cell.weight):
+            has_one_rival = bool(term.rival) and offer.plan.tests[term.test]["alternatives"] == 2
+            runs = replace(term, where={}, rival="" if has_one_rival else term.rival)
+            weights[repr(runs), groups[term.test]] += weight
+    largest = max(abs(weight) for _, weight in question.terms)
+    if max(map(abs, weights.values())) <= _NOTHING * largest:
+        raise scope.error("the sides are the same, so their weights add up to zero. Make them differ.")
+
+
+def _group(where: dict, stimuli: pd.DataFrame) -> bytes:
+    return in_group(stimuli, where).tobytes()
 
 
 def _check_runs(scope: Scope, term: Term, offer: Offer) -> None:
@@ -97,6 +115,10 @@ def _check_columns(scope: Scope, question: Question, where: dict, test: str, off
                 raise scope.error(f"no item of '{test}' has '{value}' as its '{name}'. {advice}")
     if where and not in_group(stimuli, where).any():
         raise scope.error(f"no item of '{test}' is in this group. Widen `where`.")
+    if where and in_group(stimuli, where).sum() == 1:
+        raise scope.error(
+            f"only one item of '{test}' is in this group, and a verdict takes two. Widen `where`."
+        )
     if regressed:
         try:
             predictors(stimuli[in_group(stimuli, where)], regressed)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from rearing.analysis.questions.columns import levels_of, numbers_of
 from rearing.analysis.questions.question import AREA, END, LOSSES, UNTRAINED, Cell, Question
 from rearing.analysis.regions import parse_formula
 from rearing.inputs.references import Scope
@@ -10,6 +9,7 @@ from rearing.study.file.questions import Asked
 from rearing.study.steps.questions.offer import VALIDATION, Offer
 
 _NOTHING = 1e-9
+_NEARLY_NOTHING = 0.025  # of all the weights together, as with 0.33 for a third
 
 
 def with_outcome(scope: Scope, asked: Asked, name: str, cells: list[Cell], offer: Offer) -> Question:
@@ -39,9 +39,6 @@ def with_outcome(scope: Scope, asked: Asked, name: str, cells: list[Cell], offer
             f"name a set as the `test`: {', '.join(offer.sets) or 'the study has none'}.",
             "outcome",
         )
-    column = offer.stimuli(question.tests[0]).get(question.regress)
-    if column is not None and numbers_of(column) is None:
-        question = replace(question, two_levels=levels_of(column)[:2])
     return _of_formula(scope, question, offer) if question.formula else _of_items(scope, question, offer)
 
 
@@ -109,11 +106,19 @@ def _of_items(scope: Scope, question: Question, offer: Offer) -> Question:
 def with_value(scope: Scope, against: str | None, question: Question, offer: Offer) -> Question:
     """The question with what it is set against. Left out, that is chance for one accuracy, or zero."""
     is_level = abs(sum(cell.weight for cell in question.cells)) > _NOTHING * _largest(question)
+    if is_level and abs(sum(_weights(question))) < _NEARLY_NOTHING * sum(map(abs, _weights(question))):
+        raise scope.error(
+            f"the weights add up to {sum(_weights(question)):.2g}, and were perhaps meant to cancel. Use "
+            "whole numbers, or list several conditions on one side, which takes their exact average.",
+            "weights",
+        )
     is_level = is_level and not question.regress
     if against is None and is_level and question.outcome in ("score", "loss"):
         raise scope.error(
             f"a {question.outcome} means nothing alone. `compare` two, or say `against: untrained`."
         )
+    if against is None and is_level and question.outcome == "margin":
+        _check_margin_of_guessing(scope, question, offer)
     against = against or ("chance" if is_level and question.outcome == "accuracy" else "zero")
     if question.outcome == "accuracy" and (question.negligible or 0) >= 1:
         raise scope.error("an accuracy runs from 0 to 1, so two points are 0.02.", "negligible")
@@ -124,22 +129,54 @@ def with_value(scope: Scope, against: str | None, question: Question, offer: Off
             question, against=against, value=_chance(scope.within("against"), question, is_level, offer)
         )
     if against == UNTRAINED:
-        before = [replace(cell, weight=-cell.weight, step=UNTRAINED, phase=None) for cell in question.cells]
+        before = [_before_training(cell, len(question.cells)) for cell in question.cells]
         is_loss = question.outcome in LOSSES
         return replace(question, against=against, cells=question.cells + before, by_sentence=is_loss)
     if question.outcome == "accuracy" and abs(float(against)) > 1:
         raise scope.error("an accuracy runs from 0 to 1, so 60% is 0.6.", "against")
+    is_one_accuracy = question.outcome == "accuracy" and is_level and min(_weights(question)) >= 0
+    if is_one_accuracy and float(against) < 0:
+        raise scope.error("an accuracy runs from 0 to 1, so it cannot be below zero.", "against")
     return replace(question, against="number", value=float(against))
 
 
+def _before_training(cell: Cell, sides: int) -> Cell:
+    """What is subtracted from the cell. In a slope it is on a line of its own, after all the `sides`."""
+    subtracted = replace(cell, weight=-cell.weight, side=cell.side + sides, side_weight=-cell.side_weight)
+    return replace(subtracted, step=UNTRAINED, phase=None)
+
+
+def _weights(question: Question) -> list[float]:
+    return [cell.weight for cell in question.cells]
+
+
 def _largest(question: Question) -> float:
-    return max(abs(cell.weight) for cell in question.cells)
+    return max(map(abs, _weights(question)))
+
+
+def _check_margin_of_guessing(scope: Scope, question: Question, offer: Offer) -> None:
+    """A model that guesses has a margin of zero only if it is as likely to be right as wrong."""
+    for term, _ in question.terms:
+        facts = offer.plan.tests[term.test]
+        if not facts["has_regions"] and facts["alternatives"] > 2 and not term.rival:
+            raise scope.error(
+                "a model that guesses loses to the best of several bad variants, so its margin is not zero. "
+                "Name one `rival`, or say `against: untrained` or `against: zero`."
+            )
+        chance = question.formula_chance if question.formula else facts["chance"]
+        if facts["has_regions"] and chance is not None and abs(chance - 0.5) > 0.01:
+            raise scope.error(
+                f"this holds by chance {chance:.0%} of the time, so guessing gives no margin of zero. "
+                "Ask for its `accuracy`, or say `against: untrained` or `against: zero`."
+            )
 
 
 def _chance(scope: Scope, question: Question, is_level: bool, offer: Offer) -> float:
     if question.regress or question.outcome not in ("accuracy", "margin"):
         what = "slope" if question.regress else question.outcome
         raise scope.error(f"a {what} has no level of chance. Use `against: untrained`, or leave it out.")
+    if question.outcome == "margin":
+        _check_margin_of_guessing(scope, question, offer)
     total = 0.0
     for term, weight in question.terms:
         facts = offer.plan.tests[term.test]
@@ -147,11 +184,6 @@ def _chance(scope: Scope, question: Question, is_level: bool, offer: Offer) -> f
             total += weight * question.formula_chance
         elif question.outcome == "accuracy":
             total += weight * (0.5 if term.rival else facts["chance"])
-        elif facts["alternatives"] > 2 and not term.rival and not facts["has_regions"]:
-            raise scope.error(
-                "a model that guesses loses to the best of several bad variants, so its margin is not zero. "
-                "Name one `rival`, or use `against: untrained`."
-            )
     if not is_level and abs(total) <= _NOTHING * _largest(question):
         raise scope.error("chance is the same on both sides, so it cancels. Remove `against`.")
     return total

@@ -5,11 +5,13 @@ from dataclasses import asdict
 
 from rearing.analysis.alignment import flips
 from rearing.analysis.design import ALPHA
+from rearing.analysis.estimates.pairing import NOTHING_DRAWN
 from rearing.analysis.questions.question import END, LOSSES, Question, Term
 from rearing.inputs.references import Scope
 from rearing.study.file.questions import Asked
 from rearing.study.steps.questions.cells import read_cells
 from rearing.study.steps.questions.checks import check_question
+from rearing.study.steps.questions.levels import with_levels
 from rearing.study.steps.questions.offer import VALIDATION, Offer
 from rearing.study.steps.questions.outcome import with_outcome, with_value
 from rearing.study.steps.questions.probe import Probe
@@ -23,6 +25,7 @@ def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> No
         question = with_outcome(own, one, name, read_cells(own, one, offer), offer)
         question = with_value(own, one.against, question, offer)
         check_question(own, question, offer)
+        question = with_levels(own, one.reference, question, offer)
         _warn(own, question, len(asked), offer)
         if question.outcome not in LOSSES or question.by_sentence:
             for term, _ in question.terms:
@@ -41,6 +44,8 @@ def _warn(scope: Scope, question: Question, family_size: int, offer: Offer) -> N
         scope.warn(
             f"The question '{question.name}' will get no verdict, as '{seedless[0]}' has no seeds.{fix}"
         )
+    elif question.sets_conditions_apart(question.copied_models(offer.design)):
+        scope.warn(f"The question '{question.name}' will get no verdict, as {NOTHING_DRAWN}.")
     if question.alignment:
         switches = offer.covariates.loc[question.conditions, offer.design.switches].to_numpy(bool)
         if (count := len(flips(switches))) < family_size / ALPHA:
