@@ -9,7 +9,7 @@ description: >-
 corpus:
   text: data:babylm/babylm_10M     # --set corpus.text=PATH
   split_sentences: true            # BabyLM's lines are not sentences
-  train_words: 8000000
+  train_words: 4000000
   validation_words: 30000
   tokenizer: {vocabulary: 4096, lowercase: true}
   redraw: true                     # each seed draws its own sample and refill
