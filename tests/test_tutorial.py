@@ -18,15 +18,18 @@ def test_the_tutorial_works_as_written(shared_data, english_pipeline, tmp_path, 
     for name, text in re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL):
         Path(name).write_text(text)
     commands = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
-    assert len(commands) == 7
+    assert len(commands) == 8
     for command in commands:
         status, _, errors = cli(*shlex.split(command)[1:])
         assert status == 0, (command, errors)
 
     out = Path("rearing-out/study")
-    assert list(pd.read_csv(out / "results/runs.csv")["status"]) == ["done"] * 12
+    assert list(pd.read_csv(out / "results/runs.csv")["status"]) == ["done"] * 10
     instances = pd.read_csv(out / "results/instances.csv").groupby("condition")["in_corpus"].max()
-    assert instances["original"] == instances["random"] > instances["without"] == 0
+    assert instances["random"] > instances["without"] == 0
+    (answer,) = pd.read_csv(out / "results/answers.csv").itertuples()
+    assert (answer.question, answer.seeds, answer.outcome) == ("removal", 5, "margin")
+    assert answer.low < answer.high
     for pattern in re.findall(r"`((?:results|tables|figures|methods)[\w/*.]+)`", PAGE):
         assert list(out.glob(pattern)), pattern
     assert Path("surprisal.pdf").exists() and Path("my-model/config.json").exists()
