@@ -145,7 +145,7 @@ def test_questions_are_described_with_their_family_their_bounds_and_their_corpor
     text = said(tables, design)
     for words in (
         "2 questions: “Does it help?”, “Is it small?”.",
-        "The 2 p-values were one family, corrected by Holm's method",
+        "The 2 questions were one family, corrected by Holm's method",
         "that would matter: 2 points for 'small'.",
         "other comparisons were exploratory",
         "for these corpora only",
