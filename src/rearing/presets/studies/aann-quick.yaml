@@ -24,7 +24,7 @@ conditions:
 models:
   gpt: {type: gpt, size: tiny}
 
-seeds: [1, 2, 3, 4, 5, 6]
+seeds: [1, 2, 3, 4, 5]
 
 tests:
   aann: &aann
