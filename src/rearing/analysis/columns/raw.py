@@ -249,7 +249,7 @@ RAW = {
         {
             "construction": "the construction's name",
             "in_corpus": "its instances in the training text, over all phases",
-            "seen": "how many the run was trained on, with each pass counted",
+            "seen": "how many the run was trained on whole, within one block, with each pass counted",
         },
     ),
     "tests": Declared(
