@@ -26,7 +26,7 @@ def places(question: Question) -> list[str]:
     """The same as phrases, such as "in no-passive" or "on pairs with lstm"."""
     differing = _differing(question)
     each = [_parts(cell, differing) for cell in question.cells]
-    if any(parts["test"] == parts["condition"] for parts in each):  # "on naan in naan" would be a riddle
+    if any(parts["test"] == parts["condition"] for parts in each):  # "on dual in dual" would be a riddle
         for parts in each:
             parts.update({kind: f"{kind} {parts[kind]}" for kind in ("test", "condition") if parts[kind]})
     return [_phrase(parts, differing) for parts in each]
