@@ -5,7 +5,7 @@ import pytest
 
 from rearing.corpus.annotation.word_classes import WordTest
 from rearing.corpus.constructions.construction import open_construction
-from rearing.corpus.constructions.detect import Detector
+from rearing.corpus.constructions.detect import Detector, checked_detectors
 from rearing.corpus.constructions.tree import Node, TooManyTries, TreePattern, Trees, with_required
 from rearing.errors import InputError
 
@@ -144,3 +144,26 @@ def test_a_search_that_explodes_is_stopped():
 def test_a_fault_is_reported_with_its_line(load, old, new, message):
     with pytest.raises(InputError, match=f"mine.yaml, {message}"):
         load(old, new)
+
+
+DATIVE = """\
+tree:
+  verb: any
+  theme: {dep: obj, child_of: verb, subtree: true}
+  recipient: {dep: obl, child_of: verb, subtree: true}
+  to: {dep: case, child_of: recipient}
+"""
+
+
+def test_a_subtree_has_all_that_hangs_on_its_word_but_other_slots_and_commas(tmp_path):
+    rows = "Kim 2 nsubj|gave 0 root|a 4 det|book 2 obj|, 4 punct|to 8 case|the 8 det|boy 2 obl|there 8 advmod"
+    words = [row.split() for row in rows.split("|")]
+    lines = [f"{n}\t{w}\t{w}\tX\tX\t_\t{head}\t{dep}\t_\t_\n" for n, (w, head, dep) in enumerate(words, 1)]
+    (tmp_path / "t.conllu").write_text("".join(lines))
+    (tmp_path / "mine.yaml").write_text(DATIVE)
+    construction = open_construction("mine.yaml", tmp_path)
+    with checked_detectors([construction], [tmp_path / "t.conllu"], "blank:en") as (detector,):
+        found = slots(detector, "Kim gave a book , to the boy there")
+    assert found == [{"verb": "gave", "theme": "a book", "to": "to", "recipient": "the boy there"}]
+    (tmp_path / "mine.yaml").write_text(DATIVE.replace(", subtree: true", ""))
+    assert open_construction("mine.yaml", tmp_path).fingerprint != construction.fingerprint

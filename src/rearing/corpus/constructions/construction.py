@@ -63,6 +63,8 @@ class Construction:
         if isinstance(pattern, UserCode):
             others = (pattern.modules, pattern.reads) if pattern.modules or pattern.reads else ()
             decisive = (pattern.name, pattern.source, *others)
+        elif isinstance(pattern, Trees) and pattern.subtrees:
+            decisive = (pattern, pattern.subtrees)
         return hashlib.sha256(ascii((MATCHING_VERSION, decisive, self.filter)).encode()).hexdigest()
 
     @property
@@ -80,7 +82,7 @@ class Construction:
 
     @property
     def tree(self) -> bool:
-        """Whether it is a dependency pattern, whose slots are scattered words and cannot be reordered."""
+        """Whether it is a dependency pattern, whose slots may stand in any order and far apart."""
         return isinstance(self.pattern, Trees)
 
     @property

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from rearing.corpus.annotation.annotate import Annotated
 from rearing.corpus.constructions.pattern import Pattern
-from rearing.corpus.constructions.tree import TreePattern
+from rearing.corpus.constructions.tree import Binding, TreePattern
+
+_PAUSES = ",.;:!?…-–—，。；：！？、"  # At the edge of a subtree, such a mark belongs to the sentence.
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,37 @@ def instances(pattern: Pattern | TreePattern, words: Sequence[str], annotated: A
             matches.append(Match(starts[span.start], ends[span.end - 1], slots))
         return matches
     for binding in pattern.bindings(masks, heads):
-        bound = sorted((word, name) for name, word in binding.items())
-        slots = {name: (starts[word], ends[word]) for word, name in bound}
-        matches.append(Match(starts[bound[0][0]], ends[bound[-1][0]], slots))
+        stretches = _stretches(binding, pattern.subtrees, words, heads)
+        slots = {name: (starts[first], ends[last]) for first, last, name in stretches}
+        matches.append(Match(starts[stretches[0][0]], ends[stretches[-1][1]], slots))
     return sorted(matches, key=lambda match: (match.start, match.end))
+
+
+def _stretches(
+    binding: Binding, subtrees: Sequence[str], words: Sequence[str], heads: Sequence[int]
+) -> list[tuple[int, int, str]]:
+    """Each slot's first word, last word and name, from left to right. No two slots overlap."""
+    bound = set(binding.values())
+    tops = {word for name, word in binding.items() if name in subtrees}
+
+    def is_under(word: int, top: int) -> bool:
+        if not 0 <= word < len(words) or word in bound:
+            return False
+        while word not in tops and heads[word] != word:
+            word = heads[word]
+        return word == top
+
+    stretches = []
+    for name, word in binding.items():
+        first = last = word
+        if word in tops:
+            while is_under(first - 1, word):
+                first -= 1
+            while is_under(last + 1, word):
+                last += 1
+            while first < word and not words[first].strip(_PAUSES):
+                first += 1
+            while last > word and not words[last].strip(_PAUSES):
+                last -= 1
+        stretches.append((first, last, name))
+    return sorted(stretches)

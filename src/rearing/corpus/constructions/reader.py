@@ -133,14 +133,19 @@ class Reader:
     def trees(self, schemas: list[dict[str, NodeSchema]]) -> Trees:
         """The value of `tree`: for each alternative, its nodes by name."""
         trees = []
+        is_subtree: dict[str, bool] = {}
         for index, nodes in enumerate(schemas):
             tree: list[Node] = []
             for name, schema in nodes.items():
                 with self.at("tree", index, name):
                     tree.append(self._node(name, schema))
                     _check_node(tree)
+                    if is_subtree.setdefault(name, schema.subtree) != schema.subtree:
+                        raise ValueError(
+                            f"'{name}' is a subtree in only some trees. Make it one in all or none."
+                        )
             trees.append(tuple(tree))
-        return Trees(tuple(trees))
+        return Trees(tuple(trees), tuple(name for name in is_subtree if is_subtree[name]))
 
     def _node(self, name: str, schema: NodeSchema) -> Node:
         _check_name(name)
@@ -151,6 +156,8 @@ class Reader:
             raise ValueError(f"a node takes only one of {', '.join(_RELATIONS)}. Remove the others.")
         if schema.optional and schema.absent:
             raise ValueError("a node cannot be both optional and absent. Remove one.")
+        if schema.subtree and schema.absent:
+            raise ValueError("an absent node has no slot, so it cannot be a subtree. Remove one.")
         presence: Presence = "optional" if schema.optional else "absent" if schema.absent else "required"
         relation, relative = relations[0] if relations else ("", "")
         return Node(name, tests, relation, relative, tuple(schema.before), tuple(schema.after), presence)
@@ -194,7 +201,7 @@ def _check_node(tree: list[Node]) -> None:
         raise ValueError(f"the tree is over the limit of {MAX_NODES} nodes.")
     if not above:
         if node != Node(node.name, node.tests):
-            raise ValueError("the first node is the anchor, which takes only 'is' and 'dep'.")
+            raise ValueError("the first node is the anchor, which takes only 'is', 'dep' and 'subtree'.")
         return
     if not node.relation:
         raise ValueError(f"say how it is joined to a node above it, with one of {', '.join(_RELATIONS)}.")

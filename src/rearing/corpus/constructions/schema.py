@@ -44,6 +44,7 @@ class NodeSchema(Strict):
     after: _Values = []
     optional: bool = False
     absent: bool = False
+    subtree: bool = False
 
 
 class ExamplesSchema(Strict):

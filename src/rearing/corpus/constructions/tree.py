@@ -4,7 +4,7 @@ spaCy's DependencyMatcher has no optional or absent nodes, and lists every way o
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
@@ -40,6 +40,8 @@ class Trees:
     """Alternatives, in order of preference."""
 
     trees: tuple[Tree, ...]
+    # The slots that take a word with all that hangs on it. It is hashed apart, so older fingerprints hold.
+    subtrees: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def classes(self) -> list[WordClass]:
@@ -72,6 +74,7 @@ class TreePattern:
     def __init__(self, pattern: Trees):
         self._bits = {tests: 1 << n for n, tests in enumerate(pattern.classes)}
         self._trees = [(tree, {node.name: self._bits[node.tests] for node in tree}) for tree in pattern.trees]
+        self.subtrees = pattern.subtrees
         self.mask = lru_cache(100_000)(self._mask)
 
     def _mask(self, *attributes: str) -> int:
