@@ -157,6 +157,8 @@ def test_init_lists_and_writes_the_presets(languages, cli):
         *presets("study"),
         *presets("construction"),
         *presets("grammar"),
+        *presets("items"),
+        *presets("templates"),
     ]
     assert cli("init", "demo")[0] == cli("init", "six-orders")[0] == 0
     assert (

@@ -29,18 +29,21 @@ def init(
     kind: Annotated[
         str | None,
         typer.Option(
-            "--kind", metavar="KIND", help="study, construction or grammar. A shared name means the study."
+            "--kind",
+            metavar="KIND",
+            help="study, construction, grammar, items or templates. A shared name means the study.",
         ),
     ] = None,
 ) -> None:
-    """Write a preset to edit: a commented study file, a construction or a grammar."""
+    """Write a preset to edit: a commented study file, a construction, a grammar, or templates."""
     known = _presets(kind)
     if preset is None:
         if out is not None:
             log.warning("--out is not used, since no preset is named. Name one of these before it.")
+        width = max(len(entry.name) for entry in known) + 2
         for entry in known:
             title = entry.path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ")
-            print(f"{entry.name:20}{entry.kind:14}{title}")
+            print(f"{entry.name:{width}}{entry.kind:14}{title}")
         return
     named = [entry for entry in known if entry.name == preset]
     if not named:

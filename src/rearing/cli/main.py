@@ -14,6 +14,7 @@ from rearing.cli.clean import clean
 from rearing.cli.export import export
 from rearing.cli.find import find
 from rearing.cli.init import init
+from rearing.cli.items import items
 from rearing.cli.plan import plan
 from rearing.cli.power import power
 from rearing.cli.schema import schema
@@ -27,7 +28,7 @@ app = typer.Typer(
 )
 for command in (init, plan, study.run, study.status, study.report, power, cancel, clean, find, score):
     app.command()(command)
-for tool in (surprisal, export, schema):
+for tool in (items, surprisal, export, schema):
     app.command()(tool)
 for name, group in {"audit": audit, "data": data, "grammar": grammar}.items():
     app.add_typer(group.app, name=name)

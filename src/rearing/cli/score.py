@@ -18,6 +18,7 @@ from rearing.cli.scoring import (
     write_table,
 )
 from rearing.errors import InputError
+from rearing.inputs.presets import preset_unless_own
 from rearing.inputs.text import normalised, path_from
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def score(
     model: ModelName,
     items: Annotated[
         list[Path],
-        typer.Argument(help="Files or folders: tables, JSON lines, pairs of lines, or SyntaxGym suites."),
+        typer.Argument(help="Files or folders: tables, JSON lines, pairs of lines, suites or templates."),
     ],
     out: Out = None,
     id: Annotated[str | None, _column("The items' ids. By default item, or else their numbers.")] = None,
@@ -133,7 +134,9 @@ def _read(test: "Test", out: Path | None) -> "Suite":
     from rearing.scoring.items.formats.item_file import item_files
     from rearing.scoring.items.read import read_files
 
-    paths = [path for name in test.items for path in item_files(_located(name), warn)]
+    paths = []
+    for name in test.items:
+        paths += item_files(preset_unless_own("items", name, Path()) or _located(name), warn)
     joined = {key: _located(join.table) for key, join in test.join.items()}
     check_output("--out", out, *paths, *joined.values())
     check_replaceable(out, [COLUMNS, WITH_UNIGRAM])

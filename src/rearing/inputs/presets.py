@@ -6,11 +6,17 @@ from rearing.errors import InputError, choices
 from rearing.inputs.text import path_from
 
 _FOLDER = Path(__file__).parent.parent / "presets"
-KINDS = {"study": "studies", "construction": "constructions", "grammar": "grammars"}
+KINDS = {
+    "study": "studies",
+    "construction": "constructions",
+    "grammar": "grammars",
+    "items": "items",
+    "templates": "templates",  # of sentences to inject
+}
 
 
 def presets(kind: str) -> dict[str, Path]:
-    """The presets of one kind (study, construction or grammar), by name."""
+    """The presets of one of the KINDS, by name."""
     return {path.stem: path for path in sorted((_FOLDER / KINDS[kind]).glob("*.yaml"), key=lambda p: p.stem)}
 
 
@@ -23,6 +29,15 @@ def locate(kind: str, name: str | Path, base: Path = Path()) -> Path:
     if str(name) in known:
         return known[str(name)]
     nearby = [f"{name}{suffix}" for suffix in (".yaml", ".yml") if Path(f"{path}{suffix}").is_file()]
-    raise InputError(
-        f"'{name}' is neither a {kind} file nor a preset. {choices(str(name), [*nearby, *known])}"
-    )
+    a_file = f"a file of {kind}" if kind == KINDS[kind] else f"a {kind} file"
+    raise InputError(f"'{name}' is neither {a_file} nor a preset. {choices(str(name), [*nearby, *known])}")
+
+
+def preset_unless_own(kind: str, name: str, base: Path) -> Path | None:
+    """The preset of this name, unless the user has a file or a folder of that name in `base`.
+
+    The folder that a study wrote does not count, since it is often named after the same preset.
+    """
+    path = path_from(base, name)
+    is_own = path.exists() and not (path / "plan.json").is_file()
+    return None if is_own else presets(kind).get(name)

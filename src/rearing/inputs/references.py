@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rearing.errors import InputError
+from rearing.errors import InputError, choices
 from rearing.files import current_checksum
 from rearing.inputs.keyed import Reference
-from rearing.inputs.presets import locate
+from rearing.inputs.presets import locate, preset_unless_own, presets
 from rearing.inputs.published.datasets import data_path, is_data
 from rearing.inputs.python.usercode import UserCode, files_within, read_code
 from rearing.inputs.text import path_from
@@ -108,6 +108,16 @@ class Scope:
             fix = f"Mend the path, or give it {setting}."
             raise self.error(f"there is no file or folder '{path}'. {fix}", *keys)
         return path
+
+    def path_or_preset(self, kind: str, value: str, *keys: str | int) -> Path:
+        """As `path`, where `value` may also name a preset of items, or of templates."""
+        base = self.base(value, *keys)
+        if preset := preset_unless_own(kind, value, base):
+            return preset
+        if value.replace("-", "").isalnum() and not path_from(base, value).exists():
+            fault = f"there is no file or folder '{path_from(base, value)}', and no preset of that name."
+            raise self.error(f"{fault} {choices(value, presets(kind))}", *keys)
+        return self.path(value, *keys)
 
     def folder_or_name(self, value: str) -> str:
         """For a model or a pipeline: the absolute path of its folder if there is one, or else its name."""

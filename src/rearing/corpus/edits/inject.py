@@ -28,7 +28,7 @@ class Inject(Strict):
 
     def check(self, context: EditContext) -> EditFacts:
         scope = context.scope
-        path = scope.path(self.inject, "inject")
+        path = scope.path_or_preset("templates", self.inject, "inject")
         if path.is_dir():
             raise scope.error(f"{path} is a folder. Inject each of its files by name.", "inject")
         column = self.column or (None if is_table(path) else context.column)

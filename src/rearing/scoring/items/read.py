@@ -18,6 +18,7 @@ from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Warn, select, stack
 from rearing.scoring.items.slips import warn_of_slips
 from rearing.scoring.items.suite import Suite, suite_of
+from rearing.scoring.items.templates.schema import with_keys_of_files
 
 
 def read_test(settings: Items, locate: Callable[[str], Path] = Path) -> Suite:
@@ -30,6 +31,11 @@ def read_test(settings: Items, locate: Callable[[str], Path] = Path) -> Suite:
 
 def read_files(settings: Items, paths: list[Path], joined: dict[str, Path], warn: Warn) -> Suite:
     """The test in these files of items. `joined` has the table of each entry of `settings.join`."""
+    settings = with_keys_of_files(settings, paths)
+    return replace(_read_suite(settings, paths, joined, warn), cluster=settings.cluster or "")
+
+
+def _read_suite(settings: Items, paths: list[Path], joined: dict[str, Path], warn: Warn) -> Suite:
     suites = [path for path in paths if file_kind(path) == ".json"]
     if suites:
         gyms = [read_gym(path, settings) for path in suites]

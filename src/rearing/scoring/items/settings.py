@@ -14,6 +14,7 @@ from rearing.inputs.yamlfile import OneOrMore, Strict
 Column = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
 Separator = Literal["auto", "space", "none", "newline"]
 
+MAX_MADE = 100_000  # items from one file of templates
 MAX_REGIONS = 100
 MAX_PREDICTIONS = 50
 _KEYS_OF_RIGHT_ANSWERS = ["good", "bad", "order", "corruptions", "first"]
@@ -89,6 +90,7 @@ class Items(Strict):
     factors: OneOrMore[Column] = []
     regions: Annotated[OneOrMore[Column], Field(max_length=MAX_REGIONS)] = []
     predictions: str | list[str] | dict[Name, str] = []
+    count: int | None = Field(None, ge=1, le=MAX_MADE)
 
     @property
     def leading(self) -> str:

@@ -36,6 +36,7 @@ class Suite:
     predictions: tuple[str, ...] = ()
     metric: Metric | None = None  # The one that the file itself asks for.
     region_order: tuple[str, ...] = ()  # Scoring has no need of it, so it is not stored.
+    cluster: str = ""  # The column that the test or its file clusters by. It is not stored either.
 
     @property
     def judged(self) -> bool:

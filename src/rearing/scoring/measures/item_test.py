@@ -38,14 +38,14 @@ class Test(Items):
         """Finds the test's files, records them in the scope, and reads and checks them."""
         paths: list[Path] = []
         for name in self.items:
-            paths += item_files(scope.path(name, "items"), scope.warn)
+            paths += item_files(scope.path_or_preset("items", name, "items"), scope.warn)
         joined = {key: scope.path(join.table, "join", key, "table") for key, join in self.join.items()}
         try:
             suite = read_files(self, paths, joined, scope.warn)
         except BadPrediction as error:
             raise scope.error(str(error), "predictions", error.key) from None
         if self.search == "phrase" and suite.has_regions:
-            kind = "a table of regions" if self.regions else "a SyntaxGym suite"
+            kind = "a SyntaxGym suite" if file_kind(paths[0]) == ".json" else "a table of regions"
             scope.warn(f"{paths[0]}: `search: phrase` has no effect on {kind}.")
         for path in paths:
             # Among several files, a file's name is part of its items' ids.
@@ -69,7 +69,7 @@ class Test(Items):
                 alternatives=part.alternatives,
                 chance=part.chance if part.judged else None,
                 judged=part.judged,
-                cluster=self.cluster or "",
+                cluster=self.cluster or suite.cluster,
                 groups=tuple(self.groups),
                 ratings=None if suite.has_regions else self.ratings,
                 variants=part.variants,

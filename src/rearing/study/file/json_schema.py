@@ -10,6 +10,7 @@ SCHEMAS = {
     "construction": "rearing.corpus.constructions.schema:ConstructionSchema",
     "grammar": "rearing.languages.categorial.schema:GrammarFile",
     "site": "rearing.study.engine.cluster.site:Site",
+    "items": "rearing.scoring.items.templates.schema:ItemTemplates",
     "templates": "rearing.corpus.editing.templates:TemplatesFile",
 }
 _SCALAR = {"type": ["string", "number", "boolean"]}

@@ -26,6 +26,8 @@ from rearing.scoring.items.formats.published_names import (
 )
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet, Warn
+from rearing.scoring.items.templates.make import make_items
+from rearing.scoring.items.templates.schema import are_templates
 
 MAX_FILES = 500
 _NOTICE = re.compile(r"(readme|licen[cs]e|requirements)\b", re.IGNORECASE)
@@ -53,7 +55,9 @@ def item_files(path: Path, warn: Warn) -> list[Path]:
 
 
 def read_sheet(path: Path, settings: Items, warn: Warn) -> Sheet:
-    """A row for each item of a table, of JSON lines or of a file of sentences, with an id."""
+    """A row for each item of a table, of JSON lines, of a file of sentences or of templates, with an id."""
+    if are_templates(path):
+        return _made_sheet(path, settings, warn)
     table, alternates = _read_rows(path, settings, warn)
     if settings.first and not alternates:
         warn(f"{path}: `first` has no effect, since the file itself says which variant is good.")
@@ -67,6 +71,16 @@ def read_sheet(path: Path, settings: Items, warn: Warn) -> Sheet:
         warn(f"{path}: the sentences begin with what is in 'prefix', so it is not put before them again.")
         table = table.rename(columns={"prefix": "prefix_"})
     return Sheet.of(table, path)
+
+
+def _made_sheet(path: Path, settings: Items, warn: Warn) -> Sheet:
+    sheet = make_items(path, settings.count, warn)
+    if settings.first:
+        warn(f"{path}: `first` has no effect, since the file itself says which variant is good.")
+    if "good" not in sheet.table and _expects_good(settings):
+        fix = "Add `good` and `bad` to each, or list the `variants`, or give `factors` and `regions`."
+        raise InputError(f"the templates have no column 'good'. {fix}", path)
+    return sheet
 
 
 def read_columns(path: Path, required: list[str]) -> pd.DataFrame:

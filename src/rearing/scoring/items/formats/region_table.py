@@ -17,6 +17,8 @@ from rearing.scoring.items.sheet import Sheet, Warn, select, stack
 from rearing.scoring.items.slips import warn_of_region_slips
 from rearing.scoring.items.spacing import Spacing, is_segmented
 from rearing.scoring.items.suite import Suite
+from rearing.scoring.items.templates.make import make_items
+from rearing.scoring.items.templates.schema import are_templates
 
 Rows = dict[str, dict[str, Any]]  # By item and by cell, a row's label in the sheet.
 
@@ -29,8 +31,7 @@ class BadPrediction(InputError):
 
 def read_region_tables(settings: Items, paths: list[Path], joined: dict[str, Path], warn: Warn) -> Suite:
     """The test in these tables. Its stimuli still have their id under the name that the settings give."""
-    needed = [settings.id, *settings.factors, *settings.regions]
-    whole = stack([Sheet.of(read_columns(path, needed), path) for path in paths], settings.id, distinct=False)
+    whole = stack([_sheet(path, settings, warn) for path in paths], settings.id, distinct=False)
     whole = whole.with_columns(whole.table[settings.factors].apply(_in_one_spelling))
     sheet = select(whole, settings, joined, warn)
     _check_levels(sheet, settings)
@@ -52,6 +53,15 @@ def read_region_tables(settings: Items, paths: list[Path], joined: dict[str, Pat
     suite = region_suite(items, stimuli, tuple(dict.fromkeys(predictions.values())), settings.regions)
     warn_of_region_slips(sheet, suite.items, settings, warn)
     return suite
+
+
+def _sheet(path: Path, settings: Items, warn: Warn) -> Sheet:
+    needed = [settings.id, *settings.factors, *settings.regions]
+    if not are_templates(path):
+        return Sheet.of(read_columns(path, needed), path)
+    sheet = make_items(path, settings.count, warn)
+    sheet.require(needed)
+    return sheet
 
 
 def _in_one_spelling(levels: pd.Series) -> pd.Series:

@@ -1,0 +1,1 @@
+"""Items made from a YAML file of templates and word lists."""
