@@ -1,6 +1,6 @@
 """What a source tells the rest of a study about itself. Nothing outside this package asks more of it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -28,7 +28,8 @@ class Lexicon:
     """The closed vocabulary of a generated language.
 
     A source that has one writes three folders: text/ with its lines, training/ with its own tokens, and
-    testing/ with its own sets and pairs (see `corpus.sets`).
+    testing/ with its own sets and pairs (see `corpus.sets`). If text/NAME.csv has the `item` and `template`
+    of a set of pairs, its items are clustered by template.
     """
 
     id: str  # Equal for sources that have the same words.
@@ -37,6 +38,9 @@ class Lexicon:
     sample_id: str = ""  # Equal for languages whose sets are drawn alike, and can be compared.
     sets: tuple[str, ...] = ()  # The names of its perplexity sets.
     pairs: dict[str, int] = field(default_factory=dict)  # How many items each set of minimal pairs has.
+    # Whether sentence i of a set is the same tree in all the languages that have this `sample_id`. Their
+    # losses are then paired sentence by sentence, and the effects of their switches are analysed unasked.
+    parallel: bool = False
 
 
 @runtime_checkable
@@ -74,6 +78,9 @@ class CheckedSource:
     # What takes seconds, and is skipped once the source is cached.
     check_thoroughly: Callable[[], None] = lambda: None
     check_regenerating: Callable[[], None] = lambda: None  # The same, under `redraw`.
+    # With a lexicon: "train" with its words, and then each of its sets and pairs likewise, for the warning on
+    # words that training lacks. Draw the tests only when they are reached. With None the source is written.
+    words_drawn: Callable[[], Iterator[tuple[str, set[str]]]] | None = None
     seed: int = 0
     # If its training text is a sample: of how many words, and the settings that give all the text instead.
     sample_words: int | None = None

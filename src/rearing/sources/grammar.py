@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path, PurePath
 
@@ -20,7 +20,13 @@ from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.languages.categorial.frequencies import frequencies
 from rearing.languages.categorial.language import Grammar
 from rearing.languages.categorial.load import load_grammar
-from rearing.languages.categorial.sampling.generate import check, check_redrawing, generate, redraw_training
+from rearing.languages.categorial.sampling.generate import (
+    check,
+    check_redrawing,
+    generate,
+    redraw_training,
+    words_drawn,
+)
 from rearing.languages.categorial.sampling.sets import SentenceSet
 from rearing.languages.categorial.unused import unused_parts
 from rearing.scoring.items.long_form import long_form
@@ -35,18 +41,22 @@ _SAMPLE_UTTERANCES = 20_000
 
 
 class GrammarSource(Strict):
-    """`languages` are codes of its switches. `words` and `sentences` give classes and sets other sizes."""
+    """`languages` are codes of its switches. `words` and `sentences` give classes and sets other sizes.
+
+    `doses` says how many of the training sentences are drawn as those of another set are.
+    """
 
     grammar: Reference = Field(min_length=1)
     languages: OneOrMore[str] = Field(["all"], min_length=1)
     words: dict[str, PositiveInt] = {}
     sentences: dict[str, NonNegativeInt] = {}
+    doses: dict[str, NonNegativeInt] = {}
     seed: Seed = 0
 
     def check(self, scope: Scope) -> list[CheckedSource]:
         path = scope.file_or_preset("grammar", self.grammar, "grammar")
         with scope.at():
-            grammar = load_grammar(path, self.words, self.sentences)
+            grammar = load_grammar(path, self.words, self.sentences, self.doses)
         for needed in TRAINING_SETS:
             if not grammar.sets.get(needed):
                 raise scope.error(f"a study needs the grammar's '{needed}' set. Give it sentences.")
@@ -68,14 +78,15 @@ class GrammarSource(Strict):
         wording = f"sentences that the grammar '{name}' generated"
         if len(codes) == 1 and grammar.switches:  # Several are conditions, which are named by their codes.
             wording += f" in its language {codes[0]}"
+        dosed = "".join(f", with {size:,} drawn as in '{of}'" for of, size in grammar.doses.items())
         checked = []
         for code in codes:
             checked.append(
                 CheckedSource(
                     source=self.model_copy(update={"languages": [code]}),
                     named=scope.resolved(),
-                    name=f"{name} {code}",
-                    wording=wording,
+                    name=f"{name} {code}{dosed}",
+                    wording=wording + dosed,
                     sizes=partial(_sizes, grammar, code, self.seed),
                     size_asked=f"{self.sentences['train']} sentences" if "train" in self.sentences else "",
                     condition=code,
@@ -84,13 +95,14 @@ class GrammarSource(Strict):
                     frequency=partial(_frequency, counted, code),
                     check_thoroughly=partial(_check_sets, scope, grammar, code, self.seed),
                     check_regenerating=partial(_check_regenerating, scope, grammar, code),
+                    words_drawn=partial(_words_drawn, grammar, code, self.seed),
                     seed=self.seed,
                 )
             )
         return checked
 
     def write(self, named: Resolved, folder: Path) -> None:
-        grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences)
+        grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences, self.doses)
         data = generate(grammar.language(self.languages[0]), self.seed)
         training, testing, text = folder / "training", OwnTests(folder / "testing"), folder / "text"
         for part in (training, testing.folder, text):
@@ -118,7 +130,7 @@ class GrammarSource(Strict):
 
     def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
         """See `Generating`. It writes text/ and training/."""
-        grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences)
+        grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences, self.doses)
         held_out = set(barred)
         for name in grammar.sets.keys() - {"train"}:
             held_out.update(read_lines(made / "text" / f"{file_name(name)}.txt"))
@@ -156,6 +168,10 @@ def _check_regenerating(scope: Scope, grammar: Grammar, code: str) -> None:
 def _check_sets(scope: Scope, grammar: Grammar, code: str, seed: int) -> None:
     with scope.at():
         check(grammar.language(code), seed)
+
+
+def _words_drawn(grammar: Grammar, code: str, seed: int) -> Iterator[tuple[str, set[str]]]:
+    return words_drawn(grammar.language(code), seed)
 
 
 def _frequency(

@@ -1,7 +1,7 @@
 """A grammar, and the language that one setting of its switches gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
 
@@ -32,6 +32,7 @@ class Grammar:
     # The listed templates of each recipe, by its place in the file and the language they are written in.
     patterns: dict[Place, dict[str, list[Pattern]]]
     max_length: int
+    doses: dict[str, int] = field(default_factory=dict)  # By set, the training sentences of its kind.
 
     @property
     def switches(self) -> list[str]:

@@ -9,7 +9,7 @@ from rearing.errors import InputError, choices
 from rearing.inputs.text import read_text
 from rearing.inputs.yamlfile import MAX_BYTES, Document, Place, read_yaml
 from rearing.languages.categorial import limits
-from rearing.languages.categorial.language import Grammar, Language, bad_code
+from rearing.languages.categorial.language import TRAINING_SETS, Grammar, Language, bad_code
 from rearing.languages.categorial.lexicon import class_words
 from rearing.languages.categorial.patterns import Pattern, read_patterns
 from rearing.languages.categorial.schema import GrammarFile, Listed, Recipe
@@ -24,10 +24,16 @@ _OTHER_KINDS = {
 }
 
 
-def load_grammar(path: Path, words: Mapping[str, int] = {}, sentences: Mapping[str, int] = {}) -> Grammar:
+def load_grammar(
+    path: Path,
+    words: Mapping[str, int] = {},
+    sentences: Mapping[str, int] = {},
+    doses: Mapping[str, int] = {},
+) -> Grammar:
     """The grammar in a file, checked.
 
     `words` overrides the sizes of classes, and `sentences` those of sets and pair sets (0 drops one).
+    `doses` says how many of the training sentences are drawn as those of another set are.
     """
     try:
         document = read_yaml(path)
@@ -38,6 +44,8 @@ def load_grammar(path: Path, words: Mapping[str, int] = {}, sentences: Mapping[s
     codes = _codes(spec, document)
     _check_names(spec, document, codes)
     sizes = _sizes(spec, document, sentences)
+    _check_doses(spec, document, doses, sizes.get("train", 0))
+    drawn = [name for name, size in sizes.items() if size or doses.get(name)]
     patterns = {}
     for place, listed in listings(spec):
         if listed.templates:
@@ -50,7 +58,8 @@ def load_grammar(path: Path, words: Mapping[str, int] = {}, sentences: Mapping[s
         sets={name: sizes[name] for name in spec.sets if sizes[name]},
         pairs={name: sizes[name] for name in spec.pairs if sizes[name]},
         patterns=patterns,
-        max_length=max((_longest(spec, patterns, name) for name, size in sizes.items() if size), default=0),
+        max_length=max((_longest(spec, patterns, name) for name in drawn), default=0),
+        doses={name: doses[name] for name in spec.sets if doses.get(name)},
     )
     _check_categories(grammar)
     return grammar
@@ -127,6 +136,22 @@ def _sizes(spec: GrammarFile, document: Document, overrides: Mapping[str, int]) 
     if (total := sum(sizes.values())) > limits.SENTENCES:
         raise document.error(("sets",), f"{total:,} sentences is over the limit of {limits.SENTENCES:,}.")
     return sizes
+
+
+def _check_doses(spec: GrammarFile, document: Document, doses: Mapping[str, int], train: int) -> None:
+    others = [name for name in spec.sets if name not in TRAINING_SETS]
+    for name in doses:
+        if name not in others:
+            raise InputError(
+                f"a dose is drawn as a test set is, and '{name}' is none. {choices(name, others)}",
+                document.source,
+            )
+    if (total := sum(doses.values())) > train:
+        raise InputError(
+            f"the doses take the place of {total:,} training sentences, and there are {train:,}. Lower them, "
+            "or raise `sentences.train`.",
+            document.source,
+        )
 
 
 def _check_names(spec: GrammarFile, document: Document, codes: list[str]) -> None:

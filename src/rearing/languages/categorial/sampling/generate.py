@@ -1,6 +1,6 @@
 """Generates the sets and the minimal pairs of one language."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from rearing.languages.categorial.language import TRAINING_SETS, Language
 from rearing.languages.categorial.load import recipes_of
+from rearing.languages.categorial.sampling.doses import with_doses
 from rearing.languages.categorial.sampling.filling import WORD, Exhausted, Filler, Sentence
 from rearing.languages.categorial.sampling.pairs import draw_pairs
 from rearing.languages.categorial.sampling.phrases import Template
@@ -55,20 +56,44 @@ def generate(language: Language, seed: int) -> LanguageData:
             pairs[name] = draw_pairs(language, name, own, seed, trained)
     except Exhausted as error:
         raise too_few_sentences(language, name, [error.template], "they ran out") from None
+    if language.grammar.doses:  # They come last, so that every dose has the same tests.
+        for items in pairs.values():
+            _hold_out(language, filler, map(str.split, items["good"]))
+        sets["train"] = with_doses(language, sets["train"], _dose_recipes(language), seed, filler)
     return LanguageData({name: sets[name] for name in language.grammar.sets}, pairs)
 
 
 def redraw_training(language: Language, seed: int, held_out: Iterable[list[str]]) -> SentenceSet:
-    """Another set `train`, which has none of these sentences."""
-    grammar, filler = language.grammar, Filler(language.grammar)
-    index = {word: position for position, word in enumerate(grammar.vocabulary)}
-    for words in held_out:
-        if all(word in index for word in words):
-            filler.seen.add(np.array([index[word] for word in words], WORD).tobytes())
+    """A set `train` that has none of these sentences."""
+    filler = Filler(language.grammar)
+    _hold_out(language, filler, held_out)
     try:
-        return draw_set(language, "train", _recipes(language, "train"), seed, filler)
+        train = draw_set(language, "train", _recipes(language, "train"), seed, filler)
     except Exhausted as error:
         raise too_few_sentences(language, "train", [error.template], "they ran out") from None
+    if language.grammar.doses:
+        return with_doses(language, train, _dose_recipes(language), seed, filler)
+    return train
+
+
+def words_drawn(language: Language, seed: int) -> Iterator[tuple[str, set[str]]]:
+    """The words of `train` as `generate` gives it, and then those of each test set and pair set.
+
+    The tests are drawn only if the caller goes on to them.
+    """
+    vocabulary = language.grammar.vocabulary
+
+    def spelled(sentences: SentenceSet) -> set[str]:
+        return {vocabulary[index] for index in np.unique(sentences.words).tolist()}
+
+    data = generate(language, seed) if language.grammar.doses else None
+    yield "train", spelled(data.sets["train"] if data else redraw_training(language, seed, []))
+    data = data or generate(language, seed)
+    for name, sentences in data.sets.items():
+        if name not in TRAINING_SETS:
+            yield name, spelled(sentences)
+    for name, items in data.pairs.items():
+        yield name, set(" ".join([*items["good"], *items["bad"]]).split())
 
 
 def check_redrawing(language: Language) -> None:
@@ -79,6 +104,17 @@ def check_redrawing(language: Language) -> None:
 def _recipes(language: Language, name: str) -> list[Source]:
     recipes = recipes_of(language.grammar.spec, name)
     return [source(language, recipe, place) for place, recipe in recipes.items()]
+
+
+def _dose_recipes(language: Language) -> dict[str, list[Source]]:
+    return {name: _recipes(language, name) for name in language.grammar.doses}
+
+
+def _hold_out(language: Language, filler: Filler, sentences: Iterable[list[str]]) -> None:
+    index = {word: position for position, word in enumerate(language.grammar.vocabulary)}
+    for words in sentences:
+        if all(word in index for word in words):
+            filler.seen.add(np.array([index[word] for word in words], WORD).tobytes())
 
 
 def _prepare(
@@ -92,5 +128,6 @@ def _prepare(
         if name in grammar.sets:
             sources[name] = _recipes(language, name)
     options = {name: twins(language, name) for name in grammar.pairs}
-    check_supply(language, sources, {name: list(own) for name, own in options.items()}, redraws)
+    templates = {name: list(own) for name, own in options.items()}
+    check_supply(language, sources, templates, redraws, _dose_recipes(language))
     return sources, options

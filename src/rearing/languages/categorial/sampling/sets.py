@@ -43,10 +43,12 @@ class SentenceSet:
 _Drawn = tuple[Template, float, int]
 
 
-def draw_set(language: Language, name: str, recipes: list[Source], seed: int, filler: Filler) -> SentenceSet:
+def draw_set(
+    language: Language, name: str, recipes: list[Source], seed: int, filler: Filler, size: int | None = None
+) -> SentenceSet:
     """The set `name`, of sentences that `filler` has not given before. Raises Exhausted if they run out."""
     grammar = language.grammar
-    size = grammar.sets[name]
+    size = size or grammar.sets[name]
     random, rng = streams(language, seed, name)
     listed: dict[Template, float] = defaultdict(float)  # The chance of each template that a recipe lists.
     drawn: list[_Drawn] = []

@@ -65,10 +65,12 @@ def check_supply(
     sources: dict[str, list[Source]],
     pair_templates: dict[str, list[Template]],
     redraws: bool = False,
+    doses: dict[str, list[Source]] | None = None,
 ) -> None:
     """Raises an InputError if the sets, given by their recipes, or the pair sets may run out of sentences.
 
-    With `redraws`, the set `train` must also find its sentences once all the others have taken theirs.
+    With `redraws`, the set `train` must also find its sentences once all the others have taken theirs. So
+    must the `doses`, which are given by their sets' recipes.
     """
     grammar = language.grammar
     sets = [_set_demand(name, grammar.sets[name], recipes) for name, recipes in sources.items()]
@@ -79,6 +81,9 @@ def check_supply(
     pairs = [_pair_demand(name, grammar.pairs[name], templates) for name, templates in pair_templates.items()]
     for demand in pairs:
         _check(language, demand, [*training, demand])
+    dosed = [_set_demand(name, grammar.doses[name], recipes) for name, recipes in (doses or {}).items()]
+    for demand in dosed:
+        _check(language, demand, [*sets, *pairs, *dosed], "A dose avoids every set and pair. ")
     for demand in sets:
         if redraws and demand.name == "train":
             _check(
