@@ -51,10 +51,16 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     # Models that were trained elsewhere are scored again, and injected lines are sought in validation text.
     redone = {"baseline", "outside", "validation"}
     redone |= {"words", "unseen"}  # Format 1 did not look for the tests' words in the training text.
+    redone |= {"references"}  # Nor did it set a unigram and a trigram beside each perplexity.
     if version("spacy") != "3.8.21":  # Another spaCy may tag otherwise, so it searches the text again.
         redone |= {"search", "edit", "verify", "tally", "exposure"}
         stored.pop("edits.csv", None)  # Edits that are made again have this release's notes.
     assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= redone
+    if study == "grammar":  # Format 1 took a grammar's pairs as independent, and now they go by template.
+        assert set(tables(study)["accuracy.csv"]["clusters"]) == {3}
+        stored = {
+            name: rows.drop(columns=["cluster", "clusters"], errors="ignore") for name, rows in stored.items()
+        }
     assert_same_tables(study, stored)
 
 

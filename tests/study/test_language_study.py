@@ -64,7 +64,7 @@ def test_two_languages_run_to_their_report(languages, done):
 
     done.clear()
     rearing.run(languages, overrides={"corpus.sentences.rel": 60})
-    assert {name.split()[0] for name in done} == {"generate", "list", "find", "score"}
+    assert {name.split()[0] for name in done} == {"generate", "list", "find", "gauge", "score"}
 
 
 def test_tuning_chooses_on_validation_loss_then_trains_fresh_seeds(languages, done, no_page):

@@ -24,6 +24,7 @@ from rearing.analysis.estimates.pairing import (
 from rearing.analysis.tables import Tables, flags, numbers, table
 
 PARTS = ["ending", "class", "word"]
+REFERENCES = {"unigram": 1, "trigram": 3}  # The n-grams that stand beside every perplexity, and their orders.
 LOG_PERPLEXITY, BITS_PER_BYTE, EXCESS = "log perplexity", "bits per byte", "excess over the floor"
 IN_TOTAL = "the texts differ in length, so total losses are compared"
 
@@ -89,6 +90,7 @@ def read_perplexity(tables: Tables, design: Design) -> list[Measured]:
         columns[LOG_PERPLEXITY] = np.log(numbers(runs["perplexity"]))
         columns["floor"] = np.log(numbers(runs["floor"]))
         columns[EXCESS] = columns[LOG_PERPLEXITY] - columns["floor"]
+        columns.update({name: np.log(numbers(runs[name])) for name in REFERENCES})
     exact = flags(runs["floor_exact"]).to_numpy()
     texts = read_texts(tables, design)
 
@@ -228,6 +230,7 @@ def _mean(measured: Measured, cells: Sequence[Cell]) -> dict[str, object]:
         "high": high,
         "floor": np.exp(by_seed("floor").mean()),
         "floor_exact": all(measured.cells[cell].floor_exact for cell in cells),
+        **{name: np.exp(by_seed(name).mean()) for name in REFERENCES},
         "excess": by_seed(EXCESS).mean(),
         **{part: by_seed(part).mean() for part in PARTS},
         "bits_per_byte": bits.estimate,

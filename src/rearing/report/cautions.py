@@ -9,7 +9,7 @@ from rearing.analysis.comparable import MOST_UNREACHED, unreached_shares
 from rearing.analysis.design import FEWEST_SEEDS, Design
 from rearing.analysis.estimates.intervals import ITEMS_ALONE
 from rearing.analysis.tables import Tables, by_corpus, complete_conditions, flags, stack, table
-from rearing.report.answers.cautions import learned_only_frequencies
+from rearing.report.answers.cautions import MOST_UNSEEN, behind_the_trigram, learned_only_frequencies
 from rearing.report.matching import copied_shares
 from rearing.report.results import MOST_TIED, different_texts, mixed_metrics, set_aside, tie_shares
 from rearing.report.wording import count, listing, percent, span, whole
@@ -31,6 +31,9 @@ def cautions(tables: Tables, design: Design) -> list[str]:
         *_unknown_words(tables),
         *_ties(tables),
         *_undertrained(done, len(fits)),
+        *_no_better_than_counting(tables, set(fits["model"])),
+        *_rates_at_an_edge(tables),
+        *_untrained_words(tables),
         *_few_seeds(runs),
         *_estimated_differently(done),
         *_copies(tables),
@@ -101,6 +104,53 @@ def _undertrained(done: pd.DataFrame, fits: int) -> Iterator[str]:
         yield (
             f"{improving.sum():,} of {count(fits, 'fit')} stopped while still improving, so a difference"
             f" may be one of learning speed. Most runs did for {listing(_cell_names(early), 3)}."
+        )
+
+
+def _no_better_than_counting(tables: Tables, networks: set[str]) -> Iterator[str]:
+    behind = behind_the_trigram(table(tables, "perplexity"))
+    sets: dict[str, list[str]] = {}
+    for model, name in behind:
+        if model in networks:
+            sets.setdefault(model, []).append(name)
+    models: dict[str, list[str]] = {}
+    for model, names in sets.items():
+        models.setdefault(listing(names), []).append(model)
+    if models:
+        each = [f"{listing(own, 9)} on {names}" for names, own in models.items()]
+        yield (
+            f"Some networks do no better than a trigram, so their perplexity there is no sign of syntax: "
+            f"{'; '.join(each[:3])}{'; and others' * (len(each) > 3)}."
+        )
+
+
+def _rates_at_an_edge(tables: Tables) -> Iterator[str]:
+    """One of many searches can end at an edge by luck, so most of a model's must."""
+    trials = table(tables, "trials")
+    edges: dict[str, list[str]] = {"lowest": [], "highest": []}
+    for model, own in trials.groupby("model", sort=False):
+        tried = own.groupby("condition")["learning_rate"].agg(["min", "max"])
+        chosen = own[flags(own["chosen"])].join(tried[tried["min"] < tried["max"]], on="condition")
+        for edge, end in (("lowest", "min"), ("highest", "max")):
+            if chosen["learning_rate"].eq(chosen[end]).mean() > 0.5:
+                edges[edge].append(str(model))
+    for edge, models in edges.items():
+        if models:
+            yield (
+                f"Tuning chose the {edge} learning rate that it tried for {listing(models, 9)}. A better one "
+                "may lie beyond, so a difference between models may be one of tuning. Widen the range."
+            )
+
+
+def _untrained_words(tables: Tables) -> Iterator[str]:
+    """Of a generated language's own sets. Natural text always has some such words."""
+    runs, unseen = table(tables, "perplexity"), table(tables, "unseen")
+    unseen = unseen[unseen["test"].isin(runs["set"][runs["floor"].notna()])]
+    shares = (unseen["affected"] / unseen["items"]).astype(float).groupby(unseen["test"], sort=False).max()
+    if len(high := shares[shares >= MOST_UNSEEN]):
+        yield (
+            "Many sentences of some sets have a word that training never had, so their perplexity measures "
+            f"that and not only syntax. At most: {_with_shares(high)}."
         )
 
 

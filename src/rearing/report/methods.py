@@ -130,6 +130,9 @@ def _perplexity_sets(tables: Tables) -> Iterator[str]:
         sets.append(f"'{name}' ({span(own['sentences'], whole)} utterances{_set_aside(tables, str(name))})")
     if sets:
         yield f"Perplexity was measured on {listing(sets, MOST_IN_METHODS)}."
+    if len(shares := runs["reference_share"].dropna()):
+        read = "" if shares.min() == 1 else f"{span(shares, percent)} of "
+        yield f"For reference, a unigram and a Kneser-Ney trigram were estimated on {read}each training text."
 
 
 def _unknown_words(tables: Tables) -> Iterator[str]:

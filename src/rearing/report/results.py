@@ -6,7 +6,7 @@ import pandas as pd
 from rearing.analysis.comparable import OBSTACLES, read_texts
 from rearing.analysis.design import Design
 from rearing.analysis.estimates.intervals import ITEMS_ALONE
-from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY
+from rearing.analysis.perplexity import BITS_PER_BYTE, LOG_PERPLEXITY, REFERENCES
 from rearing.analysis.tables import Tables, table
 from rearing.report import wording
 from rearing.report.wording import Format, columns, text
@@ -83,6 +83,9 @@ def scores(tables: Tables, design: Design, kind: str, averaged: bool) -> pd.Data
         keys = list(means.filter(["test", "condition", "model"]))
         means = means.join(tie_shares(tables, keys).rename("ties"), on=keys)
     if kind == "perplexity" and not means["one_tokenizer"].all():
+        # Over several conditions' tokenizers a mean perplexity is blank, and so are its references.
+        in_bits = means["bits_per_byte"] / np.log(means["perplexity"].astype(float))
+        means = means.assign(**{name: np.log(means[name].astype(float)) * in_bits for name in REFERENCES})
         means = means.assign(value=means["bits_per_byte"], low=means["bits_low"], high=means["bits_high"])
         means = means.assign(unit=BITS_PER_BYTE, floor=np.nan, note="")
     if averaged:
@@ -165,6 +168,7 @@ def long_scores(means: pd.DataFrame) -> pd.DataFrame:
             unit: ("shown", text),
             "95% interval": ("interval", text),
             "chance": ("chance", wording.percent),
+            **{name: (name, show) for name in REFERENCES},
             "floor": ("floor", text),
             "seeds": ("seeds", lambda seeds: str(seeds or wording.ABSENT)),
             "note": ("note", text),
@@ -173,7 +177,7 @@ def long_scores(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def wide_scores(means: pd.DataFrame, intervals: bool) -> pd.DataFrame:
-    """A column for each test or set, ending in chance or the floor."""
+    """A column for each test or set, ending in chance, or in the unigram, the trigram and the floor."""
     _, show = _shown(means)
     cells = []
     for row in _with_ties(means, show).itertuples():
@@ -192,6 +196,9 @@ def wide_scores(means: pd.DataFrame, intervals: bool) -> pd.DataFrame:
     wide = spread(means.assign(cell=cells), keys, "panel")
     panels = [part for _, part in means.groupby("panel", sort=False)]
     blank = [""] * (len(keys) - 1)
+    for name in REFERENCES:
+        if name in means and means[name].notna().any():
+            wide.loc[len(wide)] = [name, *blank, *(wording.span(panel[name], show) for panel in panels)]
     if "chance" in means:
         chances = [wording.span(panel["chance"], wording.percent) for panel in panels]
         wide.loc[len(wide)] = ["chance", *blank, *chances]

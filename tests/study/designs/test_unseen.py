@@ -51,7 +51,8 @@ def test_under_redraw_each_seed_has_its_row_and_a_grammars_pairs_count(run):
     tables = run(
         f"{{grammar: six-orders, languages: '000', redraw: true, sentences: {{{sizes}}}}}", tests="{}"
     )
-    unseen = tables["unseen"]
+    assert set(tables["unseen"]["test"]) == {"case", "short"}
+    unseen = tables["unseen"].query("test == 'case'")
     assert (
         list(unseen["seed"]) == [1, 2, 3] and set(unseen["test"]) == {"case"} and set(unseen["items"]) == {10}
     )

@@ -26,6 +26,8 @@ _PERPLEXITY = {
     "perplexity": "the geometric mean over seeds",
     "floor": "the perplexity of the process that made the sentences, if it is known",
     "floor_exact": "whether that floor is exact, and not an upper bound",
+    "unigram": "the perplexity of a unigram model of the same training text",
+    "trigram": "that of a Kneser-Ney trigram",
     "excess": "log perplexity less the floor's logarithm",
     "ending": "the mean of `ending` in the table `perplexity`",
     "class": "the mean of `class`",

@@ -160,7 +160,12 @@ RAW = {
             "class": "those lost on the next word's class",
             "word": "those lost on the word within its class",
         },
-        {"text": "an id of the sentences. Only rows with the same id can be compared"},
+        {
+            "text": "an id of the sentences. Only rows with the same id can be compared",
+            "unigram": "the perplexity of a unigram model of the run's training text",
+            "trigram": "that of a Kneser-Ney trigram",
+            "reference_share": "the share of the training text that those two were estimated on",
+        },
     ),
     "losses": Declared(
         "run and line of a perplexity set, or of any other text that a question takes by sentence",
@@ -189,10 +194,10 @@ RAW = {
         },
     ),
     "unseen": Declared(
-        "condition and test of items that has words which the condition's training text never has",
+        "condition and test of items, or set of a grammar, that has words which its training text never has",
         "condition test",
         {
-            "items": "the test's items, before any were set aside for being in training text",
+            "items": "the test's items or sentences, before any were set aside for being in training text",
             "affected": "how many of them have such a word, in any variant or in the prefix",
             "words": "the number of distinct such words",
             "examples": "the five that are in the most items, between spaces",

@@ -29,6 +29,7 @@ def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables
     runs = runs[runs["status"].eq("done")]
     return [
         *_untaught(runs),
+        *_behind_the_trigram(question, runs, tables),
         *_level(question, answer, trained),
         *_unequal_chance(question, cells),
         *_ties(answer, cells),
@@ -62,6 +63,22 @@ def _untaught(runs: pd.DataFrame) -> Iterator[str]:
     if untaught.any():
         who = "The models" if untaught.all() else "Some of the runs"
         yield f"{who} learned no more than how frequent each token is. Train them longer."
+
+
+def behind_the_trigram(perplexity: pd.DataFrame) -> list[tuple[str, str]]:
+    """Each model and set whose perplexity, over these rows of that table, is no lower than the trigram's."""
+    gaps = np.log((perplexity["perplexity"] / perplexity["trigram"]).astype(float))
+    means = gaps.groupby([perplexity["model"], perplexity["set"]], sort=False).mean()
+    return list(means.index[means >= 0])
+
+
+def _behind_the_trigram(question: Question, runs: pd.DataFrame, tables: Tables) -> Iterator[str]:
+    perplexity = table(tables, "perplexity")
+    own = _rows_of(perplexity.assign(test=perplexity["set"]), question, "condition", "model", "test")
+    own = own[own["model"].isin(runs["model"][runs["updates"].notna()])]
+    if behind := behind_the_trigram(own):
+        models, sets = (listing(dict.fromkeys(names), 4) for names in zip(*behind, strict=True))
+        yield f"A trigram does at least as well as {models} on {sets}, so that loss is no sign of syntax."
 
 
 def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str]:

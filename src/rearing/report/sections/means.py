@@ -50,6 +50,7 @@ def perplexity(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Blo
             " another, so only perplexities on the same text get a verdict."
         )
     yield from _scores(tables, design, gallery, "perplexity")
+    yield from _references(tables, design)
     yield from _by_test(tables, design, gallery, "perplexity")
     yield from contrasts.section(tables, design, gallery, "perplexity")
     yield from _by_condition(tables, design, gallery, "perplexity")
@@ -74,6 +75,24 @@ def perplexity(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Blo
         caption = f"Loss by sentence length, over {count(len(averaged), 'condition')}."
         lengths = lengths.assign(panel=lengths["set"])
         yield gallery.add("loss-by-length", caption, plots.by_length, lengths, design.models)
+
+
+def _references(tables: Tables, design: Design) -> Iterator[Block]:
+    """What the unigram and the trigram in the tables are, or why there are none."""
+    runs = table(tables, "perplexity")
+    runs = runs[runs["condition"].ne("")]
+    if runs.empty:
+        return
+    if runs["trigram"].isna().all():
+        yield Text("Run the study again to add a unigram and a trigram. That trains no network.", "quiet")
+        return
+    text = "the training text of the last phase" if design.phases else "the same training text"
+    said = f"The unigram and the Kneser-Ney trigram are estimated on {text}, and show what counting achieves."
+    if len(shares := runs["reference_share"][runs["reference_share"] < 1]):
+        said += (
+            f" They read a sample of it ({wording.span(shares, wording.percent)}), so they could do better."
+        )
+    yield Text(said, "quiet")
 
 
 def _scores(tables: Tables, design: Design, gallery: Gallery, kind: str) -> Iterator[Block]:

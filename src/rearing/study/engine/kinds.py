@@ -43,6 +43,7 @@ KINDS = {
     "overlap": Kind("tests.overlap.FindOverlap", 1, preparation=True),
     "words": Kind("tests.unseen.CountWords", 1, preparation=True),
     "unseen": Kind("tests.unseen.FindUnseen", 1, preparation=True),
+    "references": Kind("tests.references.ScoreReferences", 1, preparation=True),
     "lengths": Kind("runs.lengths.CheckLengths", 1, preparation=True),
     "trial": Kind("runs.tuning.Trial", 1, fit=True),
     "choose": Kind("runs.tuning.Choose", 1),

@@ -65,6 +65,8 @@ class CorpusFacts:
     verify: str | None = None
     validation: Need | None = None
     unseen: str | None = None  # Of a last phase: the step that finds the tests' words that no phase has.
+    references: str | None = None  # Of a last phase: the step that scores a unigram and a trigram.
+    templates: Need | None = None  # The text in which its source lists the templates of its pairs.
     # Ids of the sentences that its validation text, its own sets, and no other text, are made of.
     validation_id: str = ""
     sets_id: str = ""

@@ -15,6 +15,7 @@ from rearing.files import read_json
 from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.status import prepared, run_state, step_states
 from rearing.study.engine.store import Result, Store
+from rearing.study.results.beside_runs import TEMPLATE
 from rearing.study.results.corpus_tables import corpus_tables
 from rearing.study.results.run_tables import SUMMARY, RunReader
 from rearing.study.results.spool import Spool
@@ -72,6 +73,8 @@ def collect(
         [_trial(run, run_state(run, states).state, plan, folders) for run in plan.trials]
     )
     tables["tests"] = pd.DataFrame([_test(*test) for test in plan.tests.items()], columns=_TESTS)
+    by_template = tables["tests"]["test"].isin(reader.clustered_by_template)
+    tables["tests"]["cluster"] = tables["tests"]["cluster"].mask(by_template, TEMPLATE)
     models = [
         (name, model["type"], model.get("stack", "none")) for name, model in plan.settings["models"].items()
     ]

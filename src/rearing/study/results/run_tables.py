@@ -1,7 +1,7 @@
 """One finished run's rows of each table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from rearing.scoring.scorers.unigram import unigram_loss
 from rearing.study.engine.plan import CorpusFacts, Plan, Run
+from rearing.study.results.beside_runs import by_template, read_references, read_templates
 from rearing.study.results.corpus_tables import corpus_sizes
 from rearing.study.steps.runs.record import RunRecord
 from rearing.study.steps.runs.score import perplexity_row
@@ -38,6 +39,13 @@ class RunReader:
     plan: Plan
     folders: dict[str, Path]
     aside: set[tuple[str, str]]  # Tests and items.
+    _references: dict[str, pd.DataFrame] = field(default_factory=dict)  # By step.
+    _templates: dict[tuple[str, ...], pd.Series] = field(default_factory=dict)  # By a source's text.
+
+    @property
+    def clustered_by_template(self) -> set[str]:
+        """The sets of pairs that are, in the runs that have been read."""
+        return {test for templates in self._templates.values() for test, _ in templates.index}
 
     def summary(self, run: Run) -> dict[str, Any]:
         """The run's columns in the table of runs. Updates, tokens and seconds are those of all its phases."""
@@ -63,6 +71,7 @@ class RunReader:
         phases = self._phases(run)
         for phase in phases:
             for name, table in self._scores(phase):
+                table = self._beside(name, table, phase.corpus) if phase.corpus else table
                 if name == "snapshots":
                     yield name, _running_on(table, phase)
                 elif phase is phases[-1]:
@@ -80,6 +89,21 @@ class RunReader:
             yield "instances", instances.groupby("construction", sort=False, as_index=False).sum()
         if len(phases) > 1:
             yield "phases", pd.DataFrame(map(self._phase_row, phases))
+
+    def _beside(self, name: str, table: pd.DataFrame, corpus: CorpusFacts) -> pd.DataFrame:
+        """With what the corpus adds. That is done here, so that a stored score serves as it is."""
+        if name == "perplexity" and corpus.references:
+            if corpus.references not in self._references:
+                found = read_references(self.folders[corpus.references], self.aside)
+                self._references[corpus.references] = found
+            return table.join(self._references[corpus.references], on="set")
+        if corpus.templates:
+            step, part = text = tuple(corpus.templates)
+            if text not in self._templates:
+                pairs = [test for test, facts in self.plan.tests.items() if "of" not in facts]
+                self._templates[text] = read_templates(self.folders[step] / part, pairs)
+            return by_template(table, self._templates[text])
+        return table
 
     def _phases(self, run: Run) -> list[_Phase]:
         by_number: dict[int, dict[str, Path]] = {}

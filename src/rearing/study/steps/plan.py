@@ -20,6 +20,7 @@ from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
 from rearing.study.steps.runs.score_files import plan_score_files
 from rearing.study.steps.tests.own_tests import plan_dropped_pairs
 from rearing.study.steps.tests.plan import list_own_pairs, plan_tests
+from rearing.study.steps.tests.references import plan_references
 from rearing.study.steps.tests.unseen import plan_unseen
 
 
@@ -45,6 +46,8 @@ def make_plan(study: Study) -> Plan:
     plan_dropped_pairs(plan, own_pairs, conditions)
     tests = plan_tests(plan, scope, file.tests, planned, scoring_limits(networks, conditions), own_sets)
     plan_unseen(plan, corpora, planned, tests)
+    if networks or ngrams:
+        plan_references(plan, planned, tests)
     constructions = list(corpora.constructions.by_name)
     plan_ngrams(plan, scope, ngrams, planned, tests, constructions)
     plan_networks(plan, scope, networks, file.seeds, planned, tests, constructions)

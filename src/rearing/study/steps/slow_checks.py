@@ -1,5 +1,6 @@
 """The checks that take seconds. Each is made only if the work that it guards is not cached yet."""
 
+import logging
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
@@ -10,6 +11,7 @@ from rearing.study.engine.pool import visible_cards
 from rearing.study.file.load import Study
 from rearing.study.file.recipes import Corpora, Recipe
 from rearing.study.steps.corpora.source import source_step_name
+from rearing.study.steps.tests.untrained_words import untrained_words
 
 # A search for a construction's first instance gives up after these. The `search` step then settles it.
 _MAX_LINES = 200_000
@@ -26,6 +28,9 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
             ingredient.checked.check_thoroughly()
         if "regenerate" in to_do.values():
             ingredient.checked.check_regenerating()
+    if "language" in to_do.values():
+        for warning in untrained_words(corpora, study.scope, study.settings.tests):
+            logging.getLogger("rearing").warning(warning)
     if "search" in to_do.values():
         _check_constructions(corpora)
     if {"trial", "train"} & set(to_do.values()):

@@ -105,6 +105,7 @@ def _facts(corpora: Corpora, recipe: Recipe, steps: EditedCorpus) -> CorpusFacts
         verify=steps.verify,
         validation_id=recipe.unedited.validation_id,
         sets_id=_sets_id(corpora, recipe),
+        templates=steps.unedited.source if recipe.unedited.language else None,
         unreached=[facts.rewords_as for facts in rewordings if facts.reach is None],
     )
 

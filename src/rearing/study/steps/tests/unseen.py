@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rearing.corpus.corpus import edited_texts
+from rearing.corpus.corpus import Corpus, edited_texts
 from rearing.corpus.sets import OwnTests
 from rearing.corpus.split import read_lines
 from rearing.corpus.word_counts import WordCutter
@@ -41,13 +41,15 @@ class FindUnseen(Strict):
     """Writes unseen.parquet: `test`, `items`, `affected`, `words` and `examples`, for tests with such words.
 
     Each phase's corpus is given as `text:NUMBER` and `words:NUMBER`, with `edit:NUMBER` if it has one. The
-    tests are `items:NAME`, and the pairs among the source's `own`.
+    tests are `items:NAME`, and the pairs among the source's `own`. Given the source's own `tokens`, its sets
+    are tests too.
     """
 
     cutter: WordCutter
 
     def run(self, job: Job) -> None:
         tests = {name: self._words_by_item(suite) for name, suite in _suites(job)}
+        tests.update(_sets(job))
         unseen = {word for items in tests.values() for words in items for word in words}
         for number, text in job.inputs_of("text").items():
             counted = pd.read_parquet(job.inputs[f"words:{number}"] / "words.parquet")
@@ -94,8 +96,20 @@ def _suites(job: Job) -> Iterator[tuple[str, Suite]]:
             yield name, suite_of(items)
 
 
+def _sets(job: Job) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each of the source's own sets, with the distinct words of each sentence."""
+    if "tokens" in job.inputs:
+        own, tokenizer = OwnTests(job.inputs["own"]), Corpus(job.inputs["tokens"]).tokenizer
+        spelled = {token: word for word, token in tokenizer.get_vocab().items()}
+        for facts in own.sets():
+            sentences = own.sentences(facts)
+            words = [spelled[token] for token in sentences.stored.tolist()]
+            spans = zip(sentences.starts.tolist(), sentences.lengths.tolist(), strict=True)
+            yield facts.name, [list(dict.fromkeys(words[start : start + size - 1])) for start, size in spans]
+
+
 def plan_unseen(plan: Plan, corpora: Corpora, planned: PlannedCorpora, tests: dict[str, PlannedTest]) -> None:
-    """Adds a step for each condition that takes a test of items, and names it in the last phase's facts."""
+    """Adds a step for each condition with items or a source's sets, and names it in its last phase."""
     with_items = {facts.get("of") for facts in plan.tests.values()}  # A source's own pairs are of None.
     cutter = WordCutter(lowercase=corpora.settings.tokenizer.lowercase, at_spaces=corpora.own_tokens)
     counted: dict[tuple[str, ...], Need] = {}  # By text.
@@ -107,6 +121,8 @@ def plan_unseen(plan: Plan, corpora: Corpora, planned: PlannedCorpora, tests: di
             }
             if last.own_tests and None in with_items:
                 needs["own"] = last.own_tests
+            if last.own_tests and corpora.own_tokens:
+                needs.update(own=last.own_tests, tokens=last.tokenizer)
             if not needs:
                 continue
             for number, phase in enumerate(phases):
