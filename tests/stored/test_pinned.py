@@ -58,9 +58,9 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     assert {key.partition("-")[0] for key in after.keys() - before.keys()} <= redone
     if study == "grammar":  # Format 1 took a grammar's pairs as independent, and now they go by template.
         assert set(tables(study)["accuracy.csv"]["clusters"]) == {3}
-        stored = {
-            name: rows.drop(columns=["cluster", "clusters"], errors="ignore") for name, rows in stored.items()
-        }
+        by_cluster = ["cluster", "clusters", "low", "high", "se", "df", "p", "p_holm", "verdict"]
+        for name in stored.keys() - {"perplexity_summary.csv", "perplexity_models.csv"}:
+            stored[name] = stored[name].drop(columns=by_cluster, errors="ignore")
     assert_same_tables(study, stored)
 
 
