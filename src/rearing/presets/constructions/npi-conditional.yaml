@@ -14,6 +14,7 @@ tree:
   - licensor: licensor
     head: {is: not-embedded, head_of: licensor, after: licensor}
     item: {is: item, descendant_of: head, after: licensor}
+    verb: {is: asking, head_of: head, before: licensor, absent: true}
 
 filter: licensor any* item
 

@@ -9,10 +9,11 @@ classes:
 
 tree:
   # Each tree holds in spaCy's English labels and in those of Universal Dependencies.
-  - licensor: licensor
+  - licensor: {is: licensor, dep: amod}
     noun: {is: nominal, head_of: licensor, after: licensor}
     item: {is: item, descendant_of: noun, after: noun}
-  - licensor: licensor
+  # "The only boy" licenses nothing beyond its own phrase, but "only the boy" does.
+  - licensor: {is: licensor, dep: advmod}
     noun: {dep: [nsubj, nsubjpass, "nsubj:pass"], head_of: licensor, after: licensor}
     head: {head_of: noun}
     item: {is: item, descendant_of: head, after: licensor}
@@ -29,4 +30,5 @@ examples:
     - He is the [licensor only] [noun man] who [item ever] helped me.
   negative:
     - Only the boys have been here.
+    - The only door was without any handle.
     - Anyone can see that he is only a boy.

@@ -20,6 +20,10 @@ tree:
   - licensor: word=if
     head: {dep: ccomp, head_of: licensor}
     item: *item
+  - licensor: word=if
+    head: {head_of: licensor}
+    verb: {is: asking, head_of: head, before: licensor}
+    item: *item
 
 filter: item any* mark | embedding any* item
 

@@ -8,6 +8,7 @@ description: A negative polarity item, as in "she did not see anyone" and "has h
 classes:
   item: {word: [any, anybody, anyone, anything, anywhere, anymore, ever]}
   always: {word: [for, since, so]}
+  asking: {regex: '(ask|wonder|doubt|[ie]nquir)(e|s|es|ed|ing)?'}    # after these, "if" opens a question
   any-series: {is: item, not: word=ever}
 
 tree:
