@@ -215,7 +215,7 @@ def test_bad_names(site, cli):
 
 def test_the_shipped_catalogue_describes_the_reference_data(shared_data):
     known = download.catalogue()
-    for name, folder in {"aann-stimuli": "aann/stimuli", "blimp": "blimp"}.items():
+    for name, folder in {"aann-stimuli": "aann/stimuli", "blimp": "blimp", "pcfg": "pcfg"}.items():
         for file, entry in known[name].files.items():
             with download.open_file(download.present(shared_data / folder / file), "rb") as content:
                 assert sha256(content.read()) == entry.sha256

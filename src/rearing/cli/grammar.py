@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +15,15 @@ from rearing.inputs.text import user_path
 
 if TYPE_CHECKING:
     from rearing.languages.categorial.language import Grammar, Language
+    from rearing.languages.opening import Opened
 
 log = logging.getLogger(__name__)
 app = typer.Typer(help="List, parse and sample the languages of a grammar.", no_args_is_help=True)
 
-GrammarName = Annotated[str, typer.Argument(metavar="GRAMMAR", help="A grammar file, or a preset's name.")]
+GrammarName = Annotated[
+    str,
+    typer.Argument(metavar="GRAMMAR", help="A grammar file, or the name of a preset or a formal language."),
+]
 Code = Annotated[
     str | None,
     typer.Option("--language", metavar="CODE", help="One digit for each switch, such as 00101."),
@@ -33,6 +38,8 @@ def templates(
     code: Code = None,
 ) -> None:
     """Print every grammatical sequence of word classes of one length, one a line."""
+    if _open_drawn(grammar, code):
+        raise InputError("only a categorial grammar has templates. Use `rearing grammar sample` or `parse`.")
     language = _language(_load(grammar), code)
     _name_unused_parts(language.grammar)
     found = language.templates(length)
@@ -64,14 +71,25 @@ def parse(
     words = " ".join(sentence or []).split()
     if not words and file is None:
         raise InputError("give either a sentence or --file.")
-    language = _language(_load(grammar), code)
-    _name_unused_parts(language.grammar)
+    accepts: Callable[[list[str]], bool]
+    explained: Callable[[int], str]
+    if opened := _open_drawn(grammar, code):
+        if classes:
+            raise InputError("--classes is for a categorial grammar. Remove it, and give words.")
+        for note in opened.notes:
+            log.warning(note)
+        accepts, explained = opened.language.accepts, partial(opened.language.explain, words)
+    else:
+        language = _language(_load(grammar), code)
+        _name_unused_parts(language.grammar)
+        accepts = partial(language.accepts, classes=classes)
+        explained = partial(explain, language, words, classes)
     if file is None:
-        print(explain(language, words, classes, derivations or 1))
+        print(explained(derivations or 1))
         return
     unused = {f"'{' '.join(words)}'": words or None, "--derivations": derivations}
     _name_unused_options(unused, "--file only judges the lines of the file")
-    for accepted, line in judge_file(language, user_path(file), classes):
+    for accepted, line in judge_file(accepts, user_path(file)):
         print("yes" if accepted else "no", line, sep="\t")
 
 
@@ -86,17 +104,24 @@ def sample(
         int | None,
         typer.Option("--count", "-n", min=1, metavar="N", help=f"How many; by default {SAMPLE_SIZE}."),
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives another sample.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Another seed gives another sample; by default 0.")
+    ] = None,
     glosses: Annotated[
         bool | None,
-        typer.Option(show_default=False, help="Print each word's class under it, as by default."),
+        typer.Option(
+            show_default=False, help="Print each word's class under it, as a categorial grammar does."
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write every set, whole, into this folder.")
     ] = None,
 ) -> None:
     """Print sentences with their glosses, or minimal pairs as an items file."""
-    whole = _load(grammar)
+    if opened := _open_drawn(grammar, code):
+        _sample_drawn(partial(_open_drawn, grammar, code), opened, name, count, seed, glosses, out)
+        return
+    whole, seed = _load(grammar), seed or 0
     sizes = whole.sets | whole.pairs
     if not sizes:
         fix = "Add one, such as `sets: {train: {sentences: 100, lengths: 3-8}}`."
@@ -114,6 +139,38 @@ def sample(
     wanted[name] = count or min(SAMPLE_SIZE, sizes[name])
     _print(_language(_load(grammar, wanted), code), name, seed, glosses)
     _name_unused_parts(whole)
+
+
+def _sample_drawn(
+    reopen: Callable[[dict[str, int]], "Opened | None"],
+    whole: "Opened",
+    name: str | None,
+    count: int | None,
+    seed: int | None,
+    glosses: bool | None,
+    out: Path | None,
+) -> None:
+    """With --out, --count is the size of one set, and the others keep theirs."""
+    from rearing.cli.drawn import print_set, write_sets
+
+    for note in whole.notes:
+        log.warning(note)
+    chosen = next(iter(whole.sizes), "train") if name is None else name
+    if chosen not in whole.sizes:
+        raise InputError(f"'{chosen}' is not a set or a pair set. {choices(chosen, whole.sizes)}")
+    if out is None:
+        sizes = {**dict.fromkeys(whole.sizes, 0), chosen: count or min(SAMPLE_SIZE, whole.sizes[chosen])}
+    else:
+        sizes = {chosen: count} if count else {}
+        unused = {"--set": None if count else name, "--glosses": glosses or None}
+        _name_unused_options(unused, "--out writes every set whole, without glosses")
+    opened = reopen(sizes) if sizes else whole
+    assert opened, "it is the same file"
+    seed = opened.seed if seed is None else seed
+    if out is None:
+        print_set(opened, chosen, seed, bool(glosses))
+    else:
+        write_sets(opened, seed, user_path(out))
 
 
 def _print(language: "Language", name: str, seed: int, glosses: bool | None) -> None:
@@ -154,6 +211,12 @@ def _write(language: "Language", seed: int, folder: Path) -> None:
         print(f"{stems[name]}.txt: {len(own.lengths):,} sentences, floor {bound}{own.floor:.2f}")
     for name, items in data.pairs.items():
         print(f"{stems[name]}.csv: {len(items):,} items")
+
+
+def _open_drawn(name: str, code: str | None, sizes: Mapping[str, int] = {}) -> "Opened | None":
+    from rearing.languages.opening import open_drawn
+
+    return open_drawn(name, code, sizes)
 
 
 def _load(name: str, sentences: dict[str, int] | None = None) -> "Grammar":

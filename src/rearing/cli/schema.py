@@ -10,7 +10,8 @@ from rearing.errors import InputError, choices
 
 def schema(
     kind: Annotated[
-        str, typer.Argument(metavar="KIND", help="study, construction, grammar, items, templates or site.")
+        str,
+        typer.Argument(metavar="KIND", help="study, construction, grammar, rules, items, templates or site."),
     ],
 ) -> None:
     """Print the JSON Schema of a kind of file, with which editors complete and check it."""

@@ -1,19 +1,19 @@
 """Judges a file of sentences, one a line."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from rearing.errors import InputError
 from rearing.inputs.text import file_kind, read_text
-from rearing.languages.categorial.language import Language
 
 MAX_BYTES = 200_000_000
 _STRUCTURED = {".csv", ".tsv", ".json", ".jsonl", ".conllu", ".cha", ".xml", ".yaml", ".yml"}
 
 
-def judge_file(language: Language, path: Path, classes: bool = False) -> list[tuple[bool, str]]:
+def judge_file(accepts: Callable[[list[str]], bool], path: Path) -> list[tuple[bool, str]]:
     """Whether each line that is not blank is grammatical, and the line.
 
-    With `classes`, the lines are templates. An unknown word is an error, and never a `no`.
+    An unknown word is an error, and never a `no`.
     """
     text = read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     verdicts = []
@@ -21,7 +21,7 @@ def judge_file(language: Language, path: Path, classes: bool = False) -> list[tu
         if not line.strip():
             continue
         try:
-            verdicts.append((language.accepts(line.split(), classes), line))
+            verdicts.append((accepts(line.split()), line))
         except InputError as error:
             if (kind := file_kind(path)) in _STRUCTURED:
                 message = f"a {kind} file is not read here. Give a text file with one sentence a line."

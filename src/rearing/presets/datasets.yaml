@@ -161,3 +161,11 @@ blimp:
       sha256: e9374307bca5c24e9df18597a0859f7fb5ca4cfe5f136ec894d1ba69f4c90116
     passive_2.jsonl:
       sha256: 4d49e438185bed4122a252dd9ee69bc8eccb2fe6c1b09ccc78198fd925fed8c5
+
+pcfg:
+  about: White and Cotterell's weighted rules, with six switches of word order
+  terms: MIT; White and Cotterell 2021
+  address: https://raw.githubusercontent.com/rycolab/artificial-languages/36252a0f6695d01f21649c7dbfd389d676ae5f2e/data_gen/
+  files:
+    base-grammar.gr:
+      sha256: bcc0a1e87ef451a2451e5877e7e4f68f49c3630d1934a227fc8c2e1285ebdec8

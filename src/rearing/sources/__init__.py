@@ -8,9 +8,10 @@ generates its text has a third method, for `redraw`: see `checked.Generating`.
 from typing import Annotated
 
 from rearing.inputs.families import told_by_key
+from rearing.sources.formal import FormalSource
 from rearing.sources.generator import GeneratorSource
 from rearing.sources.grammar import GrammarSource
 from rearing.sources.text import TextSource
 
-Source = TextSource | GrammarSource | GeneratorSource
+Source = TextSource | GrammarSource | FormalSource | GeneratorSource
 SourceInFile = Annotated[Source, told_by_key(Source, "a source")]

@@ -34,7 +34,7 @@ class Lexicon:
 
     id: str  # Equal for sources that have the same words.
     size: int  # In token types, the boundary included.
-    longest: int  # Sentence, in tokens.
+    longest: int | None  # Sentence, in tokens. None if only drawing them tells.
     sample_id: str = ""  # Equal for languages whose sets are drawn alike, and can be compared.
     sets: tuple[str, ...] = ()  # The names of its perplexity sets.
     pairs: dict[str, int] = field(default_factory=dict)  # How many items each set of minimal pairs has.
@@ -50,7 +50,7 @@ class Generating(Protocol):
     def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
         """Writes another training text, laid out as `write` has `made` one, with the same validation text.
 
-        It has none of the `barred` lines, and no sentence of the source's own tests.
+        It has none of the `barred` lines, and no sentence that the source holds out.
         """
 
 

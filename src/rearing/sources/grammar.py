@@ -1,4 +1,7 @@
-"""`grammar`: the languages of a categorial grammar, with their own test sets and minimal pairs."""
+"""`grammar`: the languages of a grammar, with their own test sets and minimal pairs.
+
+The work on a categorial grammar is here, and that on weighted rules is in `weighted.py`.
+"""
 
 import shutil
 import time
@@ -15,10 +18,12 @@ from rearing.corpus.tokenizer import whole_words
 from rearing.files import file_name, seal
 from rearing.inputs.keyed import Reference
 from rearing.inputs.names import Seed
+from rearing.inputs.published.datasets import is_data
 from rearing.inputs.references import Resolved, Scope
 from rearing.inputs.yamlfile import OneOrMore, Strict
+from rearing.languages.balanced import balanced_codes
 from rearing.languages.categorial.frequencies import frequencies
-from rearing.languages.categorial.language import Grammar
+from rearing.languages.categorial.language import Grammar, bad_code
 from rearing.languages.categorial.load import load_grammar
 from rearing.languages.categorial.sampling.generate import (
     check,
@@ -28,22 +33,28 @@ from rearing.languages.categorial.sampling.generate import (
     words_drawn,
 )
 from rearing.languages.categorial.sampling.sets import SentenceSet
+from rearing.languages.categorial.schema import Identifier
 from rearing.languages.categorial.unused import unused_parts
+from rearing.languages.drawn import Lengths
+from rearing.languages.weighted.reading.files import is_weighted
 from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet
 from rearing.scoring.items.suite import whole_texts
+from rearing.sources import weighted
 from rearing.sources.checked import CheckedSource, Lexicon, Sizes
 from rearing.tokens import BOUNDARY, Tokens, write_tokens
 
 TRAINING_SETS = ("train", "validation")
 _SAMPLE_UTTERANCES = 20_000
+_WEIGHTED_KEYS = ("switches", "lengths", "held_out")
 
 
 class GrammarSource(Strict):
     """`languages` are codes of its switches. `words` and `sentences` give classes and sets other sizes.
 
-    `doses` says how many of the training sentences are drawn as those of another set are.
+    `doses` says how many of the training sentences are drawn as those of another set are. `balanced` takes
+    so many of the languages. Weighted rules also take names for their `switches`, `lengths` and `held_out`.
     """
 
     grammar: Reference = Field(min_length=1)
@@ -51,10 +62,28 @@ class GrammarSource(Strict):
     words: dict[str, PositiveInt] = {}
     sentences: dict[str, NonNegativeInt] = {}
     doses: dict[str, NonNegativeInt] = {}
+    balanced: PositiveInt | None = None
+    switches: OneOrMore[Identifier] = []
+    lengths: Lengths | None = None
+    held_out: bool = False
     seed: Seed = 0
 
     def check(self, scope: Scope) -> list[CheckedSource]:
-        path = scope.file_or_preset("grammar", self.grammar, "grammar")
+        if is_data(self.grammar):
+            path = scope.path(self.grammar, "grammar")
+        else:
+            path = scope.file_or_preset("grammar", self.grammar, "grammar")
+        with scope.at("grammar"):
+            has_weights = is_weighted(path)
+        if has_weights:
+            if self.doses:
+                raise scope.error("for weighted rules, give the set `train` a `mix` in their file.", "doses")
+            return weighted.check(self, scope, path)
+        for key in _WEIGHTED_KEYS:
+            if getattr(self, key):
+                raise scope.error(
+                    "this goes with weighted rules, and the grammar is categorial. Remove it.", key
+                )
         with scope.at():
             grammar = load_grammar(path, self.words, self.sentences, self.doses)
         for needed in TRAINING_SETS:
@@ -72,7 +101,7 @@ class GrammarSource(Strict):
             pairs=grammar.pairs,
         )
         name, counted = PurePath(self.grammar).stem, cache(partial(frequencies, grammar))
-        codes = self._codes(scope, grammar)
+        codes = self.codes(scope, list(grammar.switches), grammar.codes)
         for message in unused_parts(grammar, codes):
             scope.warn(message)
         wording = f"sentences that the grammar '{name}' generated"
@@ -83,7 +112,7 @@ class GrammarSource(Strict):
         for code in codes:
             checked.append(
                 CheckedSource(
-                    source=self.model_copy(update={"languages": [code]}),
+                    source=self.model_copy(update={"languages": [code], "balanced": None}),
                     named=scope.resolved(),
                     name=f"{name} {code}{dosed}",
                     wording=wording + dosed,
@@ -102,6 +131,9 @@ class GrammarSource(Strict):
         return checked
 
     def write(self, named: Resolved, folder: Path) -> None:
+        if is_weighted(named.paths("grammar")[0]):
+            weighted.write(self, named, folder)
+            return
         grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences, self.doses)
         data = generate(grammar.language(self.languages[0]), self.seed)
         training, testing, text = folder / "training", OwnTests(folder / "testing"), folder / "text"
@@ -130,6 +162,9 @@ class GrammarSource(Strict):
 
     def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
         """See `Generating`. It writes text/ and training/."""
+        if is_weighted(named.paths("grammar")[0]):
+            weighted.regenerate(self, named, made, seed, barred, folder)
+            return
         grammar = load_grammar(named.paths("grammar")[0], self.words, self.sentences, self.doses)
         held_out = set(barred)
         for name in grammar.sets.keys() - {"train"}:
@@ -144,12 +179,22 @@ class GrammarSource(Strict):
         write_lines(text / "train.txt", map(" ".join, sentences.sentences(grammar.vocabulary)))
         shutil.copy(made / "text" / "validation.txt", text)
 
-    def _codes(self, scope: Scope, grammar: Grammar) -> list[str]:
+    def codes(self, scope: Scope, switches: list[str], known: list[str]) -> list[str]:
+        """Those of the languages that are asked for, of the `known` ones."""
+        if self.balanced:
+            if self.languages != ["all"]:
+                raise scope.error("give `balanced` or `languages`, not both.", "balanced")
+            with scope.at("balanced"):
+                codes = list(balanced_codes(len(switches), self.balanced))
+            if missing := [code for code in codes if code not in known]:
+                fault = f"it takes language {missing[0]}, which is not among the grammar's `languages`."
+                raise scope.error(f"{fault} List those that you want under `languages`.", "balanced")
+            return codes
         if self.languages == ["all"]:
-            return grammar.codes
+            return known
         for index, code in enumerate(self.languages):
-            with scope.at("languages", index):
-                grammar.language(code)
+            if code not in known:
+                raise scope.error(bad_code(code, switches, known), "languages", index)
             if code in self.languages[:index]:
                 raise scope.error(f"'{code}' is listed twice. Keep one.", "languages", index)
         return self.languages

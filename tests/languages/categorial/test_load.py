@@ -134,12 +134,7 @@ def test_counting_a_table(load, tmp_path):
 @pytest.mark.parametrize(
     "text, kind",
     [
-        (
-            "# Weights first.\n1\tROOT\tS\n\n0.5\tS\tNP VP\t1\n",
-            "weighted rules, which Rearing does not read yet",
-        ),
-        ("1 ROOT S\r\n2 S NP VP\r\n", "weighted rules"),
-        ("S -> NP VP [1.0]\nNP -> 'cats' [0.5]\n  | 'dogs' [0.5]\n", "phrase-structure rules"),
+        ("<s> ::= <np> <vp>\n<np> ::= cats\n  | dogs\n", "phrase-structure rules"),
         (":- S, NP\ncats => NP\n", "NLTK's format"),
         ("atoms: [S]\nclasses:\n\tA: {words: 1, category: S}\n", "tabs"),
     ],

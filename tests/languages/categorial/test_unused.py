@@ -1,8 +1,9 @@
 import pytest
 
-from rearing.inputs.presets import locate, presets
+from rearing.inputs.presets import presets
 from rearing.languages.categorial.load import load_grammar
 from rearing.languages.categorial.unused import unused_parts
+from rearing.languages.weighted.reading.files import is_weighted
 
 TEXT = r"""atoms: [S, NP]
 switches: {order: ''}
@@ -50,5 +51,6 @@ def test_a_class_that_one_language_uses_is_not_named(load):
 
 
 def test_the_presets_and_the_manuals_example_use_all_that_they_give(load, agreement):
-    for grammar in [load(agreement), *(load_grammar(locate("grammar", name)) for name in presets("grammar"))]:
+    categorial = [path for path in presets("grammar").values() if not is_weighted(path)]
+    for grammar in [load(agreement), *map(load_grammar, categorial)]:
         assert unused_parts(grammar, grammar.codes) == []

@@ -7,10 +7,12 @@ from jsonschema import Draft202012Validator
 
 from rearing.inputs.presets import KINDS, presets
 from rearing.inputs.yamlfile import read_yaml
+from rearing.languages.weighted.reading.files import is_weighted
 from rearing.study.file.json_schema import SCHEMAS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 FILES = [(kind, path) for kind in KINDS for path in presets(kind).values()]
+FILES = [("rules" if kind == "grammar" and is_weighted(path) else kind, path) for kind, path in FILES]
 FILES += [("study", path) for path in sorted(EXAMPLES.glob("*/study.yaml"))]
 FILES += [("grammar", EXAMPLES / "agreement/grammar.yaml"), ("construction", EXAMPLES / "dose/big-mess.yaml")]
 FILES += [("templates", EXAMPLES / "dose/templates.yaml")]

@@ -1,11 +1,26 @@
 """How many of the world's languages have each of a grammar's word orders."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any, Protocol
 
 from rearing.errors import InputError, choices
-from rearing.languages.categorial.language import Grammar
+from rearing.inputs.yamlfile import Document
 
 COUNTS = ("spread", "complete")
+
+
+class Grammar(Protocol):
+    """A grammar of any kind, whose `spec` has `frequencies`."""
+
+    @property
+    def spec(self) -> Any: ...
+    @property
+    def document(self) -> Document: ...
+    @property
+    def switches(self) -> Collection[str]: ...
+    @property
+    def codes(self) -> list[str]: ...
 
 
 def frequencies(grammar: Grammar, wals: Path | None = None, count: str = "spread") -> dict[str, float]:

@@ -16,8 +16,7 @@ from rearing.languages.categorial.schema import GrammarFile, Listed, Recipe
 
 # A line of each kind of grammar that is not read, as its own tools write it.
 _OTHER_KINDS = {
-    "weighted rules, which Rearing does not read yet": r"[\d.]+(e-?\d+)?[ \t]+[^\s:]+[ \t]+[^\s:].*",
-    "phrase-structure rules, which Rearing does not read yet, with or without weights": (
+    "phrase-structure rules, in neither the form of a .gr file nor NLTK's (`S -> NP VP [0.6]`)": (
         r"([\d.]+[ \t]+)?[^\s:]+[ \t]*(-+>|→|::=).*"
     ),
     "a lexicon in NLTK's format, which Rearing does not read": r":-.*|\S+[ \t]*=>.*",

@@ -9,6 +9,7 @@ SCHEMAS = {
     "study": "rearing.study.file.top_level:StudyFile",
     "construction": "rearing.corpus.constructions.schema:ConstructionSchema",
     "grammar": "rearing.languages.categorial.schema:GrammarFile",
+    "rules": "rearing.languages.weighted.reading.schema:WeightedFile",
     "site": "rearing.study.engine.cluster.site:Site",
     "items": "rearing.scoring.items.templates.schema:ItemTemplates",
     "templates": "rearing.corpus.editing.templates:TemplatesFile",

@@ -1,0 +1,1 @@
+"""Weighted phrase-structure rules, and the parallel languages that their switches make."""

@@ -1,0 +1,1 @@
+"""Reads and checks the three kinds of file."""

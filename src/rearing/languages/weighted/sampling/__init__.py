@@ -1,0 +1,1 @@
+"""Draws sets of sentences, and pairs."""
