@@ -19,6 +19,7 @@ from rearing.analysis.items.ratings import beside_ratings
 from rearing.analysis.phases import tokens_saved
 from rearing.analysis.questions.answers import answer
 from rearing.analysis.regression import regress
+from rearing.analysis.switches.effects import switch_tables
 from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
 
 NO_REPEATS = "a verdict takes seeds"
@@ -54,6 +55,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
 
     reasons: dict[str, list[str]] = {}  # by what is absent
     derived["accuracy_sweeps"], reasons["sweep"] = trends.by_sweep(tables, derived["accuracy"], design)
+    derived["least_doses"] = trends.least_doses(derived["accuracy_sweeps"], design)
     derived["accuracy_groups"], within_groups, reasons["accuracy by group"] = by_group(tables, tests, design)
     derived["group_contrasts"] = _judge(_seeded_only(within_groups, design))
     derived["ratings"], derived["rating_correlations"], unrated = beside_ratings(tables, scored, design)
@@ -75,6 +77,9 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         reasons["alignment"] = [reason] if reason else []
     if design.regression is not None:
         derived["coefficients"], reasons["regression"] = regress(tables, design, complete, sets)
+
+    by_switch, reasons["analysis of switches"] = switch_tables(tables, design, sets, complete)
+    derived.update(by_switch)
 
     derived.update(answer({**tables, **derived}, design, sets))
 

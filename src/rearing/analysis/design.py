@@ -22,6 +22,8 @@ class Design:
     alignment: str | None = None  # the covariate to correlate perplexity with
     within: str | None = None  # a covariate within whose values the correlation is given too
     regression: str | None = None  # a formula
+    effects: list[str] = field(default_factory=list)  # the sets whose losses are analysed by switch
+    parallel: list[str] = field(default_factory=list)  # the conditions whose own sets are the same trees
     cluster: str = "condition"  # the column by which the regression's errors are clustered
     baselines: list[str] = field(default_factory=list)  # models trained on no condition; not in `models`
     sweeps: list[str] = field(default_factory=list)  # numeric covariates that a sweep made

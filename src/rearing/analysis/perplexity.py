@@ -49,6 +49,7 @@ class Measured:
     # By measure and condition, the tokens or bytes that the total loss was divided by. Generated languages
     # have none: each has sentences of its own, so their totals cannot be compared.
     lengths: dict[str, dict[str, int]] = field(default_factory=dict)
+    parallel: frozenset[str] = frozenset()  # The generated languages whose sentences are the same trees.
 
     @property
     def measure(self) -> str:
@@ -103,7 +104,8 @@ def read_perplexity(tables: Tables, design: Design) -> list[Measured]:
             by_seed = {measure: values[rows] for measure, values in columns.items()}
             cells[cell] = Losses(seeds_of(by_seed["seed"]), by_seed, bool(exact[rows].all()))
         lengths = {} if _is_generated(part) else _lengths(part)
-        sets.append(Measured(str(name), cells, _share_tokens(part, design), texts[str(name)], lengths))
+        one_tokenizer, parallel = _share_tokens(part, design), frozenset(design.parallel)
+        sets.append(Measured(str(name), cells, one_tokenizer, texts[str(name)], lengths, parallel))
     return sets
 
 

@@ -25,6 +25,8 @@ _NAMES = {
     "question",
     "cell",
     "region",
+    "easiest",
+    "hardest",
 }
 
 

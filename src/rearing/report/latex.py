@@ -31,6 +31,7 @@ _ESCAPES = str.maketrans(
         "`": r"\textasciigrave{}",
         "–": "--",
         "−": "$-$",
+        "×": r"$\times$",
         "≤": r"$\leq$",
         "†": r"\dag{}",
         "\u00a0": "~",

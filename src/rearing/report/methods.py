@@ -36,6 +36,7 @@ def methods(manifest: dict[str, Any], tables: Tables, design: Design) -> str:
     if len(done) < len(runs):
         sentences.append(f"Of the {len(runs):,} runs, {len(runs) - len(done):,} did not finish.")
     sentences += _statistics(tables)
+    sentences += _switches(tables)
     sentences += _questions(tables, design)
     sentences += _corpus_luck(tables, design)
     return " ".join(sentences)
@@ -158,6 +159,16 @@ def _statistics(tables: Tables) -> Iterator[str]:
         yield "The p-values of contrasts were corrected for multiple comparisons by Holm's method."
 
 
+def _switches(tables: Tables) -> Iterator[str]:
+    effects = table(tables, "switch_effects")
+    if effects["p"].notna().any():
+        yield (
+            f"On {listing(effects['set'].unique())}, each switch and each pair of switches had a quasi-F "
+            "test on the sentences' losses, with random slopes by seed and by sentence, and Holm's "
+            "correction within each model and set."
+        )
+
+
 def _questions(tables: Tables, design: Design) -> Iterator[str]:
     """Those that the study lists. Contrasts that stand in for them are described above."""
     answers = table(tables, "answers")
@@ -170,7 +181,15 @@ def _questions(tables: Tables, design: Design) -> Iterator[str]:
         yield f"Of these, {len(answers) - len(tested):,} could not be tested."
     aligned = [question["name"] for question in design.questions if question["alignment"]]
     is_alignment = tested["question"].isin(aligned)
-    if not is_alignment.all():
+    spreads = [question["name"] for question in design.questions if question.get("spread")]
+    is_spread = tested["question"].isin(spreads)
+    if is_spread.any():
+        yield (
+            "A spread was the standard deviation of the conditions' losses, less the noise of seeds and "
+            "sentences. One had a quasi-F test with Greenhouse and Geisser's correction. Its interval, like "
+            "any comparison of spreads, came from simulated values that fit the data."
+        )
+    if not (is_alignment | is_spread).all():
         yield "A question was a weighted sum of means or slopes, and had a two-sided t test."
     if (tested["outcome"].isin(LOSSES) & tested["items"].gt(0)).any():
         yield "Where a question took a loss by sentence, its interval counts the sample of sentences too."

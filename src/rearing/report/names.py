@@ -5,7 +5,7 @@ from dataclasses import replace
 from rearing.analysis.design import Design
 from rearing.analysis.tables import Tables, covariates
 
-_CONDITION_COLUMNS = ["condition", "a", "b", "baseline"]
+_CONDITION_COLUMNS = ["condition", "a", "b", "baseline", "easiest", "hardest"]
 
 
 def language_names(tables: Tables, design: Design) -> dict[str, str]:
@@ -63,6 +63,7 @@ def with_names(tables: Tables, design: Design) -> tuple[Tables, Design]:
         contrasts=list(map(each, design.contrasts)),
         questions=questions,
         figures=figures,
+        parallel=each(design.parallel),
         lines={one(condition): lines for condition, lines in design.lines.items()},
         phases={one(condition): phases for condition, phases in design.phases.items()},
     )

@@ -22,6 +22,7 @@ from rearing.report.sections import (
     phases,
     regions,
     scores,
+    switches,
     tests,
     training,
 )
@@ -35,6 +36,7 @@ EXPLORATORY = {
     "Scores": scores.mean_scores,
     "Ratings": scores.ratings,
     "Perplexity": means.perplexity,
+    "Switches": switches.switches,
     "Alignment": covariates.alignment,
     "Regression": covariates.regression,
     "Phases": phases.phases,
@@ -69,7 +71,8 @@ def write_report(
     writers = {**EXPLORATORY, **RECORD}
     order = list(writers)
     if table(tables, "perplexity")["floor"].notna().any():  # for generated languages it is the main measure
-        order.insert(0, order.pop(order.index("Perplexity")))
+        for title in ("Switches", "Perplexity"):
+            order.insert(0, order.pop(order.index(title)))
     sections = {title: latex.add_each(writers[title](tables, design, gallery)) for title in order}
     notes = list(notes)
     if gallery.missing_glyphs:

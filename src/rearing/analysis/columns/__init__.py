@@ -8,8 +8,9 @@ from rearing.analysis.columns.answers import ANSWERS
 from rearing.analysis.columns.close_up import CLOSE_UP
 from rearing.analysis.columns.derived import DERIVED
 from rearing.analysis.columns.raw import RAW
+from rearing.analysis.columns.switches import SWITCHES
 
-TABLES = {**ANSWERS, **RAW, **DERIVED, **CLOSE_UP}
+TABLES = {**ANSWERS, **RAW, **DERIVED, **SWITCHES, **CLOSE_UP}
 
 
 def check_columns(name: str, frame: pd.DataFrame) -> None:

@@ -31,7 +31,7 @@ ANSWERS = {
             **_CELL,
             "weight": "its weight in the question",
             "dose": "in a slope or an alignment, its condition's covariate",
-            "mean": "its outcome, or in a regression its slope",
+            "mean": "its outcome, in a regression its slope, and under `spread` its spread",
         },
         {
             "chance": "the accuracy of guessing",

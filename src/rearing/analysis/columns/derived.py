@@ -63,6 +63,16 @@ DERIVED = {
         f"condition model {_MEAN} chance",
         {**_ACCURACY, "sweep": "the name of what is swept", "value": "its value in this condition"},
     ),
+    "least_doses": Declared(
+        "sweep, model and test",
+        "model test",
+        {
+            "sweep": "the name of what is swept",
+            "line": "the conditions' name, with the values of any other sweep filled in",
+            "least": "the lowest value at which, and at all above which, the interval is above chance",
+            "highest": "the highest value that was tried",
+        },
+    ),
     "accuracy_steps": Declared(
         "condition, model, test and update whose weights were kept",
         f"condition model {_MEAN} chance",

@@ -22,6 +22,26 @@ def by_sweep(tables: Tables, means: pd.DataFrame, design: Design) -> tuple[pd.Da
     return stack(parts), reasons
 
 
+def least_doses(swept: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The table `least_doses`, from the table `accuracy_sweeps`.
+
+    The values are tried from the highest down, and the first that fails ends the search. So one false finding
+    is no likelier than in a single test, however many values there are.
+    """
+    if swept.empty:
+        return pd.DataFrame()
+    named = zip(swept["condition"], swept["sweep"], strict=True)
+    swept = swept.assign(line=[design.lines.get(name, {}).get(sweep, "") for name, sweep in named])
+    keys, rows = ["sweep", "line", "model", "test"], []
+    for names, own in swept.groupby(keys, sort=False):
+        if own["low"].notna().all() and own["value"].nunique() > 1:
+            failed = own["value"][~(own["low"] > own["chance"])]
+            passed = own["value"][own["value"] > failed.max()] if len(failed) else own["value"]
+            figures = {"least": passed.min(), "highest": own["value"].max()}
+            rows.append({**dict(zip(keys, names, strict=True)), **figures})
+    return pd.DataFrame(rows)
+
+
 def by_update(tables: Tables, design: Design) -> pd.DataFrame:
     """The table `accuracy_steps`. Each row averages the seeds that have weights from that update."""
     parts = []

@@ -30,7 +30,7 @@ def questions_of(tables: Tables, design: Design) -> list[Question]:
 
 def tests_read_closely(design: Design) -> dict[str, set[str]]:
     """By the name of a table of variants or of sentences, the tests whose rows in it the questions need."""
-    needed: dict[str, set[str]] = {}
+    needed: dict[str, set[str]] = {"losses": set(design.effects)} if design.effects else {}
     for question in map(Question.from_plain, design.questions):
         for term, _ in question.terms:
             if question.by_sentence or question.formula or term.rival:
@@ -89,7 +89,7 @@ def _row(found: Evaluated) -> dict[str, Any]:
 def _as_one_family(found: list[Evaluated]) -> list[dict[str, Any]]:
     p = np.array([one.total.figure.p for one in found])
     bounded = np.array([one.question.negligible is not None for one in found])
-    p_small = np.array([_p_negligible(one.total.figure, one.question.negligible) for one in found])
+    p_small = np.array([_p_negligible(one) for one in found])
     p_small[bounded] = _holm_of_all(p_small[bounded])
     rows = []
     for one, corrected, small in zip(found, _holm_of_all(p), p_small, strict=True):
@@ -108,10 +108,13 @@ def _holm_of_all(p: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(p), np.nan, holm(np.nan_to_num(p, nan=1.0)))
 
 
-def _p_negligible(figure: Estimate, bound: float | None) -> float:
-    """The larger p-value of two one-sided tests: that the effect is under `bound`, and over `-bound`."""
+def _p_negligible(found: Evaluated) -> float:
+    """The larger p-value of two one-sided tests: that the effect is under its bound, and over minus that."""
+    figure, bound = found.total.figure, found.question.negligible
     if bound is None or np.isnan(figure.p):
         return np.nan
+    if found.spread:
+        return found.spread.p_under(bound)
     return float(special.stdtr(figure.df, (abs(figure.estimate) - bound) / figure.se))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rearing.analysis.design import Design
 from rearing.analysis.estimates.intervals import TINY, Estimate
-from rearing.analysis.estimates.pairing import NOTHING_DRAWN, Seeds, rows_for, shared_seeds
+from rearing.analysis.estimates.pairing import NEEDS_REDRAW, NOTHING_DRAWN, Seeds, rows_for, shared_seeds
 from rearing.analysis.items.accuracy import OTHER_METRIC
 from rearing.analysis.items.scores import OTHER_TOKENIZER
 from rearing.analysis.perplexity import BITS_PER_BYTE, EXCESS, Measured
@@ -21,9 +21,10 @@ from rearing.analysis.questions.loss_outcomes import LossOutcomes
 from rearing.analysis.questions.question import LOSSES, Cell, Question, Term, Unanswerable
 from rearing.analysis.questions.ranks import rank_correlation, weakest_found
 from rearing.analysis.questions.rows import Rows
+from rearing.analysis.switches.sentences import read_sentences
+from rearing.analysis.switches.spread import Spread, spread_of, weighted_sum
 from rearing.analysis.tables import Tables, covariates
 
-NEEDS_REDRAW = "a verdict on a model without seeds takes `redraw: true` under `corpus`"
 SHARE = "share"  # The unit of an accuracy.
 Row = dict[str, object]
 
@@ -40,6 +41,7 @@ class Evaluated:
     seeds: list[Row] = field(default_factory=list)
     items: list[pd.DataFrame] = field(default_factory=list)
     smallest_rho: float = np.nan  # of an alignment
+    spread: Spread | None = None  # of a question about one
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,31 @@ class Evaluator:
             grid = losses.grid(term)
             return _Read(grid, grid)
 
-        self._add_up(found, [[read(term) for term, _ in cell.terms()] for cell in question.cells])
+        if question.spread:
+            self._of_spreads(found, losses)
+        else:
+            self._add_up(found, [[read(term) for term, _ in cell.terms()] for cell in question.cells])
         for cell, row in zip(question.cells, found.cells, strict=True):
             row["floor"] = np.mean([losses.floor(term) for term, _ in cell.terms()])
             row["floor_exact"] = all(losses.floor_is_exact(term) for term, _ in cell.terms())
         if obstacle := losses.obstacle():
             _withhold_verdict(found, obstacle)
         _amend(found, found.total.figure.noting(losses.note()))
+
+    def _of_spreads(self, found: Evaluated, losses: LossOutcomes) -> None:
+        question = found.question
+        read = [read_sentences(losses, cell) for cell in question.cells]
+        spreads = [spread_of(one.values, one.seeds is not None, place) for place, one in enumerate(read)]
+        for cell, label, spread in zip(question.cells, labels(question), spreads, strict=True):
+            _describe(found, cell, label, Total(spread.figure, None, None, np.empty(0)), bounded=False)
+        found.spread = weighted_sum(spreads, [cell.weight for cell in question.cells])
+        seeds = min((one.seeds for one in read if one.seeds), key=len, default=None)
+        sentences = min(one.values.shape[2] for one in read)
+        found.total = Total(found.spread.figure, None, seeds, np.empty(0), sentences, sentences)
+        if any(one.seeds is None for one in read):
+            _withhold_verdict(found, NEEDS_REDRAW)
+        elif question.copied_models(self._design):
+            _withhold_verdict(found, NOTHING_DRAWN)
 
     def _add_up(self, found: Evaluated, read: list[list[_Read]]) -> None:
         """`read` has the terms of each cell."""

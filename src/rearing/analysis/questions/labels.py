@@ -11,6 +11,7 @@ _LEADS = {
     "group": "where ",
     "model": "with ",
     "condition": "in ",
+    "switches": "where ",
     "phase": "",
     "step": "",
 }
@@ -18,7 +19,9 @@ _LEADS = {
 
 def labels(question: Question) -> list[str]:
     """A short name for each cell, of only what differs between them."""
-    differing = _differing(question) or ["condition" if question.conditions else "model"]
+    differing = _differing(question) or [
+        "model" if question.spread else "condition" if question.conditions else "model"
+    ]
     return [", ".join(filter(None, map(_parts(cell, differing).get, differing))) for cell in question.cells]
 
 
@@ -39,7 +42,13 @@ def setting(question: Question, design: Design) -> str:
         unsaid.append("model")
     if len(design.conditions) == 1:
         unsaid.append("condition")
-    return _phrase(_parts(question.cells[0], []), [name for name in _LEADS if name not in unsaid])
+    over = ""
+    if (question.spread and "condition" not in unsaid) or question.switches:
+        unsaid.append("condition")
+        some = len(question.conditions) < len(design.conditions)
+        over = f" over {len(question.conditions)} {'of the ' * some}conditions" * (some or question.spread)
+    shared = _phrase(_parts(question.cells[0], []), [name for name in _LEADS if name not in unsaid])
+    return f"{shared}{over}".strip()
 
 
 def _differing(question: Question) -> list[str]:
@@ -60,7 +69,8 @@ def _parts(cell: Cell, differing: list[str]) -> dict[str, str]:
         "rival": cell.rival or ("the best bad variant" if "rival" in differing else ""),
         "group": group_words(cell.where),
         "model": _names(cell.models, "models"),
-        "condition": _names(cell.conditions, "conditions"),
+        "condition": "" if cell.named else _names(cell.conditions, "conditions"),
+        "switches": cell.named,
         "phase": f"after phase {cell.phase}" if cell.phase else last_phase,
         "step": steps[cell.step] if cell.step in steps else f"at update {int(cell.step):,}",
     }

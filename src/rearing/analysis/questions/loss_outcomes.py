@@ -121,10 +121,14 @@ class LossOutcomes:
             tokens = self._lengths(reference, "tokens")
             lengths = tokens * self._measured(term).lengths[BITS_PER_BYTE][reference.condition] / tokens.sum()
         nats = nats.on(nats.items.intersection(lengths.index, sort=False))
-        is_shared = not term.condition or (self._measured(term).lengths and not self._differ(term.test))
+        is_shared = not term.condition or (self._has_shared_sentences(term) and not self._differ(term.test))
         return replace(nats, sample=(term.test, "" if is_shared else term.condition)), lengths[
             nats.items
         ].to_numpy()
+
+    def _has_shared_sentences(self, term: Term) -> bool:
+        measured = self._measured(term)
+        return bool(measured.lengths) or term.condition in measured.parallel
 
     def _lengths(self, term: Term, column: str) -> pd.Series:
         rows = self._rows.of("losses", term).drop_duplicates("item")

@@ -42,6 +42,7 @@ class Cell:
     dose: float | None = None  # in a slope or an alignment, the condition's covariate
     side: int = 0  # In a slope, the cells of one side make one line,
     side_weight: float = 1.0  # and this is the weight of that line's slope.
+    named: str = ""  # what its conditions have in common, such as "base order is 1"
 
     def terms(self, weight: float = 1.0) -> list[tuple[Term, float]]:
         """All that it averages, which share `weight` equally."""
@@ -71,6 +72,9 @@ class Question:
     slope: str = ""  # the covariate that gave the cells their weights
     log_scale: bool = False
     alignment: str = ""  # the covariate whose ranks are correlated with the cells'
+    switches: list[str] = field(default_factory=list)  # whose effect or interaction gave the cells
+    confounded: str = ""  # a caution, if other switches enter that effect
+    spread: bool = False  # whether a cell's figure is the standard deviation over its conditions
     by_sentence: bool = False  # whether a loss counts the sample of sentences too
     negligible: float | None = None
     expect: str = ""  # `higher` or `lower`, if the question is worded so that one of them means yes
@@ -118,6 +122,8 @@ class Question:
 
     def sets_conditions_apart(self, models: Collection[str]) -> bool:
         """Whether, for one of these models, it subtracts one condition from another."""
+        if self.spread and set(models) & set(self.models):
+            return True
         for model in models:
             own = [(term.condition, weight) for term, weight in self.terms if term.model == model]
             added = {condition for condition, weight in own if weight > 0}

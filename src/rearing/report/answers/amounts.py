@@ -21,6 +21,8 @@ def noun(question: Question, outcome: str) -> str:
     """What is measured. `outcome` is the column of that name in `answers`."""
     if outcome == "preference":
         return f"the preference for {question.first_variant}"
+    if question.spread:
+        return f"the spread of {_NOUNS[outcome]}"
     if question.of_prediction:
         return "the margin by which the prediction holds"
     return _NOUNS[outcome]
@@ -30,7 +32,7 @@ def axis_name(question: Question, outcome: str, unit: str) -> str:
     """The same for the axis of a figure, with its unit."""
     short = {"excess": "loss over the floor"}
     name = f"preference for {question.first_variant}" if outcome == "preference" else outcome
-    return f"{short.get(outcome, name)}, {'%' if unit == SHARE else unit}"
+    return f"{'spread of ' * question.spread}{short.get(outcome, name)}, {'%' if unit == SHARE else unit}"
 
 
 @dataclass(frozen=True)

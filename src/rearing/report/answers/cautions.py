@@ -30,11 +30,13 @@ def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables
     return [
         *_untaught(runs),
         *_behind_the_trigram(question, runs, tables),
+        *filter(None, [question.confounded]),
         *_level(question, answer, trained),
         *_unequal_chance(question, cells),
         *_ties(answer, cells),
         *_unseen_words(question, tables),
         *_floors(answer, cells),
+        *_spread_over_bounds(question, answer, cells),
         *_precisions(runs),
         *_still_improving(question, answer, runs),
     ]
@@ -158,6 +160,11 @@ def _floors(answer: Any, cells: pd.DataFrame) -> Iterator[str]:
         yield f"The floors differ ({span(floors, three)} nats a token), and some are only upper bounds."
 
 
+def _spread_over_bounds(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str]:
+    if question.spread and answer.outcome == "excess" and not flags(cells["floor_exact"]).all():
+        yield "The floors are only upper bounds, so the spread includes any difference in their slack."
+
+
 def _precisions(runs: pd.DataFrame) -> Iterator[str]:
     used = runs["precision"].dropna().astype(str).str.split(", then ").explode()
     if len(kinds := sorted(set(used) - {""})) > 1:
@@ -169,7 +176,8 @@ def _still_improving(question: Question, answer: Any, runs: pd.DataFrame) -> Ite
     improving = int(flags(fits["still_improving"]).sum())
     at_the_end = [cell for cell in question.cells if cell.step == END]
     # That one model has learned something is no less true if it would have learned more.
-    bears = len(at_the_end) > 1 or (at_the_end and answer.verdict.startswith(("unclear", "no effect")))
+    bears = question.spread or len(at_the_end) > 1
+    bears = bears or bool(at_the_end and answer.verdict.startswith(("unclear", "no effect")))
     if bears and improving > len(fits) / 2:
         yield (
             f"Training ended while {'every run was' if improving == len(fits) else 'most runs were'} still "

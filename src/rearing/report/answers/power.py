@@ -57,6 +57,8 @@ def _why_no_forecast(answer: Any) -> str:
         return "It takes two finished seeds to tell how much seeds vary."
     if answer.note:
         return f"There is nothing to forecast from: {answer.note}."
+    if answer.items:
+        return "A spread has no forecast. Its interval says how large it may be."
     return "An alignment's power depends on its switches, and hardly on seeds."
 
 

@@ -1,5 +1,6 @@
 """An answer in plain words."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from rearing.analysis.questions.answers import NEGLIGIBLE
 from rearing.analysis.questions.evaluate import SHARE
 from rearing.analysis.questions.labels import labels, places, setting
 from rearing.analysis.questions.question import LOSSES, Question
+from rearing.analysis.switches.terms import in_words as switch_words
 from rearing.report.answers.amounts import Amounts, noun
 from rearing.report.answers.cautions import held_down_by_ties
 from rearing.report.wording import count, listing, p_value, percent, two
@@ -31,6 +33,8 @@ def in_words(question: Question, answer: Any, cells: pd.DataFrame, design: Desig
     else:
         sentences.append(_finding(question, answer, what, cells, amounts))
         sentences += _levels(question, answer, cells, amounts)
+    if question.spread:
+        sentences.append("a spread is the standard deviation over the conditions, less what noise adds to it")
     sentences += _limits(question, answer, amounts, design)
     return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
 
@@ -67,6 +71,8 @@ def _short_answer(question: Question, answer: Any) -> str:
         return "yes" if verdict == question.expect else "no, the reverse"
     if question.against == "chance" and min(_weights(question)) >= 0:
         return "above chance" if verdict == "higher" else "below chance"
+    if question.spread and len(question.cells) == 1:
+        return "they differ"
     if _is_one_slope(question):
         return "it rises" if verdict == "higher" else "it falls"
     return verdict
@@ -104,6 +110,10 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
         if answer.estimate == 0:
             return f"{what} is the same {first} as {second} {turned}"
         return f"{what} is {size} {side} {first} than {second} {turned}"
+    if question.switches and _weights(question) == _INTERACTION and not question.value:
+        first, second = _places_of_an_effect(question)
+        effect = f"the effect of {switch_words(question.switches[:1])} (1 less 0) on {what}"
+        return f"{effect} is {size} {side} {first} than {second} {turned}"
     names = [label or "all items" for label in labels(question)]
     if _weights(question) == _INTERACTION and not question.value:
         gaps = f"({names[0]}) − ({names[1]})", f"({names[2]}) − ({names[3]})"
@@ -115,7 +125,7 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
         if question.against == "chance":
             return f"{what} is {own}, where chance is {value}. That is {size} {side} chance {turned}"
         return f"{what} is {own}, which is {size} {side} {value} {turned}"
-    signed = f"{amounts.size(answer.estimate, signed=True)} {_basis(answer, amounts)}"
+    signed = f"{amounts.size(answer.estimate, signed=not question.spread)} {_basis(answer, amounts)}"
     less = f", less {amounts.bare(question.value)}," if question.value else ""
     if _weights(question) == [1]:
         return f"{what.rstrip(',') if less else what}{less} is {signed}"
@@ -124,6 +134,13 @@ def _finding(question: Question, answer: Any, what: str, cells: pd.DataFrame, am
         for weight, name in zip(_weights(question), names, strict=True)
     ]
     return f"in {what.rstrip(',')}, the sum of {listing(weighted, 6)}{less} is {signed}"
+
+
+def _places_of_an_effect(question: Question) -> list[str]:
+    """Where the first switch's effect is compared: under another switch, or on two sides."""
+    if len(question.switches) == 2:
+        return [f"where {switch_words(question.switches[1:])} is 1", "where it is 0"]
+    return places(replace(question, cells=question.cells[::2]))
 
 
 def _averaged(question: Question, where: list[str], sign: int) -> str:
@@ -170,7 +187,7 @@ def _alignment(question: Question, answer: Any, what: str) -> str:
 
 def _levels(question: Question, answer: Any, cells: pd.DataFrame, amounts: Amounts) -> list[str]:
     """Each cell's own figure, and its accuracy if that is not the outcome."""
-    if len(cells) > _MOST_LEVELS:
+    if len(cells) > (2 if question.switches else _MOST_LEVELS):
         return []
     where, said = [place or "on all items" for place in places(question)], []
     known = cells.reindex(columns=["chance", "accuracy", "r"])

@@ -47,6 +47,7 @@ def _figure(said: Said, tables: Tables, gallery: Gallery) -> Picture | None:
     scale = 100 if answer.unit == SHARE else 1
     is_accuracy = answer.unit == SHARE and not question.regress
     has_floor = answer.outcome == "loss" and answer.unit == "nats a token" and not question.regress
+    has_floor = has_floor and not question.spread
     cells = cells.assign(
         label=cells["label"].mask(cells["label"].eq(""), "all items"),
         value=cells["mean"] * scale,
@@ -85,12 +86,13 @@ def _figure(said: Said, tables: Tables, gallery: Gallery) -> Picture | None:
         chance = " The upper dashed line is chance." if cells["chance"].nunique() == 1 else ""
         caption = f"The line is fitted by least squares.{dots}{bars}{chance}{band}"
         return gallery.add(name, caption, figures.over_doses, cells, seeds, across, axis, effect)
+    figure = "spread" if question.spread else "mean"
     if [cell.weight for cell in question.cells] == [1]:
         cells["reference"] = question.value * scale
         against = "chance" if question.against == "chance" else ""
-        caption = f"The diamond is the mean.{dots}{bars}{band}"
+        caption = f"The diamond is the {figure}.{dots}{bars}{band}"
         return gallery.add(name, caption, figures.one_cell, cells, seeds, axis, effect, against)
-    caption = f"Above, each mean. Below, the estimate, which is filled if it is clear.{dots}{bars}{band}"
+    caption = f"Above, each {figure}. Below, the estimate, which is filled if it is clear.{dots}{bars}{band}"
     if cells["floor"].notna().any():
         caption += " An orange tick is the floor."
     if len(cells) > 2:

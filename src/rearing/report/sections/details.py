@@ -48,6 +48,25 @@ def sweeps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
         yield heading(f"Accuracy against {name}")
         yield gallery.add(f"sweep-{name}", caption, plots.trend, drawn, name, AXIS, in_percent(marks))
         yield _listed(f"Accuracy at each value of {name}", swept, {"value": ("value", wording.number(",g"))})
+        yield from _least_doses(tables, str(name))
+
+
+def _least_doses(tables: Tables, sweep: str) -> Iterator[Block]:
+    doses = table(tables, "least_doses")
+    doses = doses[doses["sweep"].eq(sweep)]
+    if doses.empty:
+        return
+    show = wording.number(",g")
+    cells = [
+        show(row.least) if pd.notna(row.least) else f"not at {show(row.highest)}"
+        for row in doses.itertuples()
+    ]
+    keys = ["line", "model"] if doses["line"].nunique() > 1 else ["model"]
+    footnote = (
+        "From that value up, every 95% interval is above chance. With more seeds or items, less may do."
+    )
+    caption = f"The least {sweep} at which each model is clearly above chance"
+    yield grid(caption, results.spread(doses.assign(cell=cells), keys, "test"), footnote=footnote)
 
 
 def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:

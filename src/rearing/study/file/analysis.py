@@ -30,6 +30,7 @@ class Analysis(Strict):
     covariates: str | None = None
     wals: Wals | None = None
     switches: OneOrMore[str] | None = None
+    effects: OneOrMore[str] | None = None
     alignment: str | None = None
     within: str | None = None
     regression: Annotated[

@@ -11,6 +11,7 @@ from pydantic import (
     model_validator,
 )
 
+from rearing.analysis.switches.terms import MOST_SWITCHES
 from rearing.errors import choices
 from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.scoring.items.settings import Column, Where
@@ -91,6 +92,8 @@ class Asked(Place):
     slope: str | None = None
     scale: Literal["linear", "log"] | None = None
     alignment: str | None = None
+    switch: OneOrMore[str] = []  # One for its effect, or several for their interaction.
+    spread: bool = False
     negligible: PositiveFloat | None = None
     expect: Literal["higher", "lower"] | None = None
 
@@ -114,6 +117,18 @@ class Asked(Place):
             for key in ("compare", "weights", "against", "regress", "slope", "negligible", "expect"):
                 if getattr(self, key) is not None:
                     raise ValueError(f"an `alignment` is a question of its own, and takes no `{key}`.")
+        if len(set(self.switch)) < len(self.switch) or len(self.switch) > MOST_SWITCHES:
+            raise ValueError(f"name one `switch`, or up to {MOST_SWITCHES} different ones that interact.")
+        barred = {
+            "switch": ["slope", "alignment"],
+            "spread": ["switch", "slope", "alignment", "regress", "against"],
+        }
+        for kind, keys in barred.items():
+            for key in keys:
+                if getattr(self, kind) and getattr(self, key):
+                    raise ValueError(
+                        f"a question about a `{kind}` takes no `{key}`. Remove one, or ask apart."
+                    )
         return self
 
     @property

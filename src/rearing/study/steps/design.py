@@ -55,6 +55,7 @@ def plan_design(
         alignment=asked.alignment,
         within=asked.within,
         regression=formula,
+        parallel=_parallel(corpora),
         cluster=(asked.regression or Regression()).cluster,
         sweeps=[name for name in covariates.select_dtypes("number") if name in swept_names],
         lines={condition: made.lines for condition, made in swept.items() if made.lines},
@@ -73,6 +74,12 @@ def plan_design(
         model_wording=model_wording,
     )
     plan.design = asdict(design)
+
+
+def _parallel(corpora: Corpora) -> list[str]:
+    """The conditions whose languages are parallel. Whether two are of one sample shows in their sets' ids."""
+    languages = {name: phases[-1].recipe.unedited.language for name, phases in corpora.conditions.items()}
+    return [name for name, lexicon in languages.items() if lexicon and lexicon.parallel]
 
 
 def _check_covariates(scope: Scope, asked: Analysis, covariates: pd.DataFrame, switches: list[str]) -> None:

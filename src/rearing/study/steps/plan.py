@@ -13,7 +13,7 @@ from rearing.study.file.recipes import Corpora
 from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import plan_design
 from rearing.study.steps.questions.offer import Offer
-from rearing.study.steps.questions.plan import plan_questions
+from rearing.study.steps.questions.plan import plan_effects, plan_questions
 from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
 from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
@@ -66,7 +66,9 @@ def make_plan(study: Study) -> Plan:
     plan_design(
         plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording, planned.undrawn
     )
-    plan_questions(scope, file.questions, Offer(plan, corpora, networks, tests))
+    offer = Offer(plan, corpora, networks, tests)
+    plan_questions(scope, file.questions, offer)
+    plan_effects(scope, file.analysis.effects, offer)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
     _warn_of_unused_keys(study, plan)
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)

@@ -12,6 +12,7 @@ from rearing.errors import choices
 from rearing.inputs.references import Scope
 from rearing.study.file.questions import Asked, Side
 from rearing.study.steps.questions.offer import VALIDATION, Offer
+from rearing.study.steps.questions.switches import by_switches
 
 MAX_TERMS = 10_000  # Conditions × models × tests, in one question.
 
@@ -40,6 +41,14 @@ def read_cells(scope: Scope, asked: Asked, offer: Offer) -> list[Cell]:
     if asked.slope or asked.alignment:
         lines = [replace(cell, side=index, side_weight=cell.weight) for index, cell in enumerate(cells)]
         cells = [one for line in lines for one in _by_dose(scope, asked, line, offer)]
+    if asked.switch:
+        if len({tuple(cell.conditions) for cell in cells}) > 1:
+            raise scope.error(
+                "all sides of a question about a `switch` have the same conditions. To ask whether its "
+                "effect depends on another switch, list both."
+            )
+        own = scope.within("switch")
+        cells = [one for cell in cells for one in by_switches(own, asked.switch, cell, offer)]
     if sum(len(cell.conditions) * len(cell.models) * len(cell.tests) for cell in cells) > MAX_TERMS:
         raise scope.error(f"the question has over the limit of {MAX_TERMS:,} conditions × models × tests.")
     return cells
@@ -118,13 +127,14 @@ def _unnamed_conditions(scope: Scope, asked: Asked, offer: Offer) -> list[str]:
     conditions = offer.design.conditions
     sides = [side for side, _ in asked.sides]
     are_models = all(side.model or side.name in _names(offer)["model"] for side in sides)
-    if asked.slope or asked.alignment or (are_models and not any(side.condition for side in sides)):
+    over_all = asked.slope or asked.alignment or asked.switch or asked.spread
+    if over_all or (are_models and not any(side.condition for side in sides)):
         return conditions
     return _only(scope, "condition", conditions)
 
 
 def _unnamed_test(scope: Scope, asked: Asked, offer: Offer) -> list[str]:
-    if asked.outcome not in ("loss", "excess") and (offer.plan.tests or asked.outcome):
+    if asked.outcome not in ("loss", "excess") and not asked.spread and (offer.plan.tests or asked.outcome):
         return _only(scope, "test", list(offer.plan.tests))
     if not offer.users_sets and VALIDATION in offer.sets:
         return [VALIDATION]

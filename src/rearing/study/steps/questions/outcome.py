@@ -25,6 +25,8 @@ def with_outcome(scope: Scope, asked: Asked, name: str, cells: list[Cell], offer
         slope=asked.slope or "",
         log_scale=asked.scale == "log",
         alignment=asked.alignment or "",
+        switches=asked.switch,
+        spread=asked.spread,
         negligible=asked.negligible,
         expect=asked.expect or "",
     )
@@ -50,7 +52,10 @@ def _of_loss(scope: Scope, question: Question, offer: Offer) -> Question:
             f"only a grammar's own sets have a floor, and '{given_texts[0]}' is none.", "outcome"
         )
     steps = {cell.step for cell in question.cells}
-    if question.regress or set(question.tests) & set(offer.users_sets):
+    are_parallel = set(question.conditions) <= set(offer.design.parallel) and not given_texts
+    # Each language's own sample of sentences would otherwise pass for an effect of its switches.
+    by_switch = question.switches or question.spread
+    if question.regress or by_switch or are_parallel or set(question.tests) & set(offer.users_sets):
         return replace(question, by_sentence=True)
     if question.tests == [VALIDATION] and AREA in steps and steps <= {AREA, END}:
         return question
@@ -105,6 +110,8 @@ def _of_items(scope: Scope, question: Question, offer: Offer) -> Question:
 
 def with_value(scope: Scope, against: str | None, question: Question, offer: Offer) -> Question:
     """The question with what it is set against. Left out, that is chance for one accuracy, or zero."""
+    if question.spread:
+        return question
     is_level = abs(sum(cell.weight for cell in question.cells)) > _NOTHING * _largest(question)
     if is_level and abs(sum(_weights(question))) < _NEARLY_NOTHING * sum(map(abs, _weights(question))):
         raise scope.error(

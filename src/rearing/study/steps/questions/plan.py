@@ -1,7 +1,8 @@
 """Adding a study's questions to its plan."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import product
 
 from rearing.analysis.alignment import flips
 from rearing.analysis.design import ALPHA
@@ -15,6 +16,7 @@ from rearing.study.steps.questions.levels import with_levels
 from rearing.study.steps.questions.offer import VALIDATION, Offer
 from rearing.study.steps.questions.outcome import with_outcome, with_value
 from rearing.study.steps.questions.probe import Probe
+from rearing.study.steps.questions.switches import check_spread, sets_by_switch, with_confounds
 
 
 def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> None:
@@ -24,7 +26,10 @@ def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> No
         own = scope.within("questions", name)
         question = with_outcome(own, one, name, read_cells(own, one, offer), offer)
         question = with_value(own, one.against, question, offer)
+        if question.spread:
+            check_spread(own, question)
         check_question(own, question, offer)
+        question = with_confounds(own, question, offer)
         question = with_levels(own, one.reference, question, offer)
         _warn(own, question, len(asked), offer)
         if question.outcome not in LOSSES or question.by_sentence:
@@ -32,6 +37,14 @@ def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> No
                 _plan_probes(term, offer)
         questions.append(asdict(question))
     offer.plan.design["questions"] = questions
+
+
+def plan_effects(scope: Scope, asked: Sequence[str] | None, offer: Offer) -> None:
+    """Stores the sets that are analysed by switch, and has each run keep its loss on each sentence."""
+    sets = offer.plan.design["effects"] = sets_by_switch(scope.within("analysis", "effects"), asked, offer)
+    for condition, model, name in product(offer.design.conditions, offer.design.models, sets):
+        if (condition, model) in offer.runs:
+            _plan_probes(Term(condition, model, name, {}, END, None, ""), offer)
 
 
 def _warn(scope: Scope, question: Question, family_size: int, offer: Offer) -> None:
