@@ -97,8 +97,13 @@ class Ingredients:
         total = sum(part.share for part in origin.mix)
         shares: dict[Ingredient, float] = {}
         for index, part in enumerate(origin.mix):
-            assert part.source is not None
-            ingredient = self._only(part.source, scope.within("mix", index))
+            if part.source is not None:
+                ingredient = self._only(part.source, scope.within("mix", index))
+            elif self.corpus.source is not None:
+                ingredient = self._only(self.corpus.source, self.corpus_scope)
+            else:
+                fault = f"each part of a mixture needs one of the keys {', '.join(SOURCE_KEYS)}"
+                raise scope.error(f"{fault}, unless `corpus` has one. Add it.", "mix", index)
             if ingredient in shares:
                 raise scope.error("this source is in the mixture twice. Keep one.", "mix", index)
             if part.share:  # A sweep of shares may start at 0.

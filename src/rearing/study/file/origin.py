@@ -78,17 +78,9 @@ class WithSource(Strict):
 
 
 class Share(WithSource):
-    """One source of a mixture. Shares count against each other, so 3 and 1 are 75% and 25%."""
+    """One source of a mixture, or else the corpus's. Shares count against each other: 3 and 1 are 75:25."""
 
     share: float = Field(1, ge=0, le=MAX_TOKENS)
-
-    @model_validator(mode="after")
-    def _has_a_source(self) -> Self:
-        if self.source is None:
-            raise ValueError(
-                f"each part of a mixture needs one of the keys {', '.join(SOURCE_KEYS)}. Add it."
-            )
-        return self
 
 
 class Origin(WithSource):
