@@ -13,7 +13,7 @@ from rearing.report.figures import maps, plots
 from rearing.report.figures import rows as figures
 from rearing.report.figures.canvas import Gallery
 from rearing.report.figures.rows import MOST_LABELS
-from rearing.report.sections import contrasts, details
+from rearing.report.sections import contrast_map, contrasts, details
 from rearing.report.sections.shapes import (
     bars,
     first_few,
@@ -34,6 +34,7 @@ def accuracy(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block
     yield from _scores(tables, design, gallery, "accuracy")
     yield from _by_test(tables, design, gallery, "accuracy")
     yield from contrasts.section(tables, design, gallery, "accuracy")
+    yield from contrast_map.by_test(tables, gallery)
     yield from _by_condition(tables, design, gallery, "accuracy")
     yield from details.sweeps(tables, design, gallery)
     yield from details.steps(tables, design, gallery)
