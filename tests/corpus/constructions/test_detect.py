@@ -112,9 +112,17 @@ examples: {positive: It was eaten.}
     assert found == [{"verb": "broken"}]
 
 
+@pytest.fixture(scope="module")
+def annotators():
+    """By the annotations that they make. Loading a pipeline for each preset would take most of the time."""
+    return {}
+
+
 @pytest.mark.parametrize("name", presets("construction"))
-def test_presets_pass_their_examples(name, english_pipeline):
-    Detector(load_construction(locate("construction", name)), english_pipeline).check_examples()
+def test_presets_pass_their_examples(name, english_pipeline, annotators):
+    detector = Detector(load_construction(locate("construction", name)), english_pipeline)
+    detector.annotator = annotators.setdefault(detector.annotator.made, detector.annotator)
+    detector.check_examples()
 
 
 def test_the_manuals_examples_pass(detector, english_pipeline, tmp_path):

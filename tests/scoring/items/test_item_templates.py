@@ -210,6 +210,18 @@ def test_a_study_anywhere_names_a_preset_unless_it_has_a_file_of_that_name(tmp_p
         checked()
 
 
+def test_rearing_score_takes_a_preset(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    unigrams = ["-1\t<unk>", "-99\t<s>", "-1\t</s>", "-2\tto"]
+    Path("m.arpa").write_text(
+        "\n".join(["\\data\\", "ngram 1=4", "", "\\1-grams:", *unigrams, "", "\\end\\", ""])
+    )
+    status, out, _ = cli("score", "m.arpa", "datives", "--set", "count=3")
+    scores = [float(row["logprob"]) for row in csv.DictReader(io.StringIO(out))]
+    assert status == 0 and len(scores) == 6
+    assert scores[0] - scores[1] == pytest.approx(2 * math.log(10), abs=1e-4)  # The cost of "to".
+
+
 def test_the_shipped_items_are_what_their_columns_say(cli):
     def rows(name):
         return list(csv.DictReader(io.StringIO(cli("items", name, "--count", 300)[1])))

@@ -8,6 +8,7 @@
 description: >-
   All models of a seed read the same speech to and by children, and the same written text: the speech first, the speech
   last, or both mixed. Each phase has its own warm-up and decay, so the mixed condition has one where the others have two.
+  The items of the test "verbs" are model-written.
 
 corpus:
   text:                            # the written text
@@ -41,7 +42,7 @@ tests:
   determiners: {items: "data:blimp/determiner_noun_agreement_1.jsonl"}
   reflexives: {items: "data:blimp/anaphor_number_agreement.jsonl"}
   passives: {items: ["data:blimp/passive_1.jsonl", "data:blimp/passive_2.jsonl"]}
-  verbs: {items: verb-agreement, count: 1600, where: {distance: {among: adjacent}}}    # model-written
+  verbs: {items: verb-agreement, count: 1600, where: {distance: {among: adjacent}}}
 
 questions:
   first-or-mixed:

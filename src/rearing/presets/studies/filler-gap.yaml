@@ -1,11 +1,12 @@
 # How much exposure makes a filler raise the expectation of a gap? Needs data.
 #
-# After the 2 x 2 of Wilcox et al. (2018), who tested large models and did not edit their text. The items and the injected
-# sentences are model-written. Read the items with: rearing items filler-gap
+# After the 2 x 2 of Wilcox et al. (2018), who tested large models and did not edit their text.
+# Read the items with: rearing items filler-gap
 # First: rearing data get babylm. Or use any English text, with --set corpus.text=PATH.
 description: >-
   The text loses its sentences with a filler and a gap, as far as a parser finds them, and gains a dose of embedded
   questions such as "She asked what the king took from the table". One condition keeps the natural sentences.
+  The injected sentences and the test items are model-written.
 
 corpus:
   text: data:babylm/babylm_10M

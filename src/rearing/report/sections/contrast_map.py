@@ -34,7 +34,7 @@ def by_test(tables: Tables, gallery: Gallery) -> Iterator[Block]:
         label=labels,
         column=contrasts["test"],
         shade=100 * contrasts["estimate"],
-        text=contrasts["estimate"].map(wording.number("+z.0f", 100)) + stars,
+        text=contrasts["estimate"].map(wording.points) + stars,
     )
     drawn, models = first_few(
         drawn.drop_duplicates(["panel", "label", "column"]), "panel", MOST_MODELS, "models"
