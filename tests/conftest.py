@@ -59,6 +59,11 @@ def distilgpt2():
     return _downloaded("distilbert/distilgpt2")
 
 
+@pytest.fixture(scope="session")
+def distilbert():
+    return _downloaded("distilbert/distilbert-base-uncased")
+
+
 @pytest.fixture
 def cli(monkeypatch, capsys):
     """Runs the command in this process, and gives its exit status, output and errors."""

@@ -68,12 +68,15 @@ def test_pickled_weights_are_never_opened(cli, folder):
     assert "safetensors" in err
 
 
-def test_a_model_that_looks_ahead_is_refused(cli, folder):
+def test_a_model_that_looks_ahead_is_refused_unless_it_can_be_asked_for_a_masked_word(cli, folder):
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
     BertForMaskedLM(BertConfig(vocab_size=300, initializer_range=1.0, **sizes)).save_pretrained(folder)
     status, _, err = cli("score", folder, folder / "items.csv")
-    assert status == 2
-    assert "looks at later words" in err
+    assert status == 2 and "no mask token" in err
+    config = folder / "config.json"
+    config.write_text(config.read_text().replace("BertForMaskedLM", "BertLMHeadModel"))
+    status, _, err = cli("score", folder, folder / "items.csv")
+    assert status == 2 and "looks at later words" in err
 
 
 def test_the_items_are_never_overwritten(cli, folder):

@@ -69,6 +69,10 @@ def score(
     ] = None,
     bos: Annotated[bool, typer.Option(help="Read the model's start token before each prefix.")] = True,
     end: Annotated[bool, typer.Option("--end", help="Score the end of the utterance too.")] = False,
+    scored_as: Annotated[
+        Literal["causal", "masked"] | None,
+        typer.Option(help="How to score a run of the mixed objective. By default causal."),
+    ] = None,
     device: Device = "auto",
     run_code: RunCode = False,
 ) -> None:
@@ -87,7 +91,9 @@ def score(
     test = _test(items, {**flags, "end": end}, keys or [])
     suite = _read(test, out)
     settled = test.for_scoring(suite).metric
-    loaded = load_model(model, device, run_code)
+    loaded = load_model(model, device, run_code, scored_as)
+    for note in test.check_masked(suite, "this masked model") if loaded.is_masked else ():
+        warn(f"In this test, {note}")
     if settled in WITHOUT_UNIGRAM and loaded.unigram is None:
         asked, settled = settled, WITHOUT_UNIGRAM[settled]
         warn(f"`{asked}` needs a unigram model, which this model lacks, so `{settled}` is used.")
@@ -98,7 +104,7 @@ def score(
         note = f"Items with no prefix keep the start token, so that every word is scored: {bare:,}."
         print(note, file=sys.stderr)
     verdicts = judge_scores("", suite, scores, settled)["items"]
-    for line in summary(test.facts("", suite), verdicts, suite.stimuli):
+    for line in summary(test.facts("", suite), verdicts, suite.stimuli, loaded.is_masked):
         print(line, file=sys.stderr)
 
 

@@ -18,9 +18,9 @@ CHUNK_ROWS = 384
 PLAIN_CHUNK_LOGITS = 2**26
 
 
-def summed_loss(network: Network, inputs: Tensor, targets: Tensor) -> Tensor:
-    """Nats, summed over the targets that are not NO_TARGET. Inputs and targets are [batch, time]."""
-    features, targets = network.features(inputs).flatten(0, 1), targets.flatten().long()
+def summed_loss(network: Network, inputs: Tensor, targets: Tensor, in_view: Tensor | None = None) -> Tensor:
+    """Nats, summed over the targets that are not NO_TARGET. The tensors are those of a `Posed` batch."""
+    features, targets = network.features_with(inputs, in_view).flatten(0, 1), targets.flatten().long()
     if network.features_are_logits:
         return _cross_entropy(features, targets)
     weight = network.output_weight()

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Protocol
 import torch
 from torch import Tensor, nn
 
+from rearing.models.objectives import CAUSAL, Objective
+
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
 
 class Network(nn.Module, ABC):
-    """A causal language model. To score a text, ask it only for `logits`, `vocabulary` and `device`."""
+    """A language model. To score a text causally, ask it only for `logits`, `vocabulary` and `device`."""
 
+    objective: Objective = CAUSAL
     # True if column 0 of the inputs only stands for the network's own start state, whatever token it holds.
     own_start: bool = False
     # The most columns that the inputs may have.
@@ -23,6 +26,11 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def features(self, inputs: Tensor) -> Tensor:
         """[batch, time] token ids -> [batch, time, width]. Row t sees columns 0..t and predicts the next."""
+
+    def features_with(self, inputs: Tensor, in_view: Tensor | None) -> Tensor:
+        """As `features`, for a batch that its objective has posed. See `Posed`."""
+        assert in_view is None, "only a network that can be masked sees later columns"
+        return self.features(inputs)
 
     @abstractmethod
     def output_weight(self) -> Tensor:

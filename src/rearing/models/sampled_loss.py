@@ -46,13 +46,15 @@ def sample_size(network: Network, share: float | None) -> int | None:
     return size if 2 * size <= network.vocabulary else None
 
 
-def sampled_loss(network: Network, inputs: Tensor, targets: np.ndarray, size: int) -> Tensor:
+def sampled_loss(
+    network: Network, inputs: Tensor, targets: np.ndarray, size: int, in_view: Tensor | None = None
+) -> Tensor:
     """As `summed_loss`, against samples of about `size` tokens, seeded from torch's global generator.
 
     The targets [batch, time] are on the host, so that a GPU need not be asked which tokens they are.
     The gradient is that of the contests. The value is an estimate of the whole loss, for the log.
     """
-    features, weight = network.features(inputs).flatten(0, 1), network.output_weight()
+    features, weight = network.features_with(inputs, in_view).flatten(0, 1), network.output_weight()
     rng = np.random.default_rng(int(torch.randint(2**63 - 1, ())))
     contests = draw_contests(targets.ravel(), len(weight), size, rng)
     if suits_kernels(features) and not torch.is_autocast_enabled("cpu"):

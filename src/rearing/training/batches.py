@@ -20,6 +20,7 @@ class Batches:
 
     def __init__(self, tokens: Tokens, settings: Training):
         self.tokens = tokens
+        self.whole_sentences = settings.sequences == "sentences"
         moving = settings.new_edges and settings.sequences == "blocks"
         self._shifts_below = settings.block_length if moving else 0
         if settings.sequences == "blocks":

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from rearing.errors import InputError, Interrupted
 from rearing.models.device import choose_precision, device_name, in_precision, to_device
 from rearing.models.loss import summed_loss
 from rearing.models.network import Network
+from rearing.models.objectives import Posed
 from rearing.models.sampled_loss import sample_size, sampled_loss
 from rearing.models.saved import set_weights, weights
 from rearing.training.batches import Batches
@@ -74,14 +75,18 @@ class Run:
     def update(self, inputs: np.ndarray, targets: np.ndarray, learning_rate: float) -> None:
         """One step of the optimizer on a batch. Inputs and targets are [sequences, time]."""
         tokens = int((targets >= 0).sum())
-        whole = tokens if self.settings.loss_per == "token" else len(targets)
+        whole_sentences = self.settings.sequences == "sentences"
+        batch = self.network.objective.for_training(inputs, targets, whole_sentences, _fresh_generator)
+        whole = batch.predicted if self.settings.loss_per == "token" else len(targets)
         losses = []
-        for x, y in _split(inputs, targets, self.settings.accumulate):
+        for part in batch.parts(self.settings.accumulate):
             with in_precision(self.precision, self.device, self._fastest):
-                loss = self._loss(x, y)
+                loss = batch_loss(self.network, part, self._sample_size)
             (loss / whole).backward()
             losses.append(loss.detach())
-        self._unread.append(torch.stack([torch.stack(losses).sum(), self.optimizer.step(learning_rate)]))
+        # The log divides by the tokens that were read, of which a masked objective predicts only some.
+        nats = torch.stack(losses).sum() * (tokens / batch.predicted)
+        self._unread.append(torch.stack([nats, self.optimizer.step(learning_rate)]))
         for name, value in self._frozen_buffers.items():
             self.network.get_buffer(name).copy_(value)
         self.progress.count_update(len(targets), tokens, learning_rate)
@@ -89,12 +94,6 @@ class Run:
             self._check_all_learn()
         if len(self._unread) >= UNREAD_UPDATES.get(self.device, 1):
             self.read_losses()
-
-    def _loss(self, inputs: np.ndarray, targets: np.ndarray) -> Tensor:
-        device = self.network.device
-        if self._sample_size:
-            return sampled_loss(self.network, to_device(inputs, device), targets, self._sample_size)
-        return summed_loss(self.network, to_device(inputs, device), to_device(targets, device))
 
     @torch.no_grad()
     def average_in(self, updates: range) -> None:
@@ -167,28 +166,33 @@ class Run:
 def validation_loss(
     network: Network, batches: Batches, parts: int = 1, should_stop: Callable[[], bool] = lambda: False
 ) -> float:
-    """Nats a token, the boundaries included, in the precision of the weights."""
+    """Nats for each token that is predicted, the boundaries included, in the precision of the weights."""
     network.eval()
-    losses = []
+    losses, predicted = [], 0
+    rng = np.random.default_rng(0)  # Every validation of every run hides the same tokens of a text.
     for sequences in batches.in_order():
-        for inputs, targets in batch_parts(*batches.arrays(sequences), parts, network.device):
+        inputs, targets = batches.arrays(sequences)
+        batch = network.objective.for_validation(inputs, targets, batches.whole_sentences, lambda: rng)
+        predicted += batch.predicted
+        for part in batch.parts(parts):
             if should_stop():
                 raise Interrupted
-            losses.append(summed_loss(network, inputs, targets))
-    return sum(torch.stack(losses).tolist()) / batches.tokens.size
+            losses.append(batch_loss(network, part))
+    return sum(torch.stack(losses).tolist()) / predicted
 
 
-def batch_parts(
-    inputs: np.ndarray, targets: np.ndarray, count: int, device: torch.device
-) -> Iterator[tuple[Tensor, Tensor]]:
-    """A batch's inputs and targets in `count` parts, or one for each sequence if it has fewer."""
-    for x, y in _split(inputs, targets, count):
-        yield to_device(x, device), to_device(y, device)
+def batch_loss(network: Network, batch: Posed, sample: int | None = None) -> Tensor:
+    """Summed nats: against the whole vocabulary, or against samples of so many tokens."""
+    inputs = to_device(batch.inputs, network.device)
+    in_view = None if batch.in_view is None else to_device(batch.in_view, network.device)
+    if sample:
+        return sampled_loss(network, inputs, batch.targets, sample, in_view)
+    return summed_loss(network, inputs, to_device(batch.targets, network.device), in_view)
 
 
-def _split(inputs: np.ndarray, targets: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    count = min(count, len(inputs))
-    return zip(np.array_split(inputs, count), np.array_split(targets, count), strict=True)
+def _fresh_generator() -> np.random.Generator:
+    """It is seeded from torch's global generator, whose state a checkpoint holds."""
+    return np.random.default_rng(int(torch.randint(2**63 - 1, ())))
 
 
 def _require_finite(value: float, update: int) -> None:

@@ -12,6 +12,7 @@ Every member has the same methods, so nothing outside this folder asks which one
     longest_scored(block_length)                     the most tokens that it can score, or None
     describe(), stack_name                           its wording in the methods text and the tables
     exporter()                                       the function that makes a Hugging Face model, or None
+    objective                                        what it learns to predict, and so how it can be scored
     runs_user_code                                   whether building it runs the user's Python
 """
 

@@ -10,6 +10,7 @@ from rearing.inputs.references import Scope
 from rearing.inputs.yamlfile import Strict
 from rearing.models.architectures.gpt_sizes import SIZES, recipe
 from rearing.models.architectures.sizes import Dropout, Heads, Layers, Width, check_heads, in_layers
+from rearing.models.objectives import CAUSAL, ObjectiveInFile
 
 if TYPE_CHECKING:
     from rearing.models.network import Exporter, Network
@@ -47,6 +48,7 @@ class GptSettings(Strict):
     heads: Heads | None = None
     feed_forward: int | None = Field(default=None, ge=1, le=16384)
     dropout: Dropout = 0.0
+    objective: ObjectiveInFile = CAUSAL
 
     @model_validator(mode="before")
     @classmethod
@@ -96,7 +98,7 @@ class GptSettings(Strict):
         """A fresh network, initialised from torch's global generator."""
         from rearing.models.networks.gpt import Gpt
 
-        return Gpt(self.shape, self.dropout, vocabulary)
+        return Gpt(self.shape, self.dropout, vocabulary, self.objective)
 
     def sized_for(self, vocabulary: int) -> Self:
         """Its width never depends on the vocabulary."""
@@ -106,7 +108,8 @@ class GptSettings(Strict):
         """The exact count. The input and output embeddings are not tied."""
         shape = self.shape
         layer = 4 * shape.width * shape.width + 2 * shape.width * shape.feed_forward
-        return 2 * vocabulary * shape.width + shape.layers * layer
+        mask = shape.width if "masked" in self.objective.ways else 0
+        return 2 * vocabulary * shape.width + shape.layers * layer + mask
 
     def check_length(self, length: int, batch_tokens: int, vocabulary: int) -> None:
         """Refuses sequences of `length` tokens if they are over its limit."""
@@ -125,7 +128,8 @@ class GptSettings(Strict):
 
     def describe(self) -> str:
         """As in "a GPT with 2 layers of width 96"."""
-        return f"a GPT with {in_layers(self.shape.layers)} of width {self.shape.width}"
+        network = f"a GPT with {in_layers(self.shape.layers)} of width {self.shape.width}"
+        return ", ".join(filter(None, [network, self.objective.describe()]))
 
     def exporter(self) -> "Exporter":
         """The function that turns a trained network into a `NanoChatForCausalLM`."""

@@ -9,6 +9,7 @@ from rearing.errors import InputError
 from rearing.inputs.references import Scope
 from rearing.inputs.yamlfile import Strict
 from rearing.models.architectures.sizes import Dropout, Heads, Layers, Width, check_heads, in_layers
+from rearing.models.objectives import CAUSAL, Objective
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -22,6 +23,7 @@ _NEVER = -1e4  # A logit whose probability is zero in float32.
 class OptSettings(Strict):
     """OPT (Zhang et al. 2022), as `transformers` defines it: a Transformer with learned positions."""
 
+    objective: ClassVar[Objective] = CAUSAL
     runs_user_code: ClassVar[bool] = False
     stack_name: ClassVar[str] = "none"
 

@@ -7,6 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 from rearing.inputs.python.usercode import UserCode
 from rearing.inputs.references import Scope
 from rearing.inputs.yamlfile import Strict
+from rearing.models.objectives import CAUSAL, Objective
 
 if TYPE_CHECKING:
     from rearing.models.networks.own import OwnNetwork
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 class PythonSettings(Strict):
     """A network of the user's own: `code` names a function `build(vocabulary, **options)`."""
 
+    objective: ClassVar[Objective] = CAUSAL
     runs_user_code: ClassVar[bool] = True
     stack_name: ClassVar[str] = "none"
 

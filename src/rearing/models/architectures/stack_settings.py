@@ -8,6 +8,7 @@ from rearing.errors import InputError
 from rearing.inputs.references import Scope
 from rearing.inputs.yamlfile import Strict
 from rearing.models.architectures.sizes import MAX_WIDTH, Dropout, Width
+from rearing.models.objectives import CAUSAL, Objective
 
 MAX_STACK_BYTES = 2 * 2**30  # For all the nondeterministic stacks of one network, over one batch.
 
@@ -15,6 +16,7 @@ MAX_STACK_BYTES = 2 * 2**30  # For all the nondeterministic stacks of one networ
 class StackSettings(Strict):
     """The keys of a network that may have a stack, and all that follows from those alone."""
 
+    objective: ClassVar[Objective] = CAUSAL
     runs_user_code: ClassVar[bool] = False
 
     stack: Literal["none", "superposition", "nondeterministic"] = "none"

@@ -1,4 +1,4 @@
-"""A gpt's causal attention, with rotary positions and normalised queries and keys.
+"""A gpt's attention, with rotary positions and normalised queries and keys.
 
 Kernels do all that lies between the batched products, in float32 or bfloat16. Time runs along the vector
 lanes, so every sum goes down a column. As in FlashAttention, it is the result that is divided by the total
@@ -24,32 +24,33 @@ _STRIDE = 32  # Queries before a key are skipped in whole vectors.
 f32 = np.float32
 
 
-def attend(qkv: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+def attend(qkv: Tensor, cos: Tensor, sin: Tensor, in_view: Tensor) -> Tensor:
     """Queries, keys and values [3, heads, size, batch, time] -> [heads, size, batch, time].
 
-    `cos` and `sin` are [size / 2, time]. The gradient of `qkv` is a new tensor.
+    `cos` and `sin` are [size / 2, time]. A query sees the keys up to it, and as many of its sequence's first
+    keys as `in_view` [batch] says. The gradient of `qkv` is a new tensor.
     """
-    return _Attention.apply(qkv.contiguous(), cos.contiguous(), sin.contiguous())
+    return _Attention.apply(qkv.contiguous(), cos.contiguous(), sin.contiguous(), in_view)
 
 
 class _Attention(torch.autograd.Function):
     """A block is one head of one sequence, [size, time]. Weights are [blocks, key, query]."""
 
     @staticmethod
-    def forward(ctx: Any, qkv: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    def forward(ctx: Any, qkv: Tensor, cos: Tensor, sin: Tensor, in_view: Tensor) -> Tensor:
         _, heads, size, batch, time = qkv.shape
         blocks, scales = qkv.new_empty(3, heads * batch, size, time), cos.new_empty(2, heads * batch, time)
         _into_blocks(*arrays(qkv, cos, sin, blocks, scales))
         queries, keys, values = blocks
         weights, shares = batched_product(keys.mT, queries), cos.new_empty(heads * batch, time)
-        _weigh(*arrays(weights, shares), f32(1 / math.sqrt(size)))
+        _weigh(*arrays(weights, shares), np.tile(in_view.numpy(), heads), f32(1 / math.sqrt(size)))
         mixed = qkv.new_empty(heads, size, batch, time)
         _share_out(*arrays(batched_product(values, weights), shares, mixed))
         ctx.save_for_backward(cos, sin, blocks, scales, weights, shares, mixed)
         return mixed
 
     @staticmethod
-    def backward(ctx: Any, d_mixed: Tensor) -> tuple[Tensor, None, None]:
+    def backward(ctx: Any, d_mixed: Tensor) -> tuple[Tensor, None, None, None]:
         cos, sin, blocks, scales, weights, shares, mixed = ctx.saved_tensors
         queries, keys, values = blocks
         d_sums, expected = torch.empty_like(values), torch.empty_like(shares)
@@ -60,7 +61,7 @@ class _Attention(torch.autograd.Function):
         _turn_back(*arrays(queries, scales[0], batched_product(keys, d_scores), cos, sin, d_qkv[0]))
         _turn_back(*arrays(keys, scales[1], batched_product(queries, d_scores.mT), cos, sin, d_qkv[1]))
         _share_out(*arrays(batched_product(d_sums, weights.mT), torch.ones_like(shares), d_qkv[2]))
-        return d_qkv, None, None
+        return d_qkv, None, None, None
 
 
 @kernel
@@ -126,8 +127,8 @@ def _turn_back(
 
 
 @kernel
-def _weigh(scores: np.ndarray, shares: np.ndarray, scale: np.float32) -> None:
-    """Turns scores into weights, which are zero where the key comes after the query.
+def _weigh(scores: np.ndarray, shares: np.ndarray, in_view: np.ndarray, scale: np.float32) -> None:
+    """Turns scores into weights, which are zero where the key comes after the query and is not in view.
 
     Fills `shares` with one over each query's total weight.
     """
@@ -136,11 +137,12 @@ def _weigh(scores: np.ndarray, shares: np.ndarray, scale: np.float32) -> None:
     shares[:] = 0
     for number in range(blocks):
         for key in range(time):
-            first = key // _STRIDE * _STRIDE
+            blind = 0 if key < in_view[number] else key  # So many queries do not see this key.
+            first = blind // _STRIDE * _STRIDE
             row, totals = scores[number, key, first:], shares[number, first:]
             for query in range(len(row)):
                 row[query] = fitted(exp(scale * wide(row[query]) - largest), row)
-            for query in range(key):
+            for query in range(blind):
                 scores[number, key, query] = 0
             for query in range(len(row)):
                 totals[query] += wide(row[query])

@@ -19,6 +19,7 @@ from rearing.models.dropout import add_dropout
 from rearing.models.kernels import rms, rotary_attention
 from rearing.models.kernels.suitability import suits_kernels
 from rearing.models.network import Network
+from rearing.models.objectives import CAUSAL, MASK, Objective
 from rearing.models.products import current_route, matmul, operand
 
 # The embeddings are normalised, so their size only sets how soon the first updates outweigh it.
@@ -31,31 +32,46 @@ TOKENS_AT_ONCE, TOKENS_AT_ONCE_IN_BFLOAT16 = 1024, 4096
 class Gpt(Network):
     max_length = MAX_POSITIONS
 
-    def __init__(self, shape: Shape, dropout: float, vocabulary: int):
+    def __init__(self, shape: Shape, dropout: float, vocabulary: int, objective: Objective = CAUSAL):
         super().__init__()
-        self.shape = shape
+        self.shape, self.objective = shape, objective
         self.embedding = nn.Parameter(torch.randn(vocabulary, shape.width) * EMBEDDING_SPREAD)
         self.layers = nn.ModuleList(Layer(shape, dropout) for _ in range(shape.layers))
         self.output = nn.Parameter(torch.zeros(vocabulary, shape.width))
+        if (
+            "masked" in objective.ways
+        ):  # It is drawn last, so a seed gives the rest alike under any objective.
+            self.mask = nn.Parameter(torch.randn(shape.width) * EMBEDDING_SPREAD)
 
     def features(self, inputs: Tensor) -> Tensor:
-        embedded = functional.embedding(inputs, self.embedding)
+        return self.features_with(inputs, None)
+
+    def features_with(self, inputs: Tensor, in_view: Tensor | None) -> Tensor:
+        if in_view is None:
+            embedded = functional.embedding(inputs, self.embedding)
+        else:
+            hidden = inputs == MASK
+            embedded = functional.embedding(inputs.masked_fill(hidden, 0), self.embedding)
+            embedded = torch.where(hidden[..., None], self.mask, embedded)
         cos, sin = _rotations(self.shape.head_size, inputs.shape[1], inputs.device)
         if self._suits_kernels(embedded):
             tokens = TOKENS_AT_ONCE_IN_BFLOAT16 if current_route() == "bfloat16" else TOKENS_AT_ONCE
-            pieces = embedded.split(max(1, tokens // inputs.shape[1]))
-            return torch.cat([self._by_kernels(piece, cos, sin) for piece in pieces])
+            rows = max(1, tokens // inputs.shape[1])
+            in_view = torch.zeros(len(inputs), dtype=torch.int64) if in_view is None else in_view
+            pieces = zip(embedded.split(rows), in_view.split(rows), strict=True)
+            return torch.cat([self._by_kernels(piece, cos, sin, view) for piece, view in pieces])
+        sees = None if in_view is None else _sees(in_view, inputs.shape[1])
         plain_layer = _compiled_layer() if inputs.is_cuda and self.training else Layer.plain
         x = _norm(embedded)
         for layer in self.layers:
-            x = plain_layer(layer, x, cos.T, sin.T)  # type: ignore[arg-type]
+            x = plain_layer(layer, x, cos.T, sin.T, sees)  # type: ignore[arg-type]
         return _norm(x)
 
-    def _by_kernels(self, embedded: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    def _by_kernels(self, embedded: Tensor, cos: Tensor, sin: Tensor, in_view: Tensor) -> Tensor:
         x = rms.rms_norm(embedded.flatten(0, 1).T)
         normed = operand(rms.rms_norm(x))
         for layer in self.layers:
-            x, normed = layer(x, normed, cos, sin)
+            x, normed = layer(x, normed, cos, sin, in_view)
         return normed.T.contiguous().float().view(embedded.shape)
 
     def _suits_kernels(self, embedded: Tensor) -> bool:
@@ -83,14 +99,16 @@ class Layer(nn.Module):
         self.widen = _random_matrix(shape.feed_forward, shape.width)
         self.narrow = nn.Parameter(torch.zeros(shape.width, shape.feed_forward))
 
-    def forward(self, x: Tensor, normed: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, x: Tensor, normed: Tensor, cos: Tensor, sin: Tensor, in_view: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """By the kernels. It takes and gives x, [width, batch * time], and its norm as an `operand`.
 
-        cos and sin are [head size / 2, time].
+        cos and sin are [head size / 2, time], and `in_view` is [batch].
         """
         half, time = cos.shape
         qkv = matmul(torch.cat([self.query, self.key, self.value]), normed)
-        attended = rotary_attention.attend(qkv.view(3, self.heads, 2 * half, -1, time), cos, sin)
+        attended = rotary_attention.attend(qkv.view(3, self.heads, 2 * half, -1, time), cos, sin, in_view)
         x, normed = self._add(x, matmul(self.mix, attended.view(x.shape)))
         inner = rms.squared_relu(matmul(self.widen, normed))
         return self._add(x, matmul(self.narrow, inner))
@@ -101,14 +119,17 @@ class Layer(nn.Module):
             return x, operand(rms.rms_norm(x))
         return rms.add_and_norm(x, addition)
 
-    def plain(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-        """The same in plain PyTorch. x is [batch, time, width], and cos and sin are [time, head size / 2]."""
+    def plain(self, x: Tensor, cos: Tensor, sin: Tensor, sees: Tensor | None = None) -> Tensor:
+        """The same in plain PyTorch. x is [batch, time, width], and cos and sin are [time, head size / 2].
+
+        Without `sees`, attention is causal.
+        """
         qkv = _linear(_norm(x), torch.cat([self.query, self.key, self.value]))
         query, key, value = qkv.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query = _norm(_turn(query, cos, sin)).to(value.dtype)
         key = _norm(_turn(key, cos, sin)).to(value.dtype)
-        # Padding is on the right, where no earlier column sees it, so there is no other mask.
-        attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
+        # Padding is on the right, where no earlier column sees it, so causal attention needs no other mask.
+        attended = functional.scaled_dot_product_attention(query, key, value, sees, is_causal=sees is None)
         mixed = _linear(attended.transpose(1, 2).flatten(2), self.mix)
         x = x + functional.dropout(mixed, self.dropout, self.training)
         inner = _linear(_norm(x), self.widen).relu().square()
@@ -116,12 +137,18 @@ class Layer(nn.Module):
 
 
 @cache
-def _compiled_layer() -> Callable[[Layer, Tensor, Tensor, Tensor], Tensor]:
+def _compiled_layer() -> Callable[[Layer, Tensor, Tensor, Tensor, Tensor | None], Tensor]:
     """All layers share the compiled code. It needs Triton, a C compiler, and a card of 2017 or later."""
     has_tools = importlib.util.find_spec("triton") and (shutil.which("gcc") or shutil.which("clang"))
     if has_tools and torch.cuda.get_device_capability() >= (7, 0):
         return torch.compile(Layer.plain)
     return Layer.plain
+
+
+def _sees(in_view: Tensor, time: int) -> Tensor:
+    """[batch, 1, query, key]: a column sees those up to it, and those that are in view of all."""
+    columns = torch.arange(time, device=in_view.device)
+    return (columns <= columns[:, None]) | (columns < in_view[:, None, None, None])
 
 
 def _rotations(head_size: int, time: int, device: torch.device) -> tuple[Tensor, Tensor]:

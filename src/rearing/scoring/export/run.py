@@ -52,6 +52,12 @@ def _network_writer(run: Path) -> Callable[[Path, Path], None]:
     from rearing.models.saved import load_architecture
 
     settings = load_architecture(run)
+    if "causal" not in settings.objective.ways:
+        raise InputError(
+            "`transformers` has no class that predicts a masked token at the position before it, so a masked "
+            "run cannot be exported. Give the run itself to `rearing score`.",
+            run,
+        )
     exporter = settings.exporter()
     if exporter is None:
         raise InputError(

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import pandas as pd
 from tokenizers import Tokenizer
 
-from rearing.analysis.metrics import Metric
+from rearing.analysis.metrics import WITHOUT_UNIGRAM, Metric
 from rearing.corpus.overlap import find_phrases
 from rearing.errors import InputError
 from rearing.inputs.references import Resolved, Scope
@@ -125,6 +125,20 @@ class Test(Items):
                     f"item '{item}' has {longest} tokens, and the model '{model}' learns {limit} positions. "
                     "Raise block_length and positions, or shorten the item."
                 )
+
+    def check_masked(self, suite: Suite, who: str) -> list[str]:
+        """Refuses a test that a masked model, which is `who`, cannot take. Gives what to warn of."""
+        if (metric := self._settled_metric(suite)) in WITHOUT_UNIGRAM:
+            raise InputError(
+                f"`{metric}` sets a probability against a unigram model's, and {who} gives none. "
+                f"Use the metric `{WITHOUT_UNIGRAM[metric]}`, or a causal model."
+            )
+        notes = []
+        if self.end:
+            notes.append(f"`end` has no effect on {who}, which always has the end in view.")
+        if suite.has_regions:
+            notes.append(f"{who} sees the later regions too, so its values are no incremental surprisals.")
+        return notes
 
     def check_rewordable(self, suite: Suite) -> None:
         """Refuses a suite that an edit cannot reach."""

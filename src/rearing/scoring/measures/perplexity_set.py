@@ -107,6 +107,12 @@ class PerplexitySet(Strict):
         places = (f"line {item}" for item in suite.items["item"])
         require_known_words(tokenizer, places, suite.items["target"])
 
+    def check_masked(self, suite: Suite, who: str) -> list[str]:
+        """Always refuses."""
+        raise InputError(
+            f"{who} gives no probabilities, and so has no perplexity. Remove this set, or that model."
+        )
+
     def check_rewordable(self, suite: Suite) -> None:
         """Any edit can reach whole lines."""
 

@@ -12,13 +12,17 @@ _JUDGED_BY = {
 }
 
 
-def summary(facts: dict[str, TestFacts], verdicts: pd.DataFrame, stimuli: pd.DataFrame) -> list[str]:
+def summary(
+    facts: dict[str, TestFacts], verdicts: pd.DataFrame, stimuli: pd.DataFrame, masked: bool = False
+) -> list[str]:
     """Lines for the user. `facts` and `verdicts` are those of a test whose name is empty."""
     lines = []
     for outcome, test in facts.items():
         own = verdicts[verdicts["test"] == outcome].set_index("item")
         carried = stimuli.set_index("item").loc[own.index]
         judged_by = _JUDGED_BY[own["metric"].iloc[0]]
+        if masked:
+            judged_by = judged_by.replace("log-probability", "pseudo-log-likelihood")
         if test.judged:
             lead = f"Prediction {outcome.removeprefix(':')}. " if outcome else ""
             lines.append(

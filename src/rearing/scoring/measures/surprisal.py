@@ -78,6 +78,11 @@ def _labels(texts: list[list[str]]) -> pd.DataFrame:
 
 def _score(model: Model, texts: list[list[_Word]], corrected: bool, noun: str) -> pd.DataFrame:
     """`surprisal_bits` and `tokens` for each word of each text. Messages call a text by the `noun`."""
+    if model.is_masked:
+        raise InputError(
+            "a masked model sees later words, so it gives no surprisals. Choose a causal model, or give "
+            "`rearing score` a table of regions."
+        )
     places = [f"{noun} {number}" for number in range(1, len(texts) + 1)]
     joined = ["".join(word.gap + word.text for word in words) for words in texts]
     require_known_words(model.tokenizer, places, joined)

@@ -10,6 +10,7 @@ from tokenizers import Encoding, Tokenizer, models
 from rearing.errors import InputError
 from rearing.scoring.items.spacing import is_unspaced, on_one_line
 from rearing.scoring.items.suite import gaps
+from rearing.scoring.measures.pseudo_likelihood import pseudo_logprobs
 from rearing.scoring.scorers.contract import Ids, Model
 from rearing.scoring.scorers.unknown_words import require_known_words, warn_of_unknown_tokens
 
@@ -32,6 +33,7 @@ class ScoredItems:
     scores: pd.DataFrame
     encoded: list[Encoded]
     logprobs: list[np.ndarray]  # Of every token that was read but the first, so the target's come last.
+    # A masked model is asked only for the target's tokens, so its values for the prefix are NaN.
     ended: bool  # Whether the end of the utterance was scored too.
 
 
@@ -105,12 +107,14 @@ def score_items(model: Model, items: pd.DataFrame, bos: bool = True, end: bool =
 
     Without `bos`, a prefix is read with nothing before it. An item with no prefix keeps its start all the
     same, or its first word would go unscored. With `end`, the end of the utterance is scored too.
+    A masked model's `logprob` is a pseudo-log-likelihood. It has the end in view, and never scores it.
     """
     return score_tokens(model, items, bos, end).scores
 
 
 def score_tokens(model: Model, items: pd.DataFrame, bos: bool, end: bool) -> ScoredItems:
     """As `score_items`, but it keeps each token's log-probability too."""
+    end = end and not model.is_masked
     if end and model.end is None:
         raise InputError("this model has no token that ends an utterance, so the end cannot be scored.")
     if not bos and model.needs_start:
@@ -118,16 +122,17 @@ def score_tokens(model: Model, items: pd.DataFrame, bos: bool, end: bool) -> Sco
     ending = (model.end,) if end and model.end is not None else ()
     encoded = encode_items(model.tokenizer, items, model.line_breaks)
     targets = [one.target + (ending if one.final else ()) for one in encoded]
-    contexts = [(model.start if bos or not one.prefix else ()) + one.prefix for one in encoded]
-    sequences = [context + target for context, target in zip(contexts, targets, strict=True)]
-    for item, sequence in zip(items["item"], sequences, strict=True):
-        if model.max_length and len(sequence) - 1 > model.max_length:
-            limit = f"the model reads at most {model.max_length}"
-            raise InputError(f"item '{item}' has {len(sequence) - 1} tokens, and {limit}. Shorten it.")
     warn_of_unknown_tokens(model.tokenizer, targets)
     if "sentence" not in items:  # What precedes a region is scored as another region.
         warn_of_unknown_tokens(model.tokenizer, [one.prefix for one in encoded], "prefixes'")
-    by_token = model.logprobs(sequences)
+    if model.is_masked:
+        spans = [range(len(one.prefix), len(one.prefix) + len(one.target)) for one in encoded]
+        by_token = pseudo_logprobs(model, list(items["item"]), [one.text for one in encoded], spans)
+    else:
+        contexts = [(model.start if bos or not one.prefix else ()) + one.prefix for one in encoded]
+        sequences = [context + target for context, target in zip(contexts, targets, strict=True)]
+        _check_lengths(model, list(items["item"]), sequences)
+        by_token = model.logprobs(sequences)
     scored = zip(by_token, targets, strict=True)
     scores = items[["item", "variant"]].assign(
         logprob=[logprobs[len(logprobs) - len(target) :].sum() for logprobs, target in scored],
@@ -137,3 +142,10 @@ def score_tokens(model: Model, items: pd.DataFrame, bos: bool, end: bool) -> Sco
     if not np.isfinite(scores["logprob"]).all():
         raise FloatingPointError("the model gave a log-probability that is not finite.")
     return ScoredItems(scores, encoded, by_token, end)
+
+
+def _check_lengths(model: Model, items: list[str], sequences: list[Ids]) -> None:
+    for item, sequence in zip(items, sequences, strict=True):
+        if model.max_length and len(sequence) - 1 > model.max_length:
+            limit = f"the model reads at most {model.max_length}"
+            raise InputError(f"item '{item}' has {len(sequence) - 1} tokens, and {limit}. Shorten it.")

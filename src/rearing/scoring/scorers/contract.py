@@ -1,12 +1,21 @@
-"""The one thing that every model gives: natural-log probabilities of tokens, each given those before it."""
+"""What every model gives: natural-log probabilities of tokens, given those before or, if masked, the rest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
 Ids = tuple[int, ...]
+
+
+class Blank(NamedTuple):
+    """What a masked model is asked: the token at `place`, with it and those before `word_end` hidden."""
+
+    text: Ids  # Without the model's start.
+    place: int
+    word_end: int
 
 
 @dataclass(frozen=True)
@@ -26,3 +35,10 @@ class Model:
     # tokens that a mask over the vocabulary picks.
     log_mass: Callable[[Sequence[Ids], np.ndarray], list[np.ndarray]] | None = None
     line_breaks: bool = False  # Whether it has read texts of several lines. Our own runs never have.
+    # Only a masked model has this, and its `logprobs` refuses. It gives a log-probability for each blank.
+    masked_logprobs: Callable[[Sequence[Blank]], np.ndarray] | None = None
+
+    @property
+    def is_masked(self) -> bool:
+        """Whether it is scored by pseudo-log-likelihood, which is no probability."""
+        return self.masked_logprobs is not None

@@ -7,17 +7,31 @@ from typing import Literal
 from rearing.errors import InputError
 from rearing.files import read_json
 from rearing.inputs.text import user_path
+from rearing.models.objectives import Way
 from rearing.scoring.scorers.contract import Model
 
 Device = Literal["auto", "cpu", "cuda"]
 A_RUN = "such as STUDY/runs/CONDITION/MODEL/seed-1"
 
 
-def load_model(name: str | Path, device: Device = "auto", run_code: bool = False) -> Model:
+def load_model(
+    name: str | Path, device: Device = "auto", run_code: bool = False, scored_as: Way | None = None
+) -> Model:
     """A trained run's folder, an ARPA file, or a Hugging Face name or folder.
 
-    A run whose network is the user's own Python is refused without `run_code`.
+    A run whose network is the user's own Python is refused without `run_code`. `scored_as` chooses between
+    the two ways of scoring a run of the mixed objective.
     """
+    model = _load(name, device, run_code, scored_as)
+    own_way = "masked" if model.is_masked else "causal"
+    if scored_as not in (None, own_way):
+        raise InputError(
+            f"'{name}' is {own_way}, so it cannot be scored as {scored_as}. Leave out --scored-as."
+        )
+    return model
+
+
+def _load(name: str | Path, device: Device, run_code: bool, scored_as: Way | None) -> Model:
     path = user_path(name)
     if run_code and not _is_own_code(path):
         logging.getLogger("rearing").warning(
@@ -44,7 +58,7 @@ def load_model(name: str | Path, device: Device = "auto", run_code: bool = False
 
     chosen = choose_device(device)
     if (path / "model.json").is_file():
-        return load_run(path, load_network(path, run_code), chosen)
+        return load_run(path, load_network(path, run_code), chosen, scored_as)
     return load_pretrained(str(path if path.exists() else name), chosen)
 
 

@@ -4,28 +4,59 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
 from rearing.corpus.tokenizer import load_tokenizer
+from rearing.errors import InputError
 from rearing.files import read_json
 from rearing.models.network import Network
+from rearing.models.objectives import MASK, Way
 from rearing.models.saved import load_network
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.logits import log_mass, logprobs, read_plainly
+from rearing.scoring.scorers.masked import Filler, masked_model
 from rearing.scoring.scorers.unigram import unigram_logprobs
 from rearing.scoring.scorers.unknown_words import within_rows
 from rearing.tokens import BOUNDARY
 
 
-def load_run(folder: Path, network: Network | None = None, device: str = "cpu") -> Model:
-    """`network` is the run's own, if it is loaded already. If it is on a GPU, it stays there."""
+def load_run(
+    folder: Path, network: Network | None = None, device: str = "cpu", way: Way | None = None
+) -> Model:
+    """`network` is the run's own, if it is loaded already. If it is on a GPU, it stays there.
+
+    It is scored in the `way` that is given, or else in its objective's usual one.
+    """
     training = read_json(folder / "run.json")["training"]
     blocks = training["block_length"] if training["sequences"] == "blocks" else None
     unigram = unigram_logprobs(np.load(folder / "counts.npy"))
     tokenizer = load_tokenizer(folder / "tokenizer.json")
     network = network or load_network(folder)
-    return network_model(network if device == "cpu" else network.to(device), tokenizer, blocks, unigram)
+    network = network if device == "cpu" else network.to(device)
+    way = way or network.objective.ways[0]
+    if way not in network.objective.ways:
+        raise InputError(
+            f"this run's objective was {network.objective.type}, so it cannot be scored as {way}. "
+            "Leave out --scored-as.",
+            folder,
+        )
+    if way == "masked":
+        return masked_network_model(network, tokenizer, blocks)
+    return network_model(network, tokenizer, blocks, unigram)
+
+
+def masked_network_model(network: Network, tokenizer: Tokenizer, block_length: int | None) -> Model:
+    """A text stands between two boundaries, as it did in training."""
+
+    def forward(inputs: Tensor, columns: Tensor) -> Tensor:
+        in_view = torch.full((len(inputs),), inputs.shape[1], device=network.device)
+        features = network.features_with(inputs.to(network.device), in_view)
+        return features[torch.arange(len(inputs)), columns - 1] @ network.output_weight().T
+
+    filler = Filler(forward, (BOUNDARY,), (BOUNDARY,), MASK, network.vocabulary, network.device)
+    return masked_model(filler, tokenizer, block_length or network.max_length, line_breaks=False)
 
 
 def network_model(

@@ -12,8 +12,8 @@ import torch
 
 from rearing.models.architectures import Architecture
 from rearing.models.device import advice_on_memory, choose_device, usable_cards
-from rearing.models.loss import summed_loss
 from rearing.models.network import Network
+from rearing.models.objectives import Posed
 from rearing.models.products import fastest_route
 from rearing.scoring.measures.perplexity import sentence_losses
 from rearing.study.costs.samples import TOKENS_AN_ITEM, Sample
@@ -21,7 +21,7 @@ from rearing.study.engine.store import Store
 from rearing.study.steps.runs.precision import in_study_precision
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
-from rearing.training.run import Run, batch_parts
+from rearing.training.run import Run, batch_loss
 from rearing.training.schedule import Progress
 from rearing.training.settings import Training, for_corpus
 
@@ -87,8 +87,8 @@ def _time(network: Network, training: Training, tokens: Tokens, sample: Sample, 
     @torch.no_grad()
     def validate() -> int:
         inputs, targets = next(arrays)
-        for part in batch_parts(inputs, targets, training.accumulate, network.device):
-            summed_loss(network, *part)
+        for part in Posed(inputs, targets).parts(training.accumulate):
+            batch_loss(network, part)
         return int((targets >= 0).sum())
 
     def score() -> int:

@@ -8,6 +8,7 @@ from rearing.inputs.names import Name, Seed
 from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.models.architectures import Architecture
 from rearing.models.ngram import MAX_ORDER
+from rearing.models.objectives import Way
 from rearing.scoring.items.settings import Column
 from rearing.training.settings import Training, Tuning
 
@@ -17,6 +18,12 @@ class Fitting(Strict):
 
     training: Training = Training()
     tuning: Tuning | None = None
+
+
+class NetworkKeys(Fitting):
+    """What any network may say beside its own keys. `scored_as` is in no key of its training."""
+
+    scored_as: Way | None = None
 
 
 class NgramModel(Strict):
@@ -77,7 +84,7 @@ class ScoresModel(Strict):
 
 # In a study file, a network's own keys stand beside `training` and `tuning`.
 _NETWORKS = [
-    create_model(f"{one.__name__}Model", __base__=(one, Fitting))
+    create_model(f"{one.__name__}Model", __base__=(one, NetworkKeys))
     for one in get_args(get_args(Architecture)[0])
 ]
 _KINDS: Any = Union[(*_NETWORKS, NgramModel, PretrainedModel, ScoresModel)]  # noqa: UP007

@@ -6,8 +6,9 @@ from typing import Any
 
 from rearing.inputs.references import Scope
 from rearing.models.architectures import Architecture, architecture
+from rearing.models.objectives import Way
 from rearing.study.file.conditions import Phase, given_settings
-from rearing.study.file.models import Fitting
+from rearing.study.file.models import NetworkKeys
 from rearing.training.settings import UNTIL_CONVERGED, Training, Tuning
 
 
@@ -21,6 +22,7 @@ class CheckedNetwork:
     tuning: Tuning | None
     scope: Scope
     tuning_scope: Scope
+    scored_as: Way = "causal"
 
     @property
     def training(self) -> Training:
@@ -54,7 +56,7 @@ def check_networks(
     """The networks among a study's `models`. Those that learn `generated` languages have other defaults."""
     networks = {}
     for name, entry in models.items():
-        if not isinstance(entry, Fitting):
+        if not isinstance(entry, NetworkKeys):
             continue
         own = scope.within("models", name)
         resolved = entry.resolve(own)  # type: ignore[attr-defined]
@@ -64,12 +66,25 @@ def check_networks(
             if settings.tokens and "epochs" in settings.model_fields_set:
                 scope.warn("`training.epochs` is not used where `training.tokens` stands beside it.")
         tunes_itself = "tuning" in entry.model_fields_set
+        settings_of_network = architecture(resolved.model_dump(exclude=set(NetworkKeys.model_fields)))
         networks[name] = CheckedNetwork(
-            architecture=architecture(resolved.model_dump(exclude=set(Fitting.model_fields))),
+            architecture=settings_of_network,
             given=given,
             generated=generated,
             tuning=entry.tuning if tunes_itself else tuning,
             scope=own,
             tuning_scope=own.within("tuning") if tunes_itself else scope.within("tuning"),
+            scored_as=_way(own, settings_of_network, entry.scored_as),
         )
     return networks
+
+
+def _way(scope: Scope, network: Architecture, asked: Way | None) -> Way:
+    ways = network.objective.ways
+    if asked and asked not in ways:
+        raise scope.error(
+            f"this model's objective is {network.objective.type}, so it cannot be scored as {asked}. "
+            "Remove `scored_as`, or use a gpt with `objective: mixed`.",
+            "scored_as",
+        )
+    return asked or ways[0]

@@ -14,6 +14,7 @@ from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import plan_design
 from rearing.study.steps.questions.offer import Offer
 from rearing.study.steps.questions.plan import plan_effects, plan_questions
+from rearing.study.steps.runs import masked
 from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
 from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
@@ -33,6 +34,7 @@ def make_plan(study: Study) -> Plan:
     for name, network in networks.items():
         plan.settings["models"][name]["training"] = network.training.model_dump(mode="json")
         plan.settings["models"][name]["tuning"] = network.tuning and network.tuning.model_dump(mode="json")
+        plan.settings["models"][name]["scored_as"] = network.scored_as
     ngrams = {name: model for name, model in models.items() if isinstance(model, NgramModel)}
 
     planned = plan_corpora(plan, corpora, file.seeds, any(network.tuning for network in networks.values()))
@@ -62,6 +64,8 @@ def make_plan(study: Study) -> Plan:
         elif isinstance(model, ScoresModel):
             plan_score_files(plan, scope.within("models", name), name, model, tests)
             wording[name] = "a model whose scores were made elsewhere"
+        if plan.settings["models"][name].get("scored_as") == "masked":
+            wording[name] += f", {masked.WORDING}"
 
     plan_design(
         plan, scope, file.analysis, file.contrasts, models, corpora, study.swept, wording, planned.undrawn
@@ -69,6 +73,7 @@ def make_plan(study: Study) -> Plan:
     offer = Offer(plan, corpora, networks, tests)
     plan_questions(scope, file.questions, offer)
     plan_effects(scope, file.analysis.effects, offer)
+    masked.check_masked(scope, plan, tests)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
     _warn_of_unused_keys(study, plan)
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)

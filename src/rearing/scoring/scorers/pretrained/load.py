@@ -13,9 +13,11 @@ from torch import Tensor
 from rearing.errors import InputError
 from rearing.scoring.scorers.contract import Model
 from rearing.scoring.scorers.logits import Reader, log_mass, logprobs, read_plainly
+from rearing.scoring.scorers.masked import masked_model
 from rearing.scoring.scorers.precision import float32
+from rearing.scoring.scorers.pretrained import masked
 from rearing.scoring.scorers.pretrained.prefix_tree import PACK, PackRefused, fastest_reader
-from rearing.scoring.scorers.pretrained.revision import pretrained_revision
+from rearing.scoring.scorers.pretrained.revision import is_masked, pretrained_revision
 from rearing.scoring.scorers.pretrained.start_token import start_tokens
 from rearing.scoring.scorers.unknown_words import unknown_token, within_rows
 
@@ -32,17 +34,20 @@ _WINDOWS = [
 
 
 def load_pretrained(name: str, device: str = "cpu") -> Model:
-    """A causal model with safetensors weights, by its name on the hub or its folder."""
+    """A causal or masked model with safetensors weights, by its name on the hub or its folder."""
     wrapper, network = _fetch(name)
     tokenizer = _plain_tokenizer(name, wrapper)
     network.eval().to(device)
+    if is_masked(name):
+        filler = masked.filler_of(name, wrapper, network)
+        return masked_model(filler, tokenizer, masked.max_length(network), _has_line_breaks(tokenizer))
     rows = network.get_input_embeddings().weight.shape[0]
     start = start_tokens(name, wrapper, network.config.get_text_config(), rows)
     with float32(network.device):
         one, other = _plain(network, torch.tensor([[start[0], 1], [start[0], 2]]), 2)[:, 0]
     if not torch.allclose(one, other, atol=1e-3):
         raise InputError(
-            f"'{name}' looks at later words, so it gives no probabilities. Choose a causal model."
+            f"'{name}' looks at later words, and its config names no masked language model. Choose another."
         )
     read = reader(network, len(one))
     model = Model(
@@ -94,17 +99,18 @@ def _max_length(config: Any) -> int | None:
 
 def _fetch(name: str) -> tuple[Any, Any]:
     """The tokenizer and the network, as `transformers` loads them."""
-    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     revision = "main" if Path(name).exists() else pretrained_revision(name)
+    kind, loader = ("masked", AutoModelForMaskedLM) if is_masked(name) else ("causal", AutoModelForCausalLM)
     try:
         wrapper = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
         config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
         # Torch's fused attention has no soft cap, and transformers 5.0 chooses it for Gemma 2 all the same.
         capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-        loaded: Any = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = loader.from_pretrained(
             name,
             revision=revision,
             dtype=torch.float32,
@@ -115,11 +121,11 @@ def _fetch(name: str) -> tuple[Any, Any]:
         )
     except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0]
-        fix = "It must be a trained run's folder, or a causal Hugging Face model with safetensors weights."
+        fix = "It must be a trained run's folder, or a Hugging Face language model with safetensors weights."
         raise InputError(f"cannot load the model '{name}' ({cause}). {fix}") from None
     network, report = loaded
     if report["missing_keys"]:
-        raise InputError(f"'{name}' lacks weights that a causal language model needs. Choose another model.")
+        raise InputError(f"'{name}' lacks weights that a {kind} language model needs. Choose another model.")
     return wrapper, network
 
 

@@ -1,6 +1,7 @@
-"""What identifies a pretrained model's weights, found without loading or downloading them."""
+"""What identifies a pretrained model's weights, and its kind, found without loading or downloading them."""
 
 import hashlib
+import json
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -34,10 +35,25 @@ def pretrained_revision(name: str) -> str:
     """
     if Path(name).exists():
         return _digest(Path(name))
+    return _hub_config(name).parent.name
+
+
+def is_masked(name: str) -> bool:
+    """Whether the model's config names a masked language model. Loading names any fault in that file."""
+    path = Path(name) / _CONFIG if Path(name).exists() else _hub_config(name)
+    try:
+        config = json.loads(path.read_bytes())
+        classes = [] if config.get("is_decoder") else config.get("architectures") or []
+        return any(kind.endswith("ForMaskedLM") or kind == "BertForPreTraining" for kind in classes)
+    except (OSError, ValueError, AttributeError, TypeError):
+        return False
+
+
+def _hub_config(name: str) -> Path:
     try:
         cached = try_to_load_from_cache(name, _CONFIG)
         # Fetching the one small file also records the commit in the cache.
-        return Path(cached if isinstance(cached, str) else hf_hub_download(name, _CONFIG)).parent.name
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, _CONFIG))
     except tuple(_CAUSES) as error:
         cause = next(text for kind, text in _CAUSES.items() if isinstance(error, kind))
         raise InputError(f"cannot get the model '{name}': {cause}.") from None

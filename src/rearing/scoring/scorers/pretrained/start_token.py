@@ -13,7 +13,7 @@ def start_tokens(name: str, tokenizer: Any, config: Any, rows: int) -> Ids:
 
     `tokenizer` and `config` are those of `transformers`, and `rows` is how many tokens the network has.
     """
-    start = _put_first(tokenizer)
+    start, _ = put_around(tokenizer)
     if not start:
         named = _named_start(name, tokenizer, config, rows)
         start = (tokenizer.eos_token_id if named is None else named,)
@@ -25,12 +25,12 @@ def start_tokens(name: str, tokenizer: Any, config: Any, rows: int) -> Ids:
     return start
 
 
-def _put_first(tokenizer: Any) -> tuple[Any, ...]:
-    """The tokens that it adds before a text. The text is of its own tokens, which it surely knows."""
+def put_around(tokenizer: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """The tokens that it adds before and after a text. That is of its own tokens, which it surely knows."""
     text = tokenizer.decode(range(min(len(tokenizer), 2000)), skip_special_tokens=True)
     encoded = tokenizer(text, verbose=False)
-    added = encoded.sequence_ids().index(0)
-    return tuple(encoded["input_ids"][:added])
+    own = [place for place, part in enumerate(encoded.sequence_ids()) if part == 0]
+    return tuple(encoded["input_ids"][: own[0]]), tuple(encoded["input_ids"][own[-1] + 1 :])
 
 
 def _named_start(name: str, tokenizer: Any, config: Any, rows: int) -> int | None:

@@ -81,6 +81,8 @@ def _plan_probes(term: Term, offer: Offer) -> None:
         probe = Probe(test=term.test, part="pairs", step=term.step)
     else:
         probe = Probe(test=term.test, part=VALIDATION if term.test == VALIDATION else "set", step=term.step)
+    if network := offer.networks.get(term.model):
+        probe = probe.model_copy(update={"scored_as": network.scored_as})
     for run in offer.runs[term.condition, term.model]:
         usual = plan.steps[run.steps[role]]
         kind, name = (

@@ -9,6 +9,7 @@ import pandas as pd
 from rearing.analysis.questions.question import AREA, END, UNTRAINED
 from rearing.corpus.sets import OwnTests
 from rearing.inputs.yamlfile import Strict
+from rearing.models.objectives import Way
 from rearing.scoring.items.suite import read_suite, suite_of
 from rearing.scoring.measures import MeasureInFile
 from rearing.study.engine.worker import Job
@@ -30,9 +31,10 @@ class Probe(Strict):
     part: Literal["test", "pairs", "set", "validation"]  # The last three come with the corpus.
     step: str
     measure: MeasureInFile | None = None
+    scored_as: Way = "causal"
 
     def run(self, job: Job) -> None:
-        run = open_run(job)
+        run = open_run(job, self.scored_as)
         take = self._taking(job, run)
         if self.step == END:
             write_tables(job.out, take())

@@ -66,6 +66,7 @@ def scoring_limits(networks: Mapping[str, CheckedNetwork], conditions: Condition
         for phase in tested:
             limit = network.architecture.longest_scored(network.block_length_in(phase.settings))
             if limit is not None:
+                limit -= 2 if network.scored_as == "masked" else 0  # It reads a boundary at each end.
                 limits[name] = min(limit, limits.get(name, limit))
     return limits
 
@@ -100,7 +101,7 @@ class _RunPlanner:
         label, corpus, run = f"{name} / {self.name} / seed {seed}", stage.corpus, self._train(stage, seed)
         steps = {"train": run[0]}
         if is_tested:
-            steps.update(plan_scores(self.plan, label, run, corpus, self.tests, network=True))
+            steps.update(plan_scores(self.plan, label, run, corpus, self.tests, True, self.network.scored_as))
         if corpus.verify:
             needs = {"run": run, **corpus.training, "verify": corpus.verify}
             steps["exposure"] = self.plan.add("exposure", f"count {label}", self.exposure, needs).name

@@ -9,7 +9,7 @@ from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.suite import read_suite
 from rearing.scoring.measures import MeasureInFile
 from rearing.scoring.measures.unknown import unknown_in_test
-from rearing.scoring.scorers.pretrained.revision import pretrained_revision
+from rearing.scoring.scorers.pretrained.revision import is_masked, pretrained_revision
 from rearing.study.engine.plan import Plan, Run
 from rearing.study.engine.worker import Job
 from rearing.study.file.models import PretrainedModel
@@ -67,6 +67,10 @@ def plan_pretrained(
     source, steps = scope.folder_or_name(model.name), {}
     with scope.at("name"):
         revision = pretrained_revision(source)
+    if is_masked(source):
+        plan.settings["models"][name]["scored_as"] = "masked"
+        if not model.bos:
+            raise scope.error("a masked model always reads its start token. Remove `bos`.", "bos")
     for test_name, test in tests.items():
         settings = ScorePretrained(
             name=source, revision=revision, bos=model.bos, test=test_name, measure=test.measure

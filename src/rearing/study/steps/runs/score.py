@@ -12,6 +12,7 @@ import pandas as pd
 from rearing.analysis.perplexity import PARTS
 from rearing.corpus.sets import OwnTests
 from rearing.inputs.yamlfile import Strict
+from rearing.models.objectives import Way
 from rearing.scoring.items.suite import read_suite, suite_of
 from rearing.scoring.measures import MeasureInFile
 from rearing.scoring.measures.item_test import Test
@@ -48,9 +49,10 @@ class TakeTest(Strict):
 
     test: str
     measure: MeasureInFile
+    scored_as: Way = "causal"
 
     def run(self, job: Job) -> None:
-        run, suite = open_run(job), read_suite(job.inputs["items"])
+        run, suite = open_run(job, self.scored_as), read_suite(job.inputs["items"])
         measure = partial(self.measure.measure, self.test, run.model, suite)
         write_tables(job.out, _with_snapshots(run, measure))
         write_tables(job.out, unknown_in_test(self.test, run.model.tokenizer, suite))
@@ -60,13 +62,15 @@ class ScoreCorpus(Strict):
     """Writes perplexity.parquet, for the validation text and the source's own sets, and its pairs' tables."""
 
     validation: bool = True
+    scored_as: Way = "causal"
 
     def run(self, job: Job) -> None:
-        rows = [_validation_row(job)] if self.validation else []
+        has_perplexity = self.scored_as == "causal"
+        rows = [_validation_row(job)] if self.validation and has_perplexity else []
         tables: Tables = {}
         if "own" in job.inputs:
-            run, own = open_run(job), OwnTests(job.inputs["own"])
-            set_rows, by_length = _score_sets(job, run, own)
+            run, own = open_run(job, self.scored_as), OwnTests(job.inputs["own"])
+            set_rows, by_length = _score_sets(job, run, own) if has_perplexity else ([], [])
             rows += set_rows
             if by_length:
                 tables["lengths"] = pd.concat(by_length)
@@ -77,7 +81,13 @@ class ScoreCorpus(Strict):
 
 
 def plan_scores(
-    plan: Plan, label: str, run: Need, corpus: PlannedCorpus, tests: dict[str, PlannedTest], network: bool
+    plan: Plan,
+    label: str,
+    run: Need,
+    corpus: PlannedCorpus,
+    tests: dict[str, PlannedTest],
+    network: bool,
+    scored_as: Way = "causal",
 ) -> dict[str, str]:
     """Adds the steps that score a run, which is a `network`'s or an n-gram's. Gives their names, by role.
 
@@ -85,7 +95,7 @@ def plan_scores(
     """
     steps = {}
     for name, test in tests.items():
-        settings = TakeTest(test=name, measure=test.measure)
+        settings = TakeTest(test=name, measure=test.measure, scored_as=scored_as)
         needs = {"run": run, "items": test.items_for(corpus)}
         step = plan.add("test" if network else "lookup", f"test {label} on {name}", settings, needs)
         steps[f"test:{name}"] = step.name
@@ -94,7 +104,7 @@ def plan_scores(
         needs.update({role: need for role, need in corpus.training.items() if role != "edit"})
     if corpus.own_tests:
         needs["own"] = corpus.own_tests
-    own = ScoreCorpus(validation=corpus.scores_validation)
+    own = ScoreCorpus(validation=corpus.scores_validation, scored_as=scored_as)
     steps["score"] = plan.add("score" if network else "query", f"score {label}", own, needs).name
     return steps
 
@@ -123,7 +133,7 @@ def perplexity_row(name: str, sentences: int, tokens: int, nats: float, size: in
     }
 
 
-def open_run(job: Job) -> OpenRun:
+def open_run(job: Job, way: Way = "causal") -> OpenRun:
     """The run that a step was given as `run`."""
     folder = job.inputs["run"]
     if (folder / "ngram.json").exists():
@@ -137,7 +147,7 @@ def open_run(job: Job) -> OpenRun:
 
     torch.set_num_threads(job.threads)
     network = load_network(folder, run_code=True)  # Any code in it is the study's own.
-    return OpenRun(folder, load_run(folder, network, job.device), network)
+    return OpenRun(folder, load_run(folder, network, job.device, way), network)
 
 
 def _with_snapshots(run: OpenRun, measure: Callable[..., Tables]) -> Tables:
