@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rearing.models.objectives import CAUSAL, Objective
+from rearing.tokens import BOUNDARY
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
@@ -16,6 +17,8 @@ class Network(nn.Module, ABC):
     """A language model. To score a text causally, ask it only for `logits`, `vocabulary` and `device`."""
 
     objective: Objective = CAUSAL
+    # The token between utterances. Only a model that brings its own tokenizer has another.
+    boundary: int = BOUNDARY
     # True if column 0 of the inputs only stands for the network's own start state, whatever token it holds.
     own_start: bool = False
     # The most columns that the inputs may have.

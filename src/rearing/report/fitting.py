@@ -12,7 +12,11 @@ _TUNED = {"learning_rate": "learning rate", "batch_tokens": "batch size"}
 
 
 def fitting(
-    training: dict[str, Any], runs: pd.DataFrame, curves: pd.DataFrame, trials: pd.DataFrame
+    training: dict[str, Any],
+    runs: pd.DataFrame,
+    curves: pd.DataFrame,
+    trials: pd.DataFrame,
+    continued: bool = False,
 ) -> Iterator[str]:
     """From one model's settings of training, and its rows of `runs` (finished only), `curves` and `trials`.
 
@@ -22,7 +26,8 @@ def fitting(
     # A stored plan of format 1 has none of the keys that are read with `get`.
     optimizer = "Muon for its inner matrices and AdamW for the rest" if _has_muon(training) else "AdamW"
     yield (
-        f"It was trained from scratch with {optimizer}, from {count(runs['seed'].nunique(), 'seed')}, for "
+        f"It was trained {'further' if continued else 'from scratch'} with {optimizer}, from "
+        f"{count(runs['seed'].nunique(), 'seed')}, for "
         f"{span(runs['updates'], whole)} updates on {cut}, with batches of "
         f"{span(runs['batch_tokens'], whole)} tokens and {_rate(training, runs)}."
     )

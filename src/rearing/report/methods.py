@@ -53,10 +53,17 @@ def _model(
     yield f"'{name}' is {kind or 'a network'} ({span(runs['parameters'], whole)} parameters)."
     curves, trials = table(tables, "curves"), table(tables, "trials")
     yield from fitting(
-        settings["training"], runs, curves[curves["model"].eq(name)], trials[trials["model"].eq(name)]
+        settings["training"],
+        runs,
+        curves[curves["model"].eq(name)],
+        trials[trials["model"].eq(name)],
+        "from" in settings,
     )
     if runs["condition"].isin(design.phases).any():
         yield "Where a run had phases, its updates are their sum, and its batch and rate are the last one's."
+    exposures = table(tables, "exposures")
+    if len(met := exposures[exposures["model"].eq(name)]):
+        yield f"A run read each of its new words {span(met['seen'], whole)} times."
 
 
 def _tests(tables: Tables, design: Design) -> Iterator[str]:

@@ -8,10 +8,11 @@ generates its text has a third method, for `redraw`: see `checked.Generating`.
 from typing import Annotated
 
 from rearing.inputs.families import told_by_key
+from rearing.sources.examples import ExamplesSource
 from rearing.sources.formal import FormalSource
 from rearing.sources.generator import GeneratorSource
 from rearing.sources.grammar import GrammarSource
 from rearing.sources.text import TextSource
 
-Source = TextSource | GrammarSource | FormalSource | GeneratorSource
+Source = TextSource | GrammarSource | FormalSource | GeneratorSource | ExamplesSource
 SourceInFile = Annotated[Source, told_by_key(Source, "a source")]

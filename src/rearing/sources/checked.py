@@ -85,3 +85,7 @@ class CheckedSource:
     # If its training text is a sample: of how many words, and the settings that give all the text instead.
     sample_words: int | None = None
     unsampled: BaseModel | None = None
+    # A few sentences shape no shared tokenizer, and are not refilled to match other corpora by default.
+    is_few: bool = False
+    holds_out: bool = True  # False if its validation text is the very text that it trains on.
+    redraws: bool = True  # False if a source that has `regenerate` has nothing to draw with these settings.

@@ -19,6 +19,7 @@ from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 from rearing.training.checkpoint import load_checkpoint, save_checkpoint, seconds_to_next
 from rearing.training.handover import names_in, take_moments, take_weights
+from rearing.training.new_words import draw_embeddings, free_only
 from rearing.training.optimizer import Optimizer
 from rearing.training.phases import Handover, Part, check_freeze, phase_seed
 from rearing.training.run import Diverged, Run
@@ -58,17 +59,20 @@ def train(
     device: str = "cpu",
     handover: Handover | None = None,
     freeze: Sequence[Part] = (),
+    free_tokens: Sequence[int] = (),
 ) -> Trained:
     """Trains a new network, or goes on from `checkpoint` to the weights that an unbroken run would have.
 
     Once `should_stop()` is true it writes the checkpoint and raises Interrupted. Snapshots are made only if
     `snapshots` names a folder for them. A later phase has a `handover`, and the same `seed` as the first.
-    The parts in `freeze` do not change.
+    The parts in `freeze` do not change. If there are `free_tokens`, only their embeddings do.
     """
     check_training(settings)
     check_freeze(freeze)
     settings = for_corpus(settings, text.size)
-    seed = phase_seed(seed, handover.number if handover else 1)
+    if free_tokens:  # Decay would shrink the other rows too.
+        settings = settings.model_copy(update={"weight_decay": 0.0})
+    run_seed, seed = seed, phase_seed(seed, handover.number if handover else 1)
     batches, held_out = Batches(text, settings), Batches(validation, settings)
     if settings.tokens:
         settings = ending_at(settings, batches.updates_to_reach(seed, settings.tokens))
@@ -78,11 +82,13 @@ def train(
         torch.manual_seed(seed)
         network = make_network()  # On the CPU, so that it starts alike on any device.
         reset = names_in(network, handover.reset if handover else ())
-        frozen = names_in(network, freeze)
+        frozen = free_only(network, free_tokens) if free_tokens else names_in(network, freeze)
         if handover:
             take_weights(network, handover, reset)
+        if handover and handover.new_words:
+            draw_embeddings(network, handover.new_words, run_seed)
         run = Run(network, settings, progress, device, frozen)
-        if handover:
+        if handover and not free_tokens:  # Earlier moments would move the other rows.
             take_moments(run.optimizer, handover, reset)
         if saved:
             run.restore(saved)

@@ -1,7 +1,7 @@
 """What one phase of training takes over from the phase before. Importing this imports no torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -24,6 +24,7 @@ class Handover:
     folder: Path  # The run folder of the phase before. It needs OPTIMIZER_FILE unless `optimizer` is reset.
     number: int  # This phase's, from 2.
     reset: tuple[Part, ...] = ()
+    new_words: dict[str, int] = field(default_factory=dict)  # Those to draw, each with its token.
 
 
 def phase_seed(seed: int, number: int) -> int:

@@ -80,6 +80,15 @@ RAW = {
             "freeze": "what was frozen during it, between commas",
         },
     ),
+    "exposures": Declared(
+        "run and new word",
+        _RUN,
+        {
+            "word": "the new word",
+            "in_corpus": "how often the run's corpora have it, summed over its phases",
+            "seen": "how often the network had read it by the update whose weights were kept",
+        },
+    ),
     "curves": Declared(
         "validation during a run",
         _RUN,

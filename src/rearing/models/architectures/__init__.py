@@ -21,15 +21,15 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter
 
 from rearing.models.architectures.gpt import GptSettings
+from rearing.models.architectures.huggingface import HuggingFaceSettings
 from rearing.models.architectures.opt import OptSettings
 from rearing.models.architectures.python import PythonSettings
 from rearing.models.architectures.recurrent import RecurrentSettings
 from rearing.models.architectures.transformer import TransformerSettings
 
-Architecture = Annotated[
-    GptSettings | RecurrentSettings | TransformerSettings | OptSettings | PythonSettings,
-    Field(discriminator="type"),
-]
+# Those that a study can name as a model's `type`. A Hugging Face model is only ever continued.
+FromScratch = GptSettings | RecurrentSettings | TransformerSettings | OptSettings | PythonSettings
+Architecture = Annotated[FromScratch | HuggingFaceSettings, Field(discriminator="type")]
 
 
 def architecture(values: dict[str, Any]) -> Architecture:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer, normalizers, processors
 from transformers import PreTrainedTokenizerFast
@@ -15,6 +16,12 @@ from rearing.tokens import BOUNDARY
 
 _PAD_TEXT = "<|pad|>"
 _UNUSED_BYTE = "\xff"  # The byte-level token for a byte that no UTF-8 text holds.
+_CONTINUED_README = """\
+# A language model whose training was continued with Rearing
+
+It is {description}. Load it as you would the model that it came from. `rearing score` reads one `{start}`
+before a text.
+"""
 _README = """\
 # A language model trained with Rearing
 
@@ -49,6 +56,9 @@ def write_huggingface(run: Path, folder: Path, exporter: Exporter, description: 
     """Writes a run's network, its tokenizer and a README. `description` is as in "an OPT with 2 layers"."""
     network = load_network(run)
     model = load_run(run, network)
+    if model.tokenizer.token_to_id(BOUNDARY_TEXT) is None:
+        _write_continued(network, model.tokenizer, folder, exporter, description)
+        return
     assert model.max_length, "the networks that can be exported all have a limit"
     tokenizer = _with_padding_and_start(model.tokenizer)
     add_padding = tokenizer.token_to_id(_PAD_TEXT) == network.vocabulary
@@ -67,6 +77,20 @@ def write_huggingface(run: Path, folder: Path, exporter: Exporter, description: 
     readme = _README.format(
         description=description, boundary=BOUNDARY_TEXT, case=case, limit=model.max_length
     )
+    (folder / "README.md").write_text(readme, encoding="utf-8")
+
+
+def _write_continued(
+    network: Any, tokenizer: Tokenizer, folder: Path, exporter: Exporter, description: str
+) -> None:
+    """A run that was continued from a Hugging Face model goes back as that came, with its new words."""
+    logging.disable_progress_bar()
+    exporter(network, network.max_length, False).save_pretrained(folder)
+    start, end = tokenizer.id_to_token(network.start), tokenizer.id_to_token(network.boundary)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, bos_token=start, eos_token=end).save_pretrained(
+        folder
+    )
+    readme = _CONTINUED_README.format(description=description, start=start)
     (folder / "README.md").write_text(readme, encoding="utf-8")
 
 

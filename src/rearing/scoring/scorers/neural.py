@@ -29,9 +29,11 @@ def load_run(
 
     It is scored in the `way` that is given, or else in its objective's usual one.
     """
-    training = read_json(folder / "run.json")["training"]
+    record = read_json(folder / "run.json")
+    training = record.get("read_as") or record["training"]
     blocks = training["block_length"] if training["sequences"] == "blocks" else None
-    unigram = unigram_logprobs(np.load(folder / "counts.npy"))
+    counts = folder / "counts.npy"  # What a Hugging Face model once read is not known.
+    unigram = unigram_logprobs(np.load(counts)) if counts.exists() else None
     tokenizer = load_tokenizer(folder / "tokenizer.json")
     network = network or load_network(folder)
     network = network if device == "cpu" else network.to(device)
@@ -68,10 +70,10 @@ def network_model(
         return network.logits(inputs.to(network.device))[:, -columns:]
 
     # A block starts anywhere, so only a boundary that the network reads tells it that an utterance starts.
-    start = (BOUNDARY,) * (2 if block_length and network.own_start else 1)
+    start = (network.boundary,) * (2 if block_length and network.own_start else 1)
     # Learned positions beyond a block's length were never trained.
     limit = network.max_length and min(network.max_length, block_length or network.max_length)
     read = partial(read_plainly, forward, network.vocabulary)
     scores, masses = partial(logprobs, read, network.device), partial(log_mass, read, network.device)
-    model = Model(tokenizer, scores, start, BOUNDARY, limit, network.own_start, unigram, masses)
+    model = Model(tokenizer, scores, start, network.boundary, limit, network.own_start, unigram, masses)
     return within_rows(model, network.vocabulary)

@@ -1,7 +1,7 @@
 """What the steps that are not cached will cost, from some real work on this machine."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from loky import BrokenProcessPool
@@ -54,7 +54,16 @@ def estimate(
     worker = Worker(threads)
     try:
         if timed:
-            asked = [(fit.network, fit.training, samples[fit.recipe]) for fit in timed.values()]
+            asked = []
+            for fit in timed.values():
+                sample = samples[fit.recipe]
+                asked.append(
+                    (
+                        fit.network,
+                        fit.training,
+                        replace(sample, vocabulary=fit.vocabulary or sample.vocabulary),
+                    )
+                )
             measured, cards = worker.submit(_time_fits, asked, study.settings.device, store).result()
             timings = dict(zip(timed, measured, strict=True))
         if light:

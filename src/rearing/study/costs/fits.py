@@ -31,6 +31,7 @@ class Fit:
     recipe: Recipe
     copies: int  # How many times the size of its weights is stored: none for a trial.
     is_scored: bool
+    vocabulary: int | None = None  # A continued model's own.
 
     @property
     def timed_as(self) -> tuple[object, ...]:
@@ -66,14 +67,20 @@ def unfinished_fits(study: Study, plan: Plan, finished: Collection[str]) -> dict
             if run.model in tried:
                 training = training.model_copy(update={"batch_tokens": round(fmean(tried[run.model]))})
             recipe = _recipe(study.corpora, run.condition, number)
-            network = study.networks[run.model].architecture
+            network, earlier = study.networks[run.model].architecture, study.networks[run.model].earlier
             # The optimizer's two moments are kept for a phase that goes on with them.
             copies = 3 if plan.steps[name].settings.get("keeps_optimizer") else 1
             is_scored = role.replace(own_role, "score") in run.steps or (
                 name in fits and fits[name].is_scored
             )
             fits[name] = Fit(
-                run.model, network, training, recipe, copies if own_role == "train" else 0, is_scored
+                run.model,
+                network,
+                training,
+                recipe,
+                copies if own_role == "train" else 0,
+                is_scored,
+                earlier.vocabulary if earlier else None,
             )
     return fits
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, Wrap
 from rearing.corpus.edits import Edit, EditInFile
 from rearing.inputs.families import key_of, keys_of
 from rearing.inputs.yamlfile import OneOrMore, refuse_unknown_key
+from rearing.study.file.new_words import Learns, NewWords
 from rearing.study.file.origin import SOURCE_KEYS, Budget, Origin
 from rearing.training.phases import Part
 from rearing.training.settings import Training
@@ -32,6 +33,8 @@ class Phase(Origin):
     training: Training = Training()
     reset: OneOrMore[Part] = []
     freeze: OneOrMore[Part] = []
+    new_words: NewWords = []
+    learns: Learns = "all"
     test: bool = False
     vocabulary: Literal["own", "shared"] | None = None
 
@@ -46,6 +49,12 @@ class Phase(Origin):
             raise ValueError(
                 f"a budget of {self.epochs} epochs has no tokens. Give 1 or more, or remove the key."
             )
+        if self.new_words and "embeddings" in (*self.reset, *self.freeze):
+            raise ValueError(
+                "new words need embeddings that are neither all reset nor frozen. Remove one key."
+            )
+        if self.learns == "new_words" and (self.freeze or {"embeddings", "body"} & set(self.reset)):
+            raise ValueError("`learns: new_words` keeps all else as it is. Remove `freeze` and `reset`.")
         return self
 
     def own_training(self) -> dict[str, Any]:

@@ -52,6 +52,16 @@ class Unedited:
         return None if self.is_drawn else self.language
 
     @property
+    def is_few(self) -> bool:
+        """Whether it is only a few sentences."""
+        return all(one.checked.is_few for one in self.ingredients)
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether its validation text is held out of its training text."""
+        return all(one.checked.holds_out for one in self.ingredients)
+
+    @property
     def size_asked(self) -> tuple[object, ...]:
         """What the study file says of its size. It is empty if the file says nothing."""
         if self.tokens:

@@ -37,7 +37,7 @@ class Study:
     def networks(self) -> dict[str, CheckedNetwork]:
         """The models that the training loop fits, by name."""
         file = self.settings
-        return check_networks(self.scope, file.models, file.training, file.tuning, self.corpora.generated)
+        return check_networks(self.scope, file.models, file.training, file.tuning, self.corpora, file.seeds)
 
 
 def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Study:

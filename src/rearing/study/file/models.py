@@ -2,14 +2,15 @@
 
 from typing import Annotated, Any, Literal, Union, get_args
 
-from pydantic import BeforeValidator, Field, create_model, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, create_model, model_validator
 
 from rearing.inputs.names import Name, Seed
 from rearing.inputs.yamlfile import OneOrMore, Strict
-from rearing.models.architectures import Architecture
+from rearing.models.architectures import FromScratch
 from rearing.models.ngram import MAX_ORDER
 from rearing.models.objectives import Way
 from rearing.scoring.items.settings import Column
+from rearing.study.file.new_words import Learns, NewWords
 from rearing.training.settings import Training, Tuning
 
 
@@ -24,6 +25,18 @@ class NetworkKeys(Fitting):
     """What any network may say beside its own keys. `scored_as` is in no key of its training."""
 
     scored_as: Way | None = None
+
+
+class ContinuedModel(NetworkKeys):
+    """A network that starts from a run of another study, or from a causal Hugging Face model."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    type: Literal["continued"]
+    earlier: str = Field(min_length=1, alias="from")
+    new_words: NewWords = []
+    learns: Learns = "all"
+    run_code: bool = False  # Whether that run may be a network of a user's own, whose Python then runs.
 
 
 class NgramModel(Strict):
@@ -84,10 +97,9 @@ class ScoresModel(Strict):
 
 # In a study file, a network's own keys stand beside `training` and `tuning`.
 _NETWORKS = [
-    create_model(f"{one.__name__}Model", __base__=(one, NetworkKeys))
-    for one in get_args(get_args(Architecture)[0])
+    create_model(f"{one.__name__}Model", __base__=(one, NetworkKeys)) for one in get_args(FromScratch)
 ]
-_KINDS: Any = Union[(*_NETWORKS, NgramModel, PretrainedModel, ScoresModel)]  # noqa: UP007
+_KINDS: Any = Union[(*_NETWORKS, ContinuedModel, NgramModel, PretrainedModel, ScoresModel)]  # noqa: UP007
 ModelEntry = Annotated[_KINDS, Field(discriminator="type")]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from pydantic import ValidationError
+
 from rearing.corpus.checked_edit import CheckedEdit
 from rearing.corpus.editing.checking import EditContext
 from rearing.corpus.edits import Edit
@@ -49,6 +51,8 @@ def check_corpora(
     sharing = [phase for phase in phases if vocabularies[phase] == SHARED]
     if "tokenizer" not in corpora.settings.model_fields_set and _have_one_lexicon(sharing):
         corpora = replace(corpora, own_tokens=True)
+    else:
+        corpora = replace(corpora, settings=_with_tokens_for_new_words(corpora, phases))
 
     for reference in counted:
         corpora.constructions.open(scope.within(), "constructions", reference)
@@ -97,6 +101,20 @@ def _implied_phases(ingredients: Ingredients) -> list[_Asked]:
         for ingredient in ingredients.each_of(corpus.source, scope):
             texts[ingredient.checked.condition] = Unedited((ingredient,), tokens=corpus.train_tokens)
     return [_Asked(name, name, Phase(), scope, unedited) for name, unedited in texts.items()]
+
+
+def _with_tokens_for_new_words(corpora: Corpora, phases: list[_Asked]) -> CorpusSection:
+    """The tokenizer keeps each phase's new words whole from the start, so that all phases share it."""
+    tokenizer = corpora.settings.tokenizer
+    words = sorted({word for phase in phases for word in phase.settings.new_words} - set(tokenizer.tokens))
+    if not words:
+        return corpora.settings
+    try:
+        grown = tokenizer.model_validate({**tokenizer.model_dump(), "tokens": [*tokenizer.tokens, *words]})
+    except ValidationError:
+        fault = f"the tokenizer has no room for {len(words):,} new words."
+        raise corpora.scope.error(f"{fault} Raise its `vocabulary`, or list fewer.") from None
+    return corpora.settings.model_copy(update={"tokenizer": grown})
 
 
 def _vocabularies(phases: list[_Asked]) -> dict[_Asked, str]:

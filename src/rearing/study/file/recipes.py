@@ -87,7 +87,8 @@ class Corpora:
     def match(self) -> Match:
         """The way in which the conditions are made equal."""
         edited = any(recipe.edits("train") for recipe in self.last)
-        return self.settings.match or ("none" if self.generated and not edited else "refill")
+        has_few = any(recipe.unedited.is_few for recipe in self.last)
+        return self.settings.match or ("none" if has_few or (self.generated and not edited) else "refill")
 
     @cached_property
     def matched(self) -> set[Recipe]:
@@ -98,6 +99,12 @@ class Corpora:
     def rewords_tests(self) -> bool:
         """Whether any edit reaches the tests."""
         return any(recipe.edits("tests") for recipe in self.recipes)
+
+    @cached_property
+    def new_words(self) -> list[str]:
+        """Those of all the phases, in an order that the conditions' does not change."""
+        phases = [phase for own in self.conditions.values() for phase in own]
+        return sorted({word for phase in phases for word in phase.settings.new_words})
 
     def lexicon_of(self, recipe: Recipe) -> Lexicon | None:
         """The lexicon whose words are the corpus's tokens. None if a tokenizer is trained for it."""

@@ -54,7 +54,8 @@ class RunReader:
         if last.record is None:
             return {}
         folder, summary = last.steps["train"], last.record.summary.model_dump(exclude_none=True)
-        summary["unigram_loss"] = unigram_loss(np.load(folder / "counts.npy"))
+        if not last.record.read_as:  # Otherwise its counts are not those of the text that it has just read.
+            summary["unigram_loss"] = unigram_loss(np.load(folder / "counts.npy"))
         summary["note"] = " ".join(last.record.notes)
         if (folder / "log.csv").exists():
             summary["train_loss"] = pd.read_csv(folder / "log.csv")["train_loss"].iloc[-1]
@@ -71,7 +72,9 @@ class RunReader:
         phases = self._phases(run)
         for phase in phases:
             for name, table in self._scores(phase):
-                table = self._beside(name, table, phase.corpus) if phase.corpus else table
+                # The references count in the study's tokens, and a continued model in its own.
+                if phase.corpus and not (name == "perplexity" and phase.record and phase.record.continued):
+                    table = self._beside(name, table, phase.corpus)
                 if name == "snapshots":
                     yield name, _running_on(table, phase)
                 elif phase is phases[-1]:
@@ -87,6 +90,12 @@ class RunReader:
         if counted:
             instances = pd.concat(map(pd.read_parquet, counted))
             yield "instances", instances.groupby("construction", sort=False, as_index=False).sum()
+        met = [
+            [word, *counts] for one in phases if one.record for word, counts in one.record.exposures.items()
+        ]
+        if met:
+            words = pd.DataFrame(met, columns=["word", "in_corpus", "seen"])
+            yield "exposures", words.groupby("word", sort=False, as_index=False).sum()
         if len(phases) > 1:
             yield "phases", pd.DataFrame(map(self._phase_row, phases))
 

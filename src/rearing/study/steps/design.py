@@ -12,7 +12,7 @@ from rearing.errors import InputError, choices
 from rearing.inputs.references import Scope
 from rearing.study.engine.plan import Plan
 from rearing.study.file.analysis import Analysis, Figure, Regression
-from rearing.study.file.models import NgramModel, is_baseline
+from rearing.study.file.models import ContinuedModel, NgramModel, is_baseline
 from rearing.study.file.recipes import Corpora
 from rearing.study.file.sweep import Made
 from rearing.study.steps.covariates import read_covariates
@@ -70,7 +70,9 @@ def plan_design(
         ngrams=[name for name in reared if isinstance(models[name], NgramModel)],
         match=corpora.match if corpora.conditions else "none",
         phases={name: len(phases) for name, phases in plan.conditions.items() if len(phases) > 1},
-        corpus_wording=corpus_wording(corpora),
+        corpus_wording=corpus_wording(
+            corpora, all(isinstance(models[name], ContinuedModel) for name in reared)
+        ),
         model_wording=model_wording,
     )
     plan.design = asdict(design)

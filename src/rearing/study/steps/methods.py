@@ -5,15 +5,21 @@ from collections.abc import Iterator, Sequence
 from rearing.report.wording import count, listing
 from rearing.study.file.ingredients import Ingredient, Unedited
 from rearing.study.file.recipes import SHARED, CheckedPhase, Corpora, PlacedEdit
+from rearing.study.steps.continuing.teaching import new_words_clause
 
 _MOST = 40  # Conditions that are named or described one by one.
 
 
-def corpus_wording(corpora: Corpora) -> list[str]:
-    """The sources, the tokenizer, the edits and the phases, in that order."""
+def corpus_wording(corpora: Corpora, all_continued: bool = False) -> list[str]:
+    """The sources, the tokenizer, the edits and the phases, in that order.
+
+    If the models are `all_continued`, none of them reads the study's tokens.
+    """
     if not corpora.conditions:
         return []
     sentences = [*_sources(corpora), _tokenizer(corpora)]
+    if all_continued:
+        sentences[-1] = f"Only in measuring the corpora, {sentences[-1][0].lower()}{sentences[-1][1:]}"
     if first_edits := corpora.last[0].first_edits:
         sentences.append(f"In {_where_first_edits(corpora)}, first {_edits(first_edits)}.")
     described = []
@@ -23,7 +29,7 @@ def corpus_wording(corpora: Corpora) -> list[str]:
             described.append(
                 f"In '{name}', networks were trained in {count(len(phases), 'phase')}: {'; '.join(each)}."
             )
-        elif phases[0].settings.own_training() or phases[0].settings.freeze:
+        elif phases[0].settings.own_training() or phases[0].settings.freeze or phases[0].settings.new_words:
             described.append(f"In '{name}', networks were trained on {_phase(corpora, phases, 0)}.")
         elif phases[0].recipe.own_edits:
             described.append(f"In '{name}', {_edits(phases[0].recipe.own_edits)}.")
@@ -80,12 +86,15 @@ def _tokenizer(corpora: Corpora) -> str:
     for recipe in corpora.recipes:
         if recipe.vocabulary == SHARED:
             sources.update(recipe.unedited.ingredients)
+    shaping = {one for one in sources if not one.checked.is_few} or sources
     if tokenizer.per_condition:
         trained = "on each condition"
-    elif len(sources) > 1:
+    elif len(shaping) > 1:
         trained = "once on the unedited text of all the sources, in equal parts"
     else:
         trained = "once on the unedited text"
+    if shaping != sources and not tokenizer.per_condition:
+        trained += ", without the examples"
     if corpora.settings.redraw and any(one.checked.sample_words for one in sources):
         trained += ", before any sample was taken"
     return f"The tokens were those of {tokenizer.describe()}, trained {trained}."
@@ -117,4 +126,8 @@ def _phase(corpora: Corpora, phases: list[CheckedPhase], index: int) -> str:
         clauses.append(f"after a reset of the {' and the '.join(settings.reset)}")
     if settings.freeze:
         clauses.append(f"with the {' and the '.join(settings.freeze)} frozen")
+    if settings.new_words:
+        clauses.append(new_words_clause(settings.new_words))
+    if settings.learns == "new_words":
+        clauses.append("with all frozen but the new words' embeddings")
     return ", ".join(clauses)

@@ -10,6 +10,7 @@ from rearing.study.file.load import Study
 from rearing.study.file.models import NgramModel, PretrainedModel, ScoresModel
 from rearing.study.file.networks import CheckedNetwork
 from rearing.study.file.recipes import Corpora
+from rearing.study.steps.continuing.teaching import describe
 from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import plan_design
 from rearing.study.steps.questions.offer import Offer
@@ -47,14 +48,15 @@ def make_plan(study: Study) -> Plan:
     list_own_pairs(plan, own_pairs)
     plan_dropped_pairs(plan, own_pairs, conditions)
     tests = plan_tests(plan, scope, file.tests, planned, scoring_limits(networks, conditions), own_sets)
-    plan_unseen(plan, corpora, planned, tests)
+    if ngrams or not networks or not all(network.earlier for network in networks.values()):
+        plan_unseen(plan, corpora, planned, tests)  # A continued model knows words that its corpus lacks.
     if networks or ngrams:
         plan_references(plan, planned, tests)
     constructions = list(corpora.constructions.by_name)
     plan_ngrams(plan, scope, ngrams, planned, tests, constructions)
     plan_networks(plan, scope, networks, file.seeds, planned, tests, constructions)
 
-    wording = {name: network.architecture.describe() for name, network in networks.items()}
+    wording = {name: describe(network) for name, network in networks.items()}
     wording.update({name: model.describe() for name, model in ngrams.items()})
     for name, model in models.items():
         if isinstance(model, PretrainedModel):
@@ -75,6 +77,7 @@ def make_plan(study: Study) -> Plan:
     plan_effects(scope, file.analysis.effects, offer)
     masked.check_masked(scope, plan, tests)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
+    _warn_of_continued(scope, corpora, networks)
     _warn_of_unused_keys(study, plan)
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)
     return plan
@@ -136,6 +139,17 @@ def _warn_of_weak_controls(
                 f"The conditions of '{name}' may get different numbers of updates. To match them, "
                 "train on blocks, with one batch size and no early stopping."
             )
+
+
+def _warn_of_continued(scope: Scope, corpora: Corpora, networks: Mapping[str, CheckedNetwork]) -> None:
+    for name, network in networks.items():
+        if network.earlier and corpora.matched and corpora.match != "sentences":
+            scope.warn(
+                f"'{name}' keeps its own tokenizer. The texts are matched under the study's, so its numbers "
+                "of tokens and updates will differ a little between conditions."
+            )
+    if corpora.new_words and not networks:
+        scope.warn("`new_words` only get a token each, since the study trains no network.")
 
 
 def _warn_of_unused_keys(study: Study, plan: Plan) -> None:

@@ -90,7 +90,7 @@ def test_no_item_may_reach_where_a_later_token_would_change_earlier_scores():
         "phi3", **GATED, original_max_position_embeddings=20, rope_parameters=rope, pad_token_id=0
     )
     (sequence,) = branching([21])
-    assert pretrained._max_length(model.config) == 20
+    assert pretrained.max_length(model.config) == 20
     assert alone(model, sequence[:20])[:9] == pytest.approx(alone(model, sequence[:9]), abs=1e-4)
     assert alone(model, sequence)[:9] != pytest.approx(alone(model, sequence[:9]), abs=1e-4)
 

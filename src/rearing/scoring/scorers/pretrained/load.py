@@ -1,6 +1,8 @@
 """Hugging Face models under the scoring contract."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,34 +37,40 @@ _WINDOWS = [
 
 def load_pretrained(name: str, device: str = "cpu") -> Model:
     """A causal or masked model with safetensors weights, by its name on the hub or its folder."""
-    wrapper, network = _fetch(name)
-    tokenizer = _plain_tokenizer(name, wrapper)
+    wrapper, network = fetch(name)
+    tokenizer = plain_tokenizer(name, wrapper)
     network.eval().to(device)
     if is_masked(name):
         filler = masked.filler_of(name, wrapper, network)
         return masked_model(filler, tokenizer, masked.max_length(network), _has_line_breaks(tokenizer))
     rows = network.get_input_embeddings().weight.shape[0]
     start = start_tokens(name, wrapper, network.config.get_text_config(), rows)
-    with float32(network.device):
-        one, other = _plain(network, torch.tensor([[start[0], 1], [start[0], 2]]), 2)[:, 0]
-    if not torch.allclose(one, other, atol=1e-3):
-        raise InputError(
-            f"'{name}' looks at later words, and its config names no masked language model. Choose another."
-        )
-    read = reader(network, len(one))
+    outputs = require_causal(name, network, start[0])
+    read = reader(network, outputs)
     model = Model(
         tokenizer,
         partial(logprobs, read, network.device),
         start,
         wrapper.eos_token_id,
-        _max_length(network.config.get_text_config()),
+        max_length(network.config.get_text_config()),
         log_mass=partial(log_mass, read, network.device),
         line_breaks=_has_line_breaks(tokenizer),
     )
-    return within_rows(model, min(rows, len(one)))
+    return within_rows(model, min(rows, outputs))
 
 
-def _plain_tokenizer(name: str, wrapper: Any) -> Tokenizer:
+def require_causal(name: str, network: Any, start: int) -> int:
+    """Refuses a network that looks at later words. Gives how many outputs it has."""
+    with float32(network.device):
+        one, other = _plain(network, torch.tensor([[start, 1], [start, 2]]), 2)[:, 0]
+    if not torch.allclose(one, other, atol=1e-3):
+        raise InputError(
+            f"'{name}' looks at later words, and its config names no masked language model. Choose another."
+        )
+    return len(one)
+
+
+def plain_tokenizer(name: str, wrapper: Any) -> Tokenizer:
     """A copy that pads nothing, cuts nothing, and takes a special token's name in a text for plain text."""
     if not hasattr(wrapper, "backend_tokenizer"):
         raise InputError(f"'{name}' needs a tokenizer.json. Choose another model.")
@@ -90,39 +98,56 @@ def reader(network: Any, vocabulary: int) -> Reader:
     return fastest_reader(partial(_packed, network), window, plainly, vocabulary, network.device)
 
 
-def _max_length(config: Any) -> int | None:
+def max_length(config: Any) -> int | None:
+    """The most tokens that a causal model reads, if its config says."""
     rope = getattr(config, "rope_parameters", None) or {}
     if rope.get("rope_type") == "longrope":  # In a longer text, it rescales the earlier positions too.
         return rope["original_max_position_embeddings"]
     return getattr(config, "max_position_embeddings", None) or getattr(config, "max_seq_len", None)
 
 
-def _fetch(name: str) -> tuple[Any, Any]:
-    """The tokenizer and the network, as `transformers` loads them."""
-    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
+def fetch_settings(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the config, as `transformers` loads them."""
+    from transformers import AutoConfig, AutoTokenizer
+
+    with _loading(name) as revision:
+        wrapper = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+        return wrapper, AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[str]:
+    """Gives the revision to load, and words any fault in loading it."""
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     revision = "main" if Path(name).exists() else pretrained_revision(name)
-    kind, loader = ("masked", AutoModelForMaskedLM) if is_masked(name) else ("causal", AutoModelForCausalLM)
     try:
-        wrapper = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
-        config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
-        # Torch's fused attention has no soft cap, and transformers 5.0 chooses it for Gemma 2 all the same.
-        capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-        loaded: Any = loader.from_pretrained(
-            name,
-            revision=revision,
-            dtype=torch.float32,
-            attn_implementation="eager" if capped else None,
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
+        yield revision
     except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0]
         fix = "It must be a trained run's folder, or a Hugging Face language model with safetensors weights."
         raise InputError(f"cannot load the model '{name}' ({cause}). {fix}") from None
+
+
+def fetch(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the network, as `transformers` loads them."""
+    from transformers import AutoModelForCausalLM, AutoModelForMaskedLM
+
+    from rearing.models.networks.huggingface import attention_for
+
+    wrapper, config = fetch_settings(name)
+    kind, loader = ("masked", AutoModelForMaskedLM) if is_masked(name) else ("causal", AutoModelForCausalLM)
+    with _loading(name) as revision:
+        loaded: Any = loader.from_pretrained(
+            name,
+            revision=revision,
+            dtype=torch.float32,
+            attn_implementation=attention_for(config),
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
     network, report = loaded
     if report["missing_keys"]:
         raise InputError(f"'{name}' lacks weights that a {kind} language model needs. Choose another model.")

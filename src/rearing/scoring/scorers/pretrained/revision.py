@@ -40,13 +40,18 @@ def pretrained_revision(name: str) -> str:
 
 def is_masked(name: str) -> bool:
     """Whether the model's config names a masked language model. Loading names any fault in that file."""
-    path = Path(name) / _CONFIG if Path(name).exists() else _hub_config(name)
+    path = config_path(name)
     try:
         config = json.loads(path.read_bytes())
         classes = [] if config.get("is_decoder") else config.get("architectures") or []
         return any(kind.endswith("ForMaskedLM") or kind == "BertForPreTraining" for kind in classes)
     except (OSError, ValueError, AttributeError, TypeError):
         return False
+
+
+def config_path(name: str) -> Path:
+    """Where the model's config.json is. That of a hub model is fetched if it is not in the cache."""
+    return Path(name) / _CONFIG if Path(name).exists() else _hub_config(name)
 
 
 def _hub_config(name: str) -> Path:

@@ -28,6 +28,8 @@ class PlannedCorpus:
     vocabulary_id: str
     longest: int | None  # Its longest utterance in tokens, if that is known before it is tokenized.
     facts: CorpusFacts
+    is_few: bool = False  # Whether it is only a few sentences.
+    recoded_from: "PlannedCorpus | None" = None  # If it is that one, in a continued model's tokens.
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def plan_sources(drawing: Drawing, corpora: Corpora) -> dict[Ingredient, Planned
     validated_beside = _validated_beside(corpora)
     for ingredient, planned in sources.items():
         checked = ingredient.checked
-        if not isinstance(checked.source, Generating):
+        if not isinstance(checked.source, Generating) or not checked.redraws:
             continue
         needs = {"made": [planned.text[0], ""], "text": planned.text}
         for number, other in enumerate(sorted(validated_beside[ingredient], key=lambda one: one.id)):

@@ -69,7 +69,9 @@ def _plan_tokens(
         ).need()
         return {first: PlannedText(label, source.text, tokens, source.own_tests, source.text, [source.text])}
 
-    trained_on = {sources[one].id: sources[one].text for unedited in labels for one in unedited.ingredients}
+    ingredients = [one for unedited in labels for one in unedited.ingredients]
+    shaping = [one for one in ingredients if not one.checked.is_few] or ingredients
+    trained_on = {sources[one].id: sources[one].text for one in shaping}
     whose = "" if is_shared else labels[first]
     tokenizer = plan_tokenizer(drawing.plan, f"train the tokenizer{whose}", settings, trained_on)
     planner = _TextPlanner(drawing, corpora.settings.seed, sources, tokenizer, whose)

@@ -106,6 +106,8 @@ def _plan_one_text(
     injected = _injected([*recipes, *earlier])
     texts = (text for one in _may_hold_it(recipes, earlier) for text in edited[one].unedited.drawn_from)
     rivals = dict.fromkeys(map(tuple, texts))
+    if not recipes[0].unedited.holds_out:
+        injected, rivals = [], {}
     if not injected and not rivals and not any(recipe.edits("validation") for recipe in recipes):
         return {}
 

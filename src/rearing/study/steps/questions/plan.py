@@ -7,7 +7,7 @@ from itertools import product
 from rearing.analysis.alignment import flips
 from rearing.analysis.design import ALPHA
 from rearing.analysis.estimates.pairing import NOTHING_DRAWN
-from rearing.analysis.questions.question import END, LOSSES, Question, Term
+from rearing.analysis.questions.question import END, LOSSES, UNTRAINED, Question, Term
 from rearing.inputs.references import Scope
 from rearing.study.file.questions import Asked
 from rearing.study.steps.questions.cells import read_cells
@@ -43,7 +43,8 @@ def plan_effects(scope: Scope, asked: Sequence[str] | None, offer: Offer) -> Non
     """Stores the sets that are analysed by switch, and has each run keep its loss on each sentence."""
     sets = offer.plan.design["effects"] = sets_by_switch(scope.within("analysis", "effects"), asked, offer)
     for condition, model, name in product(offer.design.conditions, offer.design.models, sets):
-        if (condition, model) in offer.runs:
+        has_losses = offer.plan.settings["models"][model].get("scored_as") != "masked"
+        if (condition, model) in offer.runs and has_losses:
             _plan_probes(Term(condition, model, name, {}, END, None, ""), offer)
 
 
@@ -84,9 +85,12 @@ def _plan_probes(term: Term, offer: Offer) -> None:
     if network := offer.networks.get(term.model):
         probe = probe.model_copy(update={"scored_as": network.scored_as})
     for run in offer.runs[term.condition, term.model]:
-        usual = plan.steps[run.steps[role]]
+        usual, files = plan.steps[run.steps[role]], []
+        if network and network.earlier and term.step == UNTRAINED and run.number is not None:
+            probe = probe.model_copy(update={"start": network.earlier.starts[run.number]})
+            files = network.earlier.files[run.number]
         kind, name = (
             "probe" if term.model in offer.networks else "reread",
             f"{usual.name}, for {probe.test} at {term.step}",
         )
-        run.steps[f"probe:{term.step}:{probe.test}"] = plan.add(kind, name, probe, usual.needs).name
+        run.steps[f"probe:{term.step}:{probe.test}"] = plan.add(kind, name, probe, usual.needs, files).name

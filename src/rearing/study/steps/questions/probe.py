@@ -13,6 +13,7 @@ from rearing.models.objectives import Way
 from rearing.scoring.items.suite import read_suite, suite_of
 from rearing.scoring.measures import MeasureInFile
 from rearing.study.engine.worker import Job
+from rearing.study.file.continued import Start
 from rearing.study.steps.corpora.planned import open_corpus
 from rearing.study.steps.runs.record import RunRecord
 from rearing.study.steps.runs.score import OWN_PAIRS, OpenRun, Tables, open_run, sentence_losses, write_tables
@@ -32,6 +33,7 @@ class Probe(Strict):
     step: str
     measure: MeasureInFile | None = None
     scored_as: Way = "causal"
+    start: Start | None = None  # For a continued model, what it was before it was trained here.
 
     def run(self, job: Job) -> None:
         run = open_run(job, self.scored_as)
@@ -40,7 +42,7 @@ class Probe(Strict):
             write_tables(job.out, take())
             return
         parts: dict[str, list[pd.DataFrame]] = {}
-        for trained in _each_weights(run, self.step):
+        for trained in _each_weights(run, self.step, self.start):
             for name, table in take().items():
                 if name in _KEPT:
                     parts.setdefault(f"step_{name}", []).append(table.assign(step=self.step, trained=trained))
@@ -69,7 +71,7 @@ class Probe(Strict):
         }
 
 
-def _each_weights(run: OpenRun, step: str) -> Iterator[int]:
+def _each_weights(run: OpenRun, step: str, start: Start | None) -> Iterator[int]:
     """Gives the network each set of weights in turn, and yields the tokens that they were trained on."""
     import torch
 
@@ -81,7 +83,11 @@ def _each_weights(run: OpenRun, step: str) -> Iterator[int]:
         torch.manual_seed(
             record.seed
         )  # As the training loop does, so this is the network that it began with.
-        set_weights(run.network, weights(load_architecture(run.folder).build(run.network.vocabulary)))
+        settings = load_architecture(run.folder)
+        if start:
+            set_weights(run.network, weights(start.network(settings, run.model.tokenizer, record.seed)))
+        else:
+            set_weights(run.network, weights(settings.build(run.network.vocabulary)))
         yield 0
         return
     if step == AREA and str(record.kept_update) not in record.snapshots:

@@ -40,6 +40,7 @@ def plan_length_check(
         block, batch = network.block_length_in(stage.settings), tried_batch or training.batch_tokens
         names_parts = bool({"embeddings", "body"} & {*stage.reset, *stage.freeze})
         names_parts = names_parts or training.optimizer == "muon"  # It leaves the embeddings to AdamW.
+        names_parts = names_parts or bool(stage.new_words or network.new_words)
         case = (corpus.vocabulary, block, corpus.longest, batch, names_parts)
         with network.scope.at():
             check_training(training)

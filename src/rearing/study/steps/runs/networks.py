@@ -1,12 +1,14 @@
 """Planning the runs of each network: its tuning, its phases and its scores, in each condition."""
 
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, zip_longest
 
 from rearing.inputs.references import Scope
 from rearing.study.engine.plan import Need, Plan, Run
 from rearing.study.file.networks import CheckedNetwork
 from rearing.study.file.top_level import MAX_RUNS
+from rearing.study.steps.continuing.checks import check_tests, plan_word_checks
+from rearing.study.steps.continuing.recode import plan_recoding
 from rearing.study.steps.corpora.planned import Conditions, PlannedCorpora
 from rearing.study.steps.runs.exposure import Exposure
 from rearing.study.steps.runs.lengths import plan_length_check
@@ -27,19 +29,27 @@ def plan_networks(
     constructions: list[str],
 ) -> None:
     """Adds a run of each network with each seed in each condition."""
-    stages = share_stages(corpora.tuned_on)
-    distinct = _each_once(stages)
-    tunings = {name: TuningPlanner(plan, name, network, stages) for name, network in networks.items()}
-    fits = sum(len(distinct) * len(seeds) + tuning.trial_count(distinct) for tuning in tunings.values())
+    shared = _stages_of(corpora)
+    stages = {}
+    for name, network in networks.items():
+        if network.earlier:
+            check_tests(name, network, tests)
+        stages[name] = (
+            _stages_of(plan_recoding(plan, name, network.earlier, corpora)) if network.earlier else shared
+        )
+    distinct = {name: _each_once(own[None]) for name, own in stages.items()}
+    tunings = {name: TuningPlanner(plan, name, networks[name], stages[name][None]) for name in networks}
+    fits = sum(len(own) * len(seeds) + tunings[name].trial_count(own) for name, own in distinct.items())
     if fits > MAX_RUNS:
         raise scope.error(f"the study has {fits:,} fits, over the limit of {MAX_RUNS:,}. Split it.")
-    drawn = {seed: share_stages(own) for seed, own in corpora.by_seed.items() if seed is not None}
-    every_stage = list(chain(distinct, *map(_each_once, drawn.values())))
     for name, network in networks.items():
+        every_stage = list(chain.from_iterable(map(_each_once, stages[name].values())))
         plan_length_check(plan, name, network, every_stage, tunings[name].largest_batch)
-    for stage in distinct:
-        for tuning in tunings.values():
-            tuning.add_trials(stage)
+        plan_word_checks(plan, name, network, every_stage)
+    for alike in zip_longest(*distinct.values()):
+        for tuning, stage in zip(tunings.values(), alike, strict=True):
+            if stage:
+                tuning.add_trials(stage)
 
     planners = [
         _RunPlanner(plan, name, networks[name], tunings[name], tests, constructions) for name in networks
@@ -49,7 +59,14 @@ def plan_networks(
         for condition, phases in corpora.first.items():
             tested = [phase.settings.test for phase in phases]
             for planner in planners:
-                planner.add_run(condition, drawn.get(seed, stages)[condition], tested, seed)
+                own = stages[planner.name]
+                planner.add_run(condition, own.get(seed, own[None])[condition], tested, seed)
+
+
+def _stages_of(corpora: PlannedCorpora) -> dict[int | None, dict[str, list[Stage]]]:
+    """Each condition's stages: under None those to tune on, and by seed any that are drawn for one."""
+    drawn = {None: corpora.tuned_on, **corpora.by_seed}
+    return {seed: share_stages(conditions) for seed, conditions in drawn.items()}
 
 
 def _each_once(stages: dict[str, list[Stage]]) -> list[Stage]:
@@ -59,14 +76,19 @@ def _each_once(stages: dict[str, list[Stage]]) -> list[Stage]:
 def scoring_limits(networks: Mapping[str, CheckedNetwork], conditions: Conditions) -> dict[str, int]:
     """How many tokens each network with learned positions can score, after any phase that is tested."""
     tested = []
-    for *earlier, last in conditions.values():
-        tested += [phase for phase in earlier if phase.settings.test] + [last]
+    for phases in conditions.values():
+        for phase in phases:
+            if phase is phases[0] or phase.settings.learns == "all":
+                read_as = phase  # Teaching new words leaves the limit as it was.
+            if phase.settings.test or phase is phases[-1]:
+                tested.append(read_as)
     limits: dict[str, int] = {}
     for name, network in networks.items():
-        for phase in tested:
-            limit = network.architecture.longest_scored(network.block_length_in(phase.settings))
+        for phase in [] if network.earlier else tested:  # A continued model's tokens are others.
+            limit = network.with_frame(
+                network.architecture.longest_scored(network.block_length_in(phase.settings))
+            )
             if limit is not None:
-                limit -= 2 if network.scored_as == "masked" else 0  # It reads a boundary at each end.
                 limits[name] = min(limit, limits.get(name, limit))
     return limits
 
@@ -117,6 +139,8 @@ class _RunPlanner:
             training = self.tuning.without_searched(training)
         if stage.previous:
             needs["previous"] = self._train(stage.previous, seed)
+        earlier, taught = self.network.earlier, [*self.network.new_words, *stage.taught]
+        goes_on = stage.previous is not None and "embeddings" not in stage.reset
         train = Train(
             network=self.network.architecture,
             training=training,
@@ -125,7 +149,13 @@ class _RunPlanner:
             reset=stage.reset,
             freeze=stage.freeze,
             keeps_optimizer=stage.keeps_optimizer,
+            start=earlier.starts[seed] if earlier else None,
+            new_words=stage.new_words,
+            taught=taught,
+            learns=self.network.learns_in(stage.settings),
+            adds_to_counts=bool(earlier or (goes_on and (taught or stage.corpus.is_few))),
         )
-        step = self.plan.add("train", f"train {stage.label} / {self.name} / seed {seed}", train, needs)
+        files = earlier.files[seed] if earlier else []
+        step = self.plan.add("train", f"train {stage.label} / {self.name} / seed {seed}", train, needs, files)
         self._trained[stage, seed] = step.need()
         return step.need()

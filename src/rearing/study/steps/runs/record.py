@@ -36,6 +36,12 @@ class RunRecord(BaseModel):
     torch: str = ""
     kept_update: int = 0  # The update whose weights were kept.
     snapshots: dict[str, int] = {}  # By update, the tokens trained on by then.
+    continued: bool = False  # Whether it has the tokenizer of the model that it came from, not the study's.
+    # The `sequences` and `block_length` by which it is scored, if they are an earlier training's.
+    read_as: dict[str, Any] = {}
+    exposures: dict[
+        str, list[int]
+    ] = {}  # For each new word: its count in the corpus, and how often it was read.
 
     def write(self, folder: Path) -> None:
         write_json(folder / "run.json", self.model_dump(exclude_unset=True))

@@ -25,7 +25,21 @@ class Stage:
     @property
     def reset(self) -> list[Part]:
         """A first phase's network is new, so it has nothing to reset."""
-        return sorted(self.settings.reset) if self.previous else []
+        if self.previous is None:
+            return []
+        # A phase in which only new words learn neither takes over the optimizer's moments nor hands them on.
+        teaches = "new_words" in (self.settings.learns, self.previous.settings.learns)
+        return sorted({*self.settings.reset, "optimizer"} if teaches else self.settings.reset)
+
+    @property
+    def new_words(self) -> list[str]:
+        """Those whose embeddings are drawn before it."""
+        return sorted(self.settings.new_words)
+
+    @property
+    def taught(self) -> list[str]:
+        """The new words of this stage and of those before it."""
+        return [*(self.previous.taught if self.previous else []), *self.new_words]
 
     @property
     def freeze(self) -> list[Part]:
@@ -41,7 +55,9 @@ class Stage:
 
     def identity(self) -> tuple[object, ...]:
         """Equal for two stages that would train the same network."""
-        settings = digest([self.settings.own_training(), self.reset, self.freeze])
+        settings = digest(
+            [self.settings.own_training(), self.reset, self.freeze, self.new_words, self.settings.learns]
+        )
         return (self.previous, self.corpus, settings, self.final.vocabulary_id if self.final else None)
 
 

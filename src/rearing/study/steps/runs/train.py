@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,18 @@ from rearing.files import read_json
 from rearing.inputs.yamlfile import Strict
 from rearing.models.architectures import Architecture
 from rearing.study.engine.worker import Job
+from rearing.study.file.continued import Start, tokens_of
+from rearing.study.file.new_words import Learns
+from rearing.study.steps.continuing.teaching import exposures
 from rearing.study.steps.corpora.planned import open_corpus
 from rearing.study.steps.runs.precision import in_study_precision
 from rearing.study.steps.runs.record import RunRecord, Summary
-from rearing.training.phases import Handover, Part
+from rearing.training.batches import Batches
+from rearing.training.phases import Handover, Part, phase_seed
 from rearing.training.settings import Training, for_corpus
 
 if TYPE_CHECKING:
+    from rearing.models.network import Network
     from rearing.training.loop import Trained
 
 
@@ -36,6 +41,11 @@ class Train(Strict):
     reset: list[Part] = []
     freeze: list[Part] = []
     keeps_optimizer: bool = False  # For a later phase that goes on with it.
+    start: Start | None = None  # What a continued model came from.
+    new_words: list[str] = []  # Those whose embeddings are drawn before this phase.
+    taught: list[str] = []  # All the new words so far.
+    learns: Learns = "all"
+    adds_to_counts: bool = False  # Whether its unigram model also counts what was read before.
 
     def run(self, job: Job) -> None:
         import torch
@@ -48,14 +58,14 @@ class Train(Strict):
         training = for_corpus(self.training.model_copy(update=tuned), corpus.training.size)
         trained = self.fit(job, corpus, training, kept)
         progress = trained.progress
-        save_network(job.out, trained.network, self._sized_network(job), corpus.vocabulary)
+        save_network(job.out, trained.network, self._sized_network(job), self._vocabulary(corpus))
         if self.keeps_optimizer:
             save_optimizer(job.out, trained)
         for update in map(int, progress.snapshots):
             (job.out / SNAPSHOTS).mkdir(exist_ok=True)
             shutil.copy(snapshot_path(kept, update), job.out / SNAPSHOTS)
         shutil.copy(corpus.tokenizer_file, job.out)
-        np.save(job.out / "counts.npy", corpus.training.counts(corpus.vocabulary))
+        self._write_counts(job, corpus)
         pd.DataFrame(progress.log).to_csv(job.out / "log.csv", index=False)
         record = RunRecord(
             summary=_summary(trained, training),
@@ -65,7 +75,13 @@ class Train(Strict):
             torch=str(torch.__version__),
             kept_update=trained.kept_update,
             snapshots=progress.snapshots,
+            **self._inherited(job),
         )
+        if self.taught:
+            words, batches = tokens_of(corpus.tokenizer, self.taught), Batches(corpus.training, training)
+            record.exposures = exposures(
+                words, batches, phase_seed(self.seed, self.phase), trained.kept_update
+            )
         record.write(job.out)
 
     def fit(self, job: Job, corpus: Corpus, training: Training, snapshots: Path | None) -> "Trained":
@@ -78,8 +94,16 @@ class Train(Strict):
         if job.device == "cpu":
             training = in_study_precision(training, job.store, record=True)
         network, previous = self._sized_network(job), job.inputs.get("previous")
+        drawn = tokens_of(corpus.tokenizer, self.new_words)
+        free = tokens_of(corpus.tokenizer, self.taught) if self.learns == "new_words" else {}
+
+        def make_network() -> "Network":
+            if self.start and not previous:
+                return self.start.network(network, corpus.tokenizer, self.seed)
+            return network.build(self._vocabulary(corpus))
+
         return train(
-            lambda: network.build(corpus.vocabulary),
+            make_network,
             corpus.training,
             corpus.validation,
             training,
@@ -89,9 +113,40 @@ class Train(Strict):
             should_stop=job.should_stop,
             snapshots=snapshots,
             device=job.device,
-            handover=Handover(previous, self.phase, tuple(self.reset)) if previous else None,
+            handover=Handover(previous, self.phase, tuple(self.reset), drawn) if previous else None,
             freeze=self.freeze,
+            free_tokens=list(free.values()),
         )
+
+    def _vocabulary(self, corpus: Corpus) -> int:
+        """A pretrained network may have more rows than its tokenizer has tokens."""
+        return max(corpus.vocabulary, self.start.known if self.start else 0)
+
+    def _run_before(self, job: Job) -> Path | None:
+        """The folder of the phase before, or of the run that is continued."""
+        if "previous" in job.inputs:
+            return job.inputs["previous"]
+        return Path(self.start.path) if self.start and not self.start.pretrained else None
+
+    def _write_counts(self, job: Job, corpus: Corpus) -> None:
+        """If some of what it has read is not known, as of a pretrained model, it has no unigram model."""
+        counts, before = corpus.training.counts(self._vocabulary(corpus)), self._run_before(job)
+        if self.adds_to_counts:
+            if before is None or not (before / "counts.npy").exists():
+                return
+            earlier = np.load(before / "counts.npy")
+            counts[: len(earlier)] += earlier
+        np.save(job.out / "counts.npy", counts)
+
+    def _inherited(self, job: Job) -> dict[str, Any]:
+        """Keys of its record. A few sentences must not change how long a text it is trusted with."""
+        if self.start is None and self.learns == "all":
+            return {}
+        read_as = {"sequences": "sentences", "block_length": None}
+        if before := self._run_before(job):
+            record = RunRecord.read(before)
+            read_as = record.read_as or {key: record.training[key] for key in read_as}
+        return {"read_as": read_as, "continued": self.start is not None}
 
     def _sized_network(self, job: Job) -> Architecture:
         final = job.inputs.get("final tokens")

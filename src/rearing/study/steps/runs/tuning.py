@@ -1,5 +1,7 @@
 """The trials of a search, and the choice among them, on validation loss alone."""
 
+from typing import Any
+
 from rearing.errors import choices
 from rearing.files import read_json, write_json
 from rearing.inputs.yamlfile import Strict
@@ -60,7 +62,9 @@ class TuningPlanner:
             if tuning.condition not in stages:
                 advice = choices(tuning.condition, stages)
                 raise scope.error(f"there is no condition '{tuning.condition}'. {advice}", "condition")
-            self._tuned_on = stages[tuning.condition][-1]
+            own = stages[tuning.condition]
+            self._tuned_on = [stage for stage in own if stage is own[0] or stage.settings.learns == "all"][-1]
+        self._files = next(iter(network.earlier.files.values())) if network.earlier else []
         self._choices: dict[str, Need] = {}  # By the stage's label, which is the same for every seed.
 
     @property
@@ -69,7 +73,12 @@ class TuningPlanner:
         return max((int(one["batch_tokens"]) for one in self._trials if "batch_tokens" in one), default=None)
 
     def applies_to(self, stage: Stage) -> bool:
-        """A phase that sets what the search would is trained as it says, with no tuning."""
+        """A phase that sets what the search would is trained as it says, with no tuning.
+
+        So is a later one in which only new words learn, since a trial has no earlier phase to start from.
+        """
+        if stage.previous and self._network.learns_in(stage.settings) == "new_words":
+            return False
         return bool(self._trials) and not set(self._searched) & set(stage.settings.own_training())
 
     def trial_count(self, stages: list[Stage]) -> int:
@@ -81,6 +90,8 @@ class TuningPlanner:
         if self._trials and not self.applies_to(stage):
             self._network.scope.warn(
                 f"A phase that sets `{'` or `'.join(self._searched)}` itself is not tuned."
+                if self._network.learns_in(stage.settings) == "all"
+                else "A later phase in which only new words learn is not tuned. Give it a `learning_rate`."
             )
         if not self._has_trials(stage):
             return
@@ -97,8 +108,11 @@ class TuningPlanner:
                 training=untuned.model_copy(update={**self._shorter, **values}),
                 seed=FIRST_TRIAL_SEED + number,
                 freeze=[] if stage.previous else stage.freeze,
+                **self._start(stage),
             )
-            step = self._plan.add("trial", f"tune {label} / trial {number}", trial, stage.corpus_needs())
+            step = self._plan.add(
+                "trial", f"tune {label} / trial {number}", trial, stage.corpus_needs(), self._files
+            )
             self._plan.trials.append(
                 Run(stage.label, self._model, number, {"trial": step.name, "choose": choose})
             )
@@ -114,6 +128,14 @@ class TuningPlanner:
     def without_searched(self, training: Training) -> Training:
         """With the defaults for what the search sets, since those values must not be in a run's key."""
         return training.model_copy(update={key: Training.model_fields[key].default for key in self._searched})
+
+    def _start(self, stage: Stage) -> dict[str, Any]:
+        """A continued model's trials start from the model that its first seed does."""
+        network = self._network
+        if network.earlier is None:
+            return {}
+        taught = [*network.new_words, *stage.taught]
+        return {"start": network.earlier.first, "taught": taught, "learns": network.learns_in(stage.settings)}
 
     def _has_trials(self, stage: Stage) -> bool:
         return stage is self._tuned_on if self._tuned_on else self.applies_to(stage)

@@ -28,7 +28,7 @@ class PlannedTest:
 
     def items_for(self, corpus: PlannedCorpus) -> Need:
         """The items as this corpus words them."""
-        return self.worded.get(corpus, self.unedited)
+        return self.worded.get(corpus.recoded_from or corpus, self.unedited)
 
 
 def list_own_pairs(plan: Plan, pairs: Mapping[str, int]) -> None:

@@ -1,0 +1,1 @@
+"""The steps of continued models, and of phases that teach new words."""

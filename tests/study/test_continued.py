@@ -1,0 +1,175 @@
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+from transformers import AutoModelForCausalLM, GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
+
+import rearing
+from rearing.corpus.tokenizer import train_bpe, train_words
+from rearing.errors import InputError
+from rearing.scoring.export.run import export_run
+from rearing.scoring.scorers.load import load_model
+from rearing.study.file.load import load_study
+from rearing.study.file.new_words import token_of, with_new_words
+from rearing.study.steps.plan import make_plan
+
+pytestmark = pytest.mark.usefixtures("no_page")
+
+TAUGHT = """\
+corpus: {examples: [we saw a very big dax, I like a dax. again]}
+models:
+  taught: {type: continued, from: ../first/runs/original/gpt, new_words: [dax], learns: new_words}
+training: {epochs: 7}
+seeds: [1, 2]
+tests:
+  plain: {items: items.csv}
+  new: {items: new.csv}
+questions:
+  learned: {test: new, outcome: score, against: untrained}
+  forgot: {test: plain, outcome: margin, against: untrained}
+"""
+TEXTS = ["we saw cats, dogs.", "They fed (a horse) again", "daxes and undax"]
+
+
+@pytest.fixture
+def taught(study):
+    (study.parent / "new.csv").write_text("item,prefix,good,bad\n1,they saw a,dax,cats\n2,I fed a,dax,dogs\n")
+    (study.parent / "taught.yaml").write_text(TAUGHT)
+    return study.parent / "taught.yaml"
+
+
+def gpt2_like():
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    trainer = trainers.BpeTrainer(min_frequency=3, initial_alphabet=pre_tokenizers.ByteLevel.alphabet())
+    tokenizer.train_from_iterator(TEXTS[:2] * 3, trainer)
+    tokenizer.add_special_tokens(["<s>", "</s>"])
+    return tokenizer
+
+
+@pytest.fixture
+def pretrained(tmp_path):
+    """Its start token is not its end token, and it has rows to spare."""
+    tokenizer, folder = gpt2_like(), tmp_path / "pretrained"
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, bos_token="<s>", eos_token="</s>").save_pretrained(
+        folder
+    )
+    torch.manual_seed(0)
+    sizes = {"n_embd": 8, "n_head": 1, "n_layer": 1, "n_positions": 40, "initializer_range": 0.5}
+    GPT2LMHeadModel(GPT2Config(vocab_size=tokenizer.get_vocab_size() + 1, **sizes)).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        gpt2_like,
+        lambda: train_bpe(TEXTS[:2] * 3, 300, True),
+        lambda: train_bpe(TEXTS[:2] * 3, 300, False, ["<m>"]),
+        lambda: train_words([TEXTS[:2]], 50, False),
+    ],
+)
+def test_a_new_word_is_one_new_token_and_changes_no_other(make):
+    old = make()
+    new = with_new_words(old, ["dax", "wug"])
+    assert [token_of(new, word) for word in ("dax", "wug")] == [
+        old.get_vocab_size(),
+        old.get_vocab_size() + 1,
+    ]
+    assert [new.encode(text).ids for text in TEXTS] == [old.encode(text).ids for text in TEXTS]
+    with_cats = old.encode(TEXTS[0]).ids
+    with_cats[with_cats.index(token_of(old, "cats"))] = token_of(new, "dax")
+    assert new.encode(TEXTS[0].replace("cats", "dax")).ids == with_cats
+    with pytest.raises(InputError, match="already has a token for 'cats'"):
+        with_new_words(old, ["cats"])
+
+
+def test_runs_of_another_study_are_taught_a_word(study, taught, done, tmp_path):
+    one = {"conditions": {"original": []}, "contrasts": None, "training": {"epochs": 3}, "seeds": [1, 2]}
+    one |= {"models": {"gpt": {"type": "gpt", "layers": 1, "width": 8}}, "tests.order.metric": "logprob"}
+    rearing.run(study, tmp_path / "first", overrides=one)
+    counted = {"constructions": ["project/very.yaml"], "corpus.pipeline": "blank:en"}
+    tables = rearing.run(taught, tmp_path / "out", overrides=counted)
+    assert tables["exposures"][["word", "in_corpus", "seen"]].to_numpy().tolist() == [["dax", 2, 14]] * 2
+    assert tables["instances"][["in_corpus", "seen"]].to_numpy().tolist() == [[1, 7]] * 2
+    answers = tables["answers"].set_index("question")["estimate"]
+    assert answers["learned"] > 0 and abs(answers["forgot"]) < answers["learned"] / 10
+    methods = (tmp_path / "out/methods.txt").read_text()
+    assert "continued from the run of the same seed in ../first/runs/original/gpt" in methods
+    assert "trained further" in methods and "new words 14 times" in methods and "scratch" not in methods
+    for seed in (1, 2):
+        before = load_file(tmp_path / f"first/runs/original/gpt/seed-{seed}/model.safetensors")
+        after = load_file(tmp_path / f"out/runs/original/taught/seed-{seed}/model.safetensors")
+        assert all(torch.equal(after[name][: len(old)], old) for name, old in before.items())
+    assert load_model(tmp_path / "out/runs/original/taught/seed-1").max_length == 64
+
+    def key(origin):
+        plan = make_plan(load_study(taught, {"models.taught.from": origin}))
+        return plan.steps["train original / taught / seed 1"].fingerprint
+
+    shutil.copytree(tmp_path / "first/runs/original/gpt", tmp_path / "moved")
+    assert key("moved") == key("first/runs/original/gpt") == key("moved/seed-1") != key("moved/seed-2")
+    for overrides, message in (
+        ({"models.taught.new_words": ["dax", "cats"]}, "already has a token for 'cats'"),
+        ({"models.taught.new_words": ["dax-2"]}, "cannot take 'dax-2' as one token"),
+        ({"models.taught.new_words": None}, "there are none. List `new_words`"),
+        ({"models.taught.from": "first"}, "is no finished run"),
+        ({"seeds": [1, 2, 3]}, "there is no run .* for the seed 3"),
+    ):
+        with pytest.raises(InputError, match=message):
+            make_plan(load_study(taught, overrides))
+
+
+def test_a_hugging_face_model_is_continued_scored_and_exported(taught, pretrained, done, tmp_path):
+    """Its first token, and all weights but the new row, must be those of the model that it came from."""
+    both = {"models.taught.from": pretrained, "models.before": {"type": "pretrained", "name": pretrained}}
+    both |= {"seeds": [1], "questions": None, "models.taught.new_words": ["dax", "wug"]}
+    tables = rearing.run(taught, tmp_path / "out", overrides=both)
+    assert tables["exposures"]["seen"].tolist() == [14, 0]
+    run = tmp_path / "out/runs/original/taught/seed-1"
+    assert (
+        "continued from the pretrained model pretrained (revision"
+        in (tmp_path / "out/methods.txt").read_text()
+    )
+
+    export_run(run, tmp_path / "exported")
+    old, new = (
+        AutoModelForCausalLM.from_pretrained(folder) for folder in (pretrained, tmp_path / "exported")
+    )
+    known = gpt2_like().get_vocab_size()
+    assert new.config.vocab_size == known + 2
+    assert all(
+        torch.equal(new.state_dict()[name][:known], one[:known]) for name, one in old.state_dict().items()
+    )
+    ours, theirs = load_model(run), load_model(tmp_path / "exported")
+    text = tuple(ours.tokenizer.encode("we saw a dax").ids)
+    assert theirs.start == load_model(pretrained).start and ours.unigram is None
+    assert ours.logprobs([ours.start + text])[0] == pytest.approx(
+        theirs.logprobs([theirs.start + text])[0], abs=1e-5
+    )
+
+
+def teaching(**keys):
+    phase = {"examples": ["we saw a dax"], "new_words": ["dax"], "learns": "new_words", **keys}
+    return {"conditions": {"taught": {"phases": [{"epochs": 1}, phase]}}, "contrasts": None}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (teaching(new_words=["dax", "horse"]), "'horse' is no new word"),
+        (teaching(examples=["we saw a Dax"]), "the text has none, such as 'dax'"),
+        (teaching(new_words=[]), "there are none. List `new_words`"),
+        (teaching(freeze=["body"]), "Remove `freeze` and `reset`"),
+        (teaching(new_words=["dax", "Dax"]), "listed twice"),
+        (teaching(examples="we saw a dax"), "put them in a list"),
+        (teaching(held_out=1), "Give a `count` too"),
+        ({**teaching(), "conditions.taught.phases.0.new_words": ["wug"]}, "every word is new to it"),
+    ],
+)
+def test_a_fault_in_teaching_is_reported_before_any_training(study, done, tmp_path, overrides, message):
+    with pytest.raises(InputError, match=message):
+        rearing.run(study, tmp_path / "out", overrides=overrides)
+    assert not any(name.startswith("train taught") for name in done)
