@@ -20,6 +20,11 @@ def _require(present, reason):
         (pytest.fail if os.environ.get("REARING_REQUIRE_DATA") else pytest.skip)(reason)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_parses(tmp_path_factory):
+    os.environ["REARING_PARSES"] = str(tmp_path_factory.mktemp("parses"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -70,9 +70,10 @@ class Tokens:
         return total
 
 
-def write_tokens(stem: Path, parts: Iterable[Tokens]) -> None:
+def write_tokens(stem: Path, parts: Iterable[Tokens], append: bool = False) -> None:
     """Streams unedited parts into STEM.tokens and STEM.lengths, both little-endian 32-bit integers."""
-    with Path(f"{stem}.tokens").open("wb") as stream, Path(f"{stem}.lengths").open("wb") as lengths:
+    mode = "ab" if append else "wb"
+    with Path(f"{stem}.tokens").open(mode) as stream, Path(f"{stem}.lengths").open(mode) as lengths:
         for part in parts:
             stream.write(part.stored.astype("<i4").tobytes())
             lengths.write(part.lengths.astype("<i4").tobytes())

@@ -1,11 +1,11 @@
 """An edit that has been checked, and what a list of them does to training text and to held-out text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from rearing.corpus.constructions.detect import Detector
 from rearing.corpus.constructions.instance_table import occurrences
 from rearing.corpus.editing.checking import EditFacts
 from rearing.corpus.editing.draft import Draft
+from rearing.corpus.editing.readers import Readers
 from rearing.corpus.editing.rewording import HeldOut, Rewording
 from rearing.corpus.edits import EditInFile
 from rearing.inputs.yamlfile import Strict
@@ -55,7 +55,8 @@ def apply_edits(draft: Draft, edits: Sequence[CheckedEdit], start: int) -> tuple
     first_after = {construction: first for construction, _, first in removals(edits, known)}
     for construction, first in first_after.items():
         table = draft.instances[construction]
-        back = len(occurrences(table[table["utterance"] >= first], draft.editor.order))
+        is_new = draft.originals[table["utterance"].to_numpy()] >= first
+        back = len(occurrences(table[is_new], draft.editor.order))
         if back:
             notes.append(
                 f"Instances of {construction} in lines injected or rewritten after its removal: {back:,}."
@@ -73,14 +74,17 @@ def removals(edits: Sequence[CheckedEdit], known: list[int]) -> Iterator[tuple[s
 
 
 def reword(
-    edits: Sequence[CheckedEdit], detectors: Mapping[str, Detector], lines: Sequence[str]
+    edits: Sequence[CheckedEdit], readers: Readers, lines: Sequence[str], leaders: Sequence[int] | None = None
 ) -> list[str | None]:
-    """Each line after all these edits, or None if one of them drops it."""
+    """Each line after all these edits, or None if one of them drops it. `HeldOut` says what `leaders` are."""
     worded: list[str | None] = list(lines)
     for one in edits:
         assert isinstance(one.edit, Rewording), "only such an edit has `reach`"
         left = {position: line for position, line in enumerate(worded) if line is not None}
-        answers = one.edit.reword(HeldOut(list(left.values()), detectors), one.facts)
+        places = {position: place for place, position in enumerate(left)}
+        led_by = [places.get(leaders[at] if leaders else at, place) for at, place in places.items()]
+        changed = {place for at, place in places.items() if left[at] != lines[at]}
+        answers = one.edit.reword(HeldOut(list(left.values()), readers, led_by, changed), one.facts)
         for position, answer in zip(left, answers, strict=True):
             worded[position] = answer
     return worded

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from rearing.corpus.split import read_lines, write_lines
 from rearing.corpus.texts import Texts
 from rearing.corpus.tokenizer import load_tokenizer, tokenize, unknown_share
 from rearing.files import read_json, write_json
@@ -83,14 +82,6 @@ def write_validation(folder: Path, tokenizer: Tokenizer, lines: list[str], left_
     write_json(folder / "validation.json", facts.model_dump(exclude_defaults=True))
 
 
-def write_edit(folder: Path, added: list[str], added_tokens: list[Tokens], order: np.ndarray) -> None:
-    """Stores an edited corpus as its new utterances, and the order of all that it has."""
-    folder.mkdir()
-    write_lines(folder / "added.txt", added)
-    write_tokens(folder / "added", added_tokens)
-    np.save(folder / "order.npy", order.astype("<u4"))
-
-
 def edited_texts(text: Path, edit: Path) -> tuple[Texts, np.ndarray]:
     """All the utterances of a source's folder and an edit's, and the order in which the corpus has them."""
-    return Texts(text / "train.txt", list(read_lines(edit / "added.txt"))), np.load(edit / "order.npy")
+    return Texts(text / "train.txt", edit / "added.txt"), np.load(edit / "order.npy")

@@ -47,9 +47,9 @@ def write_split(
     write_lines(folder / "validation.txt", validation)
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
+def write_lines(path: Path, lines: Iterable[str], append: bool = False) -> None:
     """Writes an utterance a line, with the same bytes on every system."""
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    with path.open("a" if append else "w", encoding="utf-8", newline="\n") as file:
         file.writelines(line + "\n" for line in lines)
 
 

@@ -15,20 +15,26 @@ from rearing.tokens import BOUNDARY, Tokens
 
 BOUNDARY_TEXT = "<|boundary|>"
 UNKNOWN_TEXT = "<unk>"
+JOINER = "‿"  # It begins a piece that is to be read as if it went on from a word, with no space before it.
 _REMEMBERED = 1_000_000  # distinct words
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}_&&[^{UNSPACED}]]"
 
 
-def train_bpe(texts: Iterable[str], vocabulary: int, lowercase: bool, whole: Sequence[str] = ()) -> Tokenizer:
-    """No token crosses a word's edge, and no text is unknown. Each of `whole` is one token."""
+def train_bpe(
+    texts: Iterable[str], vocabulary: int, lowercase: bool, whole: Sequence[str] = (), pieces: bool = False
+) -> Tokenizer:
+    """No token crosses a word's edge, and no text is unknown. Each of `whole` is one token.
+
+    With `pieces`, it reads the JOINER.
+    """
     tokenizer = Tokenizer(models.BPE())
     if lowercase:
         tokenizer.normalizer = normalizers.Lowercase()
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
     tokenizer.decoder = decoders.ByteLevel()
     whole = [token.lower() if lowercase else token for token in whole]
-    if whole:
-        _cut_around(tokenizer, whole, lowercase)
+    if whole or pieces:
+        _cut_around(tokenizer, whole, lowercase, pieces)
     trainer = trainers.BpeTrainer(
         vocab_size=vocabulary - 2 * len(whole),
         min_frequency=2,
@@ -40,16 +46,17 @@ def train_bpe(texts: Iterable[str], vocabulary: int, lowercase: bool, whole: Seq
     return _as_plain_text(_with_whole(tokenizer, whole) if whole else tokenizer)
 
 
-def _cut_around(tokenizer: Tokenizer, whole: Sequence[str], lowercase: bool) -> None:
+def _cut_around(tokenizer: Tokenizer, whole: Sequence[str], lowercase: bool, joins: bool) -> None:
     """Cuts text as a byte-level BPE does, but so that each of `whole` is a piece of its own."""
-    kept = _any_of(whole)
+    kept = _any_of(whole) if whole else "(?!)"
     runs = (rf" ?(?:(?!{kept}){kind})+" for kind in (r"\p{L}", r"\p{N}", r"[^\s\p{L}\p{N}]"))
     pieces = "|".join([f" ?{kept}", "'s|'t|'re|'ve|'m|'ll|'d", *runs, r"\s+(?!\S)|\s+"])
     lowering = [normalizers.Lowercase()] if lowercase else []
     tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend(" "), *lowering])
     as_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    joining = [pre_tokenizers.Split(f" {JOINER}", "removed")] if joins else []
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Split(Regex(pieces), "isolated"), as_bytes]
+        [*joining, pre_tokenizers.Split(Regex(pieces), "isolated"), as_bytes]
     )
 
 

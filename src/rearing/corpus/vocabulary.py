@@ -17,7 +17,8 @@ _MOST_CHARACTERS = 20_000_000  # Of each of several texts, in training a BPE.
 Text = Callable[[], Iterable[str]]  # It gives its lines afresh each time.
 
 
-def _one_word(token: str) -> str:
+def one_word(token: str) -> str:
+    """For a validator of what must be a single token."""
     if token.split() != [token] or token == BOUNDARY_TEXT:
         raise ValueError(
             f"'{token}' cannot be a token: each must be one word or marker, with no space in it."
@@ -25,7 +26,7 @@ def _one_word(token: str) -> str:
     return token
 
 
-Whole = Annotated[OneOrMore[Annotated[str, AfterValidator(_one_word)]], Field(max_length=MAX_WHOLE)]
+Whole = Annotated[OneOrMore[Annotated[str, AfterValidator(one_word)]], Field(max_length=MAX_WHOLE)]
 
 
 class Bpe(Strict):
@@ -36,6 +37,7 @@ class Bpe(Strict):
     lowercase: bool = False
     per_condition: bool = False
     tokens: Whole = []
+    pieces: bool = False  # Whether it reads "‿ing" as the "ing" within a word.
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -47,7 +49,11 @@ class Bpe(Strict):
     def train(self, texts: Sequence[Text]) -> Tokenizer:
         """A tokenizer of these texts, in equal parts."""
         lines = texts[0]() if len(texts) == 1 else _in_equal_parts(texts)
-        return train_bpe(lines, self.vocabulary, self.lowercase, self.tokens)
+        return train_bpe(lines, self.vocabulary, self.lowercase, self.tokens, self.pieces)
+
+    def for_edits(self, markers: Sequence[str], cuts_words: bool) -> "Bpe":
+        """The settings under which these markers stay whole, and tokens can be moved one by one."""
+        return Bpe(**{**_with_tokens(self, markers), "pieces": self.pieces or cuts_words})
 
     def describe(self) -> str:
         """A phrase for the methods text."""
@@ -74,9 +80,19 @@ class Words(Strict):
         """A tokenizer of these texts, in equal parts."""
         return train_words([text() for text in texts], self.vocabulary, self.lowercase, self.tokens)
 
+    def for_edits(self, markers: Sequence[str], cuts_words: bool) -> "Words":
+        """The settings under which these markers stay whole."""
+        return Words(**_with_tokens(self, markers))
+
     def describe(self) -> str:
         """A phrase for the methods text."""
         return _described(self, "tokenizer of whole words")
+
+
+def _with_tokens(settings: Bpe | Words, markers: Sequence[str]) -> dict[str, Any]:
+    """Sorted, so that the order of the conditions changes no token's number."""
+    tokens = [*settings.tokens, *sorted(set(markers) - set(settings.tokens))]
+    return {**settings.model_dump(exclude_unset=True), "tokens": tokens}
 
 
 def _described(settings: Bpe | Words, kind: str) -> str:

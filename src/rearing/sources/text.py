@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from rearing.corpus.annotation.treebank import write_treebank
+from rearing.corpus.annotation.treebank import HELD_OUT, write_treebank
 from rearing.corpus.formats.listing import format_of
 from rearing.corpus.formats.utterances import Reading, is_treebank, passed_over, text_files
 from rearing.corpus.split import write_split
@@ -83,6 +83,8 @@ class TextSource(Strict):
         write_split(folder, training, validation, self.train_words, self.validation_words, self.seed)
         if is_treebank(files):
             write_treebank(files, folder / "treebank")
+            if held_out and all(is_treebank([file]) for file in held_out):
+                write_treebank(held_out, folder / "treebank" / HELD_OUT)
 
     def _lines(self, files: list[Path]) -> Iterator[str]:
         return (utterance.text for utterance in self.reading.utterances(files))

@@ -65,7 +65,7 @@ def test_no_instance_forms_across_lines(aann):
 
 
 def test_an_endless_text_is_streamed_in_order(detector, monkeypatch):
-    monkeypatch.setattr(detect, "_SHARD_CHARACTERS", 50)
+    monkeypatch.setattr(detect, "SHARD_CHARACTERS", 50)
     texts = (["", f"let alone {n}", "let it alone"][n % 3] for n in count())
     assert [index for index, _ in islice(detector().find(texts), 20)] == list(range(1, 60, 3))
 

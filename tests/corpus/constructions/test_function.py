@@ -56,13 +56,13 @@ def test_a_fault_points_to_the_users_line(load, body, message):
 
 def test_a_wrong_signature_or_name_is_explained(load):
     with pytest.raises(InputError, match="line 2: TypeError.*called with one text"):
-        find(load("pass", "def detect(doc, match):"), "no tea")
+        find(load("pass", "def detect(matcher, doc, match):"), "no tea")
     with pytest.raises(InputError, match="no function 'detect'. Did you mean 'detects'"):
         find(load("pass", "def detects(text):"), "no tea")
 
 
 def test_the_source_is_the_fingerprint_and_loading_runs_none_of_it(load, tmp_path):
     first = load("raise ValueError", "if True:")
-    assert (first.name, first.files, first.needs_pipeline) == ("detect", (tmp_path / "mine.py",), False)
+    assert (first.name, first.files, first.is_code) == ("detect", (tmp_path / "mine.py",), True)
     assert open_construction(f"{first.files[0]}:detect").fingerprint == first.fingerprint
     assert load("raise KeyError", "if True:").fingerprint != first.fingerprint

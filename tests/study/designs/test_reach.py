@@ -154,7 +154,7 @@ def test_injected_lines_leave_the_validation_text_of_all_conditions(run, stored,
         ),
         (
             "{inject: talk.txt, reach: all}",
-            "`reach` goes with `remove` or `reorder` or `rewrite`, not with `inject`",
+            "`reach` goes with `remove` or `reorder` or .*, not with `inject`",
         ),
         ("{reorder: aann, order: [a, b], count: 3, reach: all}", "With `reach`, give `share`"),
     ],

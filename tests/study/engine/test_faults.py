@@ -79,6 +79,7 @@ def test_a_damaged_token_file_model_result_or_record_is_made_again(finished, run
 def test_a_changed_annotation_is_not_believed(tmp_path):
     Shards(tmp_path).put({"a line": "NOUN"})
     (shard,) = tmp_path.iterdir()
+    assert b"NOUN" in shard.read_bytes()
     shard.write_bytes(shard.read_bytes().replace(b"NOUN", b"VERB"))
     assert Shards(tmp_path).get(["a line"]) == {}
 

@@ -57,7 +57,7 @@ def lines(text):
 def same(text):
     return text
 
-def two(text, other):
+def two(text, other, third):
     return text
 """
 NAAN = {"reorder": "span.yaml", "order": ["numeral", "adjective", "article", "noun"]}
@@ -229,7 +229,7 @@ FAULTS = [
     (NAAN | {"order": PATTERNS["span"][0]}, "has this order already"),
     (NAAN | {"count": 1, "share": 0.5}, "not both"),
     (NAAN | {"count": 9999}, "`count` is 9,999, but 'span' has"),
-    ({"reorder": "span.yaml"}, "the key 'order' is missing"),
+    ({"reorder": "span.yaml"}, "give either the `order`"),
     (BALANCE | {"slots": ["numeral", "adjective"]}, "'described' has no slot 'numeral'"),
     (BALANCE | {"slots": "adjective"}, "`slots` names two"),
     ({"remove": "span.yaml", "sparing": "span.yaml"}, "conditions.c.sparing: 'span' is also what"),

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from rearing.corpus.annotation.shards import Shards
 from rearing.corpus.annotation.tagger_input import calm, spaced
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 # Raise it when a line would be annotated or stored differently.
 ANNOTATION_VERSION = 1
 
+SHARD_CHARACTERS = 500_000  # Annotate about this much at a time.
 _BATCH_CHARACTERS = 10_000
+_WORTH_A_CREW = 200_000  # characters
 _MAX_VOCABULARY = 300_000  # spaCy keeps every word that it has seen, so past this it is loaded afresh
 _ENCODERS = ("tok2vec", "transformer", "curated_transformer")
 _UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
@@ -101,13 +104,31 @@ def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> I
         yield batch
 
 
-class Annotator:
-    """Annotates to one of three depths, each with its own cache: words alone, tags, or everything."""
+class Crew(Protocol):
+    """Processes among which long work can be shared."""
 
-    def __init__(self, pipeline: str, annotations: frozenset[str], cache: Path | None = None):
-        self.pipeline = pipeline
+    def wait_for_turn(self) -> None: ...
+
+    def map(self, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]: ...
+
+
+class Annotator:
+    """Annotates to one of three depths, each with its own cache: words alone, tags, or everything.
+
+    A pipeline that lacks one of the `annotations` is refused. With `everything` it gives whatever it has.
+    """
+
+    def __init__(
+        self,
+        pipeline: str,
+        annotations: frozenset[str],
+        cache: Path | None = None,
+        crew: Crew | None = None,
+        everything: bool = False,
+    ):
+        self.pipeline, self._crew = pipeline, crew
         # The other annotations feed each other: in English, `pos` is set by rules that look at `dep`.
-        self.made = tuple(annotations) if annotations <= {"tag"} else ANNOTATIONS
+        self.made = tuple(annotations) if annotations <= {"tag"} and not everything else ANNOTATIONS
         self.lines_annotated = 0  # not counting those found in the cache
         self._needed = annotations
         key = hashlib.sha256(f"{pipeline_version(pipeline)} {self.made}".encode()).hexdigest()[:16]
@@ -118,9 +139,19 @@ class Annotator:
         """The texts' annotations. Those that were not in the cache become one new shard of it."""
         distinct = list(dict.fromkeys(texts))
         known = self._shards.get(distinct) if self._shards else {}
+        missing = [text for text in distinct if text not in known]
+        crew = self._crew if self.made and sum(map(len, missing)) >= _WORTH_A_CREW else None
+        if crew:
+            crew.wait_for_turn()
+            known.update(self._shards.get(missing) if self._shards else {})
+            missing = [text for text in missing if text not in known]
+        tasks = list(batches(missing, len, _BATCH_CHARACTERS))
+        apart = partial(_run_apart, self.pipeline, self._needed, self.made == ANNOTATIONS)
         new: dict[str, Annotated] = {}
-        for batch in batches((text for text in distinct if text not in known), len, _BATCH_CHARACTERS):
-            new.update(zip(batch, self._run(batch), strict=True))
+        for batch, annotated in zip(
+            tasks, crew.map(apart, tasks) if crew else map(self._run, tasks), strict=True
+        ):
+            new.update(zip(batch, annotated, strict=True))
         if new and self._shards:
             self._shards.put(new)
         self.lines_annotated += len(new)
@@ -149,6 +180,15 @@ class Annotator:
             columns = [_column(doc, annotation) for annotation in self.made]
             heads = [token.head.i for token in doc] if "dep" in self.made else []
             yield Annotated(starts, ends, columns, heads)
+
+
+def _run_apart(pipeline: str, needed: frozenset[str], everything: bool, texts: list[str]) -> list[Annotated]:
+    return list(_annotator_of_process(pipeline, needed, everything)._run(texts))
+
+
+@lru_cache(4)
+def _annotator_of_process(pipeline: str, needed: frozenset[str], everything: bool) -> Annotator:
+    return Annotator(pipeline, needed, everything=everything)
 
 
 def _column(doc: "Doc", annotation: str) -> list[str]:

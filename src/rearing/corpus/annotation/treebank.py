@@ -16,6 +16,7 @@ from rearing.files import read_json, write_json
 
 _SCHEMA = pa.schema({"key": pa.uint64(), "digest": pa.uint64(), "record": pa.string()})
 _BATCH_CHARACTERS = 100_000
+HELD_OUT = "held-out"  # A folder within a treebank's, for the trees of its validation files.
 
 
 def write_treebank(files: Sequence[Path], folder: Path) -> None:
@@ -53,6 +54,7 @@ class Treebank:
         except DAMAGE:
             raise self._damaged() from None
         self._records = table["record"]
+        self._held_out = Treebank(folder / HELD_OUT) if (folder / HELD_OUT).exists() else None
         rows = np.sort(np.unique(table["digest"].to_numpy(), return_index=True)[1])
         keys = table["key"].to_numpy()[rows]
         order = np.argsort(keys, kind="stable")
@@ -64,9 +66,10 @@ class Treebank:
         rows = self._rows[self._keys.searchsorted(key) : self._keys.searchsorted(key, "right")]
         try:
             records = [json.loads(self._records[row].as_py()) for row in rows.tolist()]
-            return [Analysis(words, Annotated(*rest)) for own, (words, rest) in records if own == text]
+            found = [Analysis(words, Annotated(*rest)) for own, (words, rest) in records if own == text]
         except DAMAGE:
             raise self._damaged() from None
+        return self._held_out.analyses(text) if self._held_out and not found else found
 
     def _damaged(self) -> InputError:
         return InputError("the stored treebank is damaged. Delete it, and run again.", self.folder)

@@ -12,6 +12,7 @@ from rearing.corpus.constructions.expression import Chain, Expression, Slot, cla
 from rearing.corpus.constructions.reader import Labels, Reader, annotations_in
 from rearing.corpus.constructions.schema import ConstructionSchema
 from rearing.corpus.constructions.tree import Trees
+from rearing.corpus.constructions.utterance import takes_utterance
 from rearing.errors import InputError
 from rearing.inputs.presets import locate
 from rearing.inputs.python.usercode import UserCode, names_code, read_code
@@ -86,9 +87,17 @@ class Construction:
         return isinstance(self.pattern, Trees)
 
     @property
+    def is_code(self) -> bool:
+        """Whether it is a function of the user's, whose slots are not known in advance."""
+        return isinstance(self.pattern, UserCode)
+
+    @property
     def needs_pipeline(self) -> bool:
-        """Whether a spaCy pipeline decides its matches in plain text, if only by cutting the words."""
-        return not isinstance(self.pattern, UserCode)
+        """Whether a spaCy pipeline decides its matches in plain text, if only by cutting the words.
+
+        To tell, the user's file is run.
+        """
+        return not isinstance(self.pattern, UserCode) or takes_utterance(self.pattern.load())
 
 
 def open_construction(reference: str, base: Path = Path(), reads: Sequence[Path] = ()) -> Construction:

@@ -3,12 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import tee
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from rearing.corpus.annotation.annotate import Annotator, batches, pipeline_labels, pipeline_language
+from rearing.corpus.annotation.annotate import (
+    SHARD_CHARACTERS,
+    Annotator,
+    Crew,
+    batches,
+    pipeline_labels,
+    pipeline_language,
+)
+from rearing.corpus.annotation.parser import Parser
 from rearing.corpus.annotation.treebank import Treebank, write_treebank
 from rearing.corpus.annotation.word_classes import ANNOTATIONS
 from rearing.corpus.constructions.construction import Construction, Example
@@ -19,6 +28,7 @@ from rearing.corpus.constructions.pattern import Pattern
 from rearing.corpus.constructions.prefilter import cheap_filter
 from rearing.corpus.constructions.tree import MAX_TRIES, TooManyTries, TreePattern, Trees
 from rearing.corpus.constructions.unspaced import ADVICE, UncutText, unspaced_words, warn_of_cut_words
+from rearing.corpus.constructions.utterance import with_analyses
 from rearing.corpus.formats.conllu import Analysis
 from rearing.corpus.formats.utterances import is_treebank
 from rearing.inputs.python.usercode import UserCode
@@ -27,7 +37,6 @@ from rearing.inputs.scripts import has_unspaced
 __all__ = ["Detector", "Match", "checked_detectors", "mark_slots"]
 
 _ENGLISH = "en_core_web_sm"
-_SHARD_CHARACTERS = 500_000
 
 Item = TypeVar("Item")
 
@@ -50,19 +59,24 @@ class Detector:
         pipeline: str = _ENGLISH,
         cache: Path | None = None,
         treebank: Path | None = None,
+        crew: Crew | None = None,
     ):
         self.construction = construction
         self.unannotated = 0  # lines taken as no match, since the treebank lacks what the pattern tests
         self.ambiguous = 0  # lines that the treebank analyses in several ways, with different instances
         self.passes_filter: Callable[[str], bool] = lambda text: True
-        self._pipeline, self._cache = pipeline, cache
+        self._pipeline, self._cache, self._crew = pipeline, cache, crew
         self._needed = construction.annotations
-        self._function: Callable[[str], list[Match]] | None = None
+        self._function: Callable[[str, Callable[[], Analysis]], list[Match]] | None = None
         self._treebank: Treebank | None = None
         self._unspaced = [] if treebank else unspaced_words(construction.classes)
         pattern = construction.pattern
         if isinstance(pattern, UserCode):
             self._function = function_matcher(pattern)
+            beside_treebank = "blank:en" if treebank and pipeline == _ENGLISH else pipeline
+            self._parser = Parser(
+                beside_treebank, cache, treebank if construction.needs_pipeline else None, crew
+            )
             return
         self._pattern = TreePattern(pattern) if isinstance(pattern, Trees) else Pattern(pattern)
         if treebank is None:
@@ -75,7 +89,7 @@ class Detector:
     def annotator(self) -> Annotator:
         """What cuts lines into words and tags them. It loads its pipeline only when it must."""
         if not self._treebank:
-            return Annotator(self._pipeline, self._needed, self._cache)
+            return Annotator(self._pipeline, self._needed, self._cache, self._crew)
         # Beside a treebank it only cuts words, for which the default pipeline need not be installed.
         return Annotator(
             "blank:en" if self._pipeline == _ENGLISH else self._pipeline, frozenset(), self._cache
@@ -96,10 +110,13 @@ class Detector:
     ) -> Iterator[tuple[Item, list[Match]]]:
         """As `find`, for things that have a text, such as utterances."""
         if self._function:
-            yield from ((item, matches) for item in items if (matches := self._function(text_of(item))))
+            items, again = tee(items)
+            for item, known in zip(items, with_analyses(map(text_of, again), self._parser), strict=True):
+                if matches := self._function(*known):
+                    yield item, matches
             return
         candidates = ((item, text) for item in items if self.passes_filter(text := text_of(item)))
-        for batch in batches(candidates, lambda pair: len(pair[1]) + 1, _SHARD_CHARACTERS):
+        for batch in batches(candidates, lambda pair: len(pair[1]) + 1, SHARD_CHARACTERS):
             for (item, text), analyses in zip(batch, self._analyses([t for _, t in batch]), strict=True):
                 if matches := self.matches(text, analyses):
                     yield item, matches
@@ -109,7 +126,7 @@ class Detector:
     def matches(self, text: str, analyses: list[Analysis]) -> list[Match]:
         """The instances under the first analysis that has any, since a miss harms a study the most."""
         if self._function:
-            return self._function(text)
+            return self._function(text, lambda: analyses[0])
         results = [self._instances(text, one) for one in analyses if self._suffices(one)]
         self.unannotated += not results
         self.ambiguous += any(result != results[0] for result in results[1:])

@@ -4,7 +4,7 @@ A row has `utterance`, `characters` (that utterance's length), `start` and `end`
 `start:SLOT`, `end:SLOT` and `filler:SLOT`, which are -1, -1 and "" where the slot is empty.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -17,6 +17,7 @@ from rearing.corpus.constructions.detect import Detector, Match
 from rearing.errors import InputError, choices
 
 _PLACE = ["utterance", "characters", "start", "end"]
+_AT_ONCE = 50_000
 
 
 def find_instances(detector: Detector, texts: Iterable[str], first: int = 0) -> pd.DataFrame:
@@ -27,15 +28,20 @@ def find_instances(detector: Detector, texts: Iterable[str], first: int = 0) -> 
         for match in matches
     )
     empty = _row(0, "", Match(0, 0, dict.fromkeys(detector.construction.slots, (0, 0))))
-    return join([pd.DataFrame([empty])[:0], *map(pd.DataFrame, batches(rows, lambda row: 1, 50_000))])
+    return join([pd.DataFrame([empty])[:0], *map(pd.DataFrame, batches(rows, lambda row: 1, _AT_ONCE))])
 
 
 def _row(number: int, text: str, match: Match) -> dict[str, Any]:
     row: dict[str, Any] = dict(zip(_PLACE, (number, len(text), match.start, match.end), strict=True))
     for slot, (start, end) in match.slots.items():
-        filler = " ".join(fold(text[start:end]).split())
+        filler = as_filler(text[start:end])
         row.update({f"start:{slot}": start, f"end:{slot}": end, f"filler:{slot}": filler})
     return row
+
+
+def as_filler(text: str) -> str:
+    """The form in which the table has what fills a slot."""
+    return " ".join(fold(text).split())
 
 
 def join(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -59,6 +65,28 @@ def as_matches(table: pd.DataFrame) -> list[Match]:
         filled = {slot: tuple(by_row[row]) for slot, by_row in spans.items() if by_row[row][0] >= 0}
         matches.append(Match(start, end, filled))
     return matches
+
+
+def matches_in(table: pd.DataFrame, utterances: np.ndarray) -> Iterator[list[Match]]:
+    """The instances in each of these utterances, whose numbers are sorted."""
+    table = table.sort_values("utterance", kind="stable")
+    for first in range(0, len(utterances), _AT_ONCE):
+        some = utterances[first : first + _AT_ONCE]
+        starts = table["utterance"].searchsorted(some)
+        ends = table["utterance"].searchsorted(some, side="right")
+        matches = as_matches(table.iloc[starts[0] : ends[-1]])
+        for start, end in zip(starts - starts[0], ends - starts[0], strict=True):
+            yield matches[start:end]
+
+
+def inherited(
+    table: pd.DataFrame, old: np.ndarray, new: np.ndarray, read: Callable[[np.ndarray], Iterable[str]]
+) -> pd.DataFrame:
+    """The `old` utterances' instances as those of the `new` ones, each covering all of its new utterance."""
+    pairs = pd.DataFrame({"utterance": old.astype(np.int64), "new": new})
+    numbers = pairs.merge(table[["utterance"]], on="utterance")["new"].to_numpy()
+    sizes = np.fromiter(map(len, read(numbers)), np.int64)
+    return pd.DataFrame({"utterance": numbers, "characters": sizes, "start": 0, "end": sizes})
 
 
 def occurrences(table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:

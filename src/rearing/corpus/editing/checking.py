@@ -58,6 +58,12 @@ class EditFacts(Strict):
     new_lines: NewLines | None = None
     as_much_as: str | None = None  # The condition whose removals this edit must equal. It is made last.
     rewords_as: str = ""  # If it rewords utterances: the `reason` under which its changes are listed.
+    parses: bool = False  # Whether it needs `Readers.parser`.
+    counts_tokens: bool = (
+        False  # Whether it needs `Readers.tokenizer` for held-out text, and may cut words up.
+    )
+    markers: list[str] = []  # What it puts into the text, and the tokenizer must keep whole.
+    translates: bool = False  # Whether it makes another language, in which no parse or pattern holds.
     # Whether it makes no random choice, so that under `redraw` seeds may share it. Only planning asks.
     certain: bool = Field(False, exclude=True)
 
@@ -107,6 +113,7 @@ class EditContext:
     constructions: Constructions
     seed: int
     column: str  # Where the corpus's own files keep their text.
+    pipeline: str | None = None  # What will parse the text, unless that is a treebank.
 
     def construction(self, key: str, reference: str) -> Construction:
         """The construction that the edit names under `key`."""
@@ -124,7 +131,7 @@ class EditContext:
         """Refuses a slot that is named twice, or that the construction lacks."""
         if len(set(slots)) < len(slots):
             raise self.scope.error(f"`{key}` names a slot twice. Name each once.", key)
-        if not construction.needs_pipeline:
+        if construction.is_code:
             return  # A detector in Python does not declare its slots.
         for slot in slots:
             if slot not in construction.slots:

@@ -1,41 +1,48 @@
 """A condition's corpus while it is edited: its utterances' texts, tokens and instances."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tokenizers import Tokenizer
 
-from rearing.corpus.constructions.detect import Detector
-from rearing.corpus.constructions.instance_table import find_instances, join, occurrences
-from rearing.corpus.editing.editor import Change, Editor
-from rearing.corpus.texts import Texts
+from rearing.corpus.annotation.annotate import SHARD_CHARACTERS, batches
+from rearing.corpus.constructions.instance_table import find_instances, inherited, join, occurrences
+from rearing.corpus.editing.change_table import change_rows
+from rearing.corpus.editing.editor import Editor
+from rearing.corpus.editing.readers import Readers
+from rearing.corpus.split import write_lines
+from rearing.corpus.texts import Lines, Texts
 from rearing.corpus.tokenizer import tokenize
 from rearing.errors import InputError
-from rearing.tokens import Tokens
-
-MAX_TEXTS = 10_000  # kept of each change
-_COLUMNS = {"action": "string", "reason": "string", "utterance": "int64", "tokens": "int32"}
-_COLUMNS |= {"text": "string", "start": "Int64", "end": "Int64", "before": "string"}
+from rearing.tokens import write_tokens
 
 
 class Draft:
-    """`instances` are those of the stored utterances, by construction. Detectors search only added ones."""
+    """`instances` are those of the stored utterances, by construction. Detectors search only added ones.
+
+    New utterances and their tokens go straight into `folder`, as added.txt, added.tokens and added.lengths.
+    """
 
     def __init__(
         self,
-        texts: Texts,
+        stored: Path,
         lengths: np.ndarray,
-        tokenizer: Tokenizer,
         instances: Mapping[str, pd.DataFrame],
-        detectors: Mapping[str, Detector],
+        readers: Readers,
+        folder: Path,
         seed: int,
         refills: bool = True,
     ):
-        self.texts, self.instances, self.seed = texts, dict(instances), seed
-        self.added: list[Tokens] = []
+        folder.mkdir()
+        write_lines(folder / "added.txt", [])
+        write_tokens(folder / "added", [])
+        self.texts = Texts(stored, folder / "added.txt")
+        self.instances, self.readers, self.folder, self.seed = dict(instances), readers, folder, seed
+        # For an utterance that was put into another language, the one that it was before. For others, itself.
+        self.originals = np.arange(len(lengths))
         self.removed_elsewhere = 0  # Tokens, by the condition that this one must lose as much as.
-        self._tokenizer, self._detectors = tokenizer, detectors
+        self.progress: Callable[[int, int], None] = lambda done, total: None
         neutral = ~np.isin(np.arange(len(lengths)), self.having(instances))
         self.editor = Editor(lengths, neutral, len(lengths), seed, refills)
 
@@ -43,17 +50,43 @@ class Draft:
         """Starts afresh, so that an edit makes the same choice in every condition that offers it the same."""
         return np.random.default_rng([self.seed, 1])
 
-    def add(self, texts: Sequence[str]) -> np.ndarray:
-        """Tokenizes, searches and numbers new utterances. They are not yet in the corpus."""
+    def read(self, numbers: np.ndarray) -> Iterator[str]:
+        """These utterances, for work that is long enough to show its progress."""
+        for done, text in enumerate(self.texts.take(numbers)):
+            if done % 1000 == 0:
+                self.progress(done, len(numbers))
+            yield text
+
+    def add(self, texts: Iterable[str], originals: np.ndarray | None = None) -> np.ndarray:
+        """Tokenizes, searches and numbers new utterances. They are not yet in the corpus.
+
+        Those that are `originals` in another language are not searched, since the patterns are not of that
+        language. Each has the instances of its original.
+        """
         first = len(self.editor.lengths)
-        if texts:
-            parts = list(tokenize(self._tokenizer, texts))
-            self.added += parts
-            self.texts.added += texts
-            self.editor.extend(np.concatenate([part.lengths for part in parts]))
-            for name, detector in self._detectors.items():
-                self.instances[name] = join([self.instances[name], find_instances(detector, texts, first)])
-        return first + np.arange(len(texts))
+        found = {name: [table] for name, table in self.instances.items()}
+
+        def stored() -> Iterator[str]:
+            number = first
+            for batch in batches(texts, lambda text: len(text) + 1, SHARD_CHARACTERS):
+                write_lines(self.texts.added.path, batch, append=True)
+                for name, detector in self.readers.detectors.items() if originals is None else ():
+                    found[name].append(find_instances(detector, batch, number))
+                number += len(batch)
+                yield from batch
+
+        write_tokens(self.folder / "added", tokenize(self.readers.tokenizer, stored()), append=True)
+        self.texts.added = Lines(self.texts.added.path)
+        lengths = np.fromfile(self.folder / "added.lengths", "<i4")
+        self.editor.extend(lengths[first - len(self.texts.stored) :])
+        new = np.arange(first, len(self.editor.lengths))
+        self.originals = np.append(self.originals, new if originals is None else self.originals[originals])
+        for name, tables in found.items():
+            if originals is not None:
+                tables.append(inherited(tables[0], originals, new, self.texts.take))
+            if len(tables) > 1:
+                self.instances[name] = join(tables)
+        return new
 
     def add_rewritten(self, written: dict[int, str]) -> tuple[np.ndarray, np.ndarray]:
         """Adds the new text of each of these rows. Gives the rows, in order, and each one's new number."""
@@ -91,34 +124,8 @@ class Draft:
         """No utterance that reads the same as one of these will be copied."""
         self.editor.barred |= self.texts.among(self.texts.take(utterances))
 
-    def changes(self) -> pd.DataFrame:
-        """A row for each line that went or came. See `change_rows`."""
-        tables = [pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)]
+    def changes(self) -> Iterator[pd.DataFrame]:
+        """A row for each line that went or came, in parts. See `change_rows`."""
         for change in self.editor.changes:
             instances = self.instances[change.construction] if change.construction else None
-            tables.append(change_rows(change, self.editor.lengths, self.texts, self.rng(), instances))
-        return pd.concat(tables, ignore_index=True)
-
-
-def change_rows(
-    change: Change,
-    lengths: np.ndarray,
-    texts: Texts,
-    rng: np.random.Generator,
-    instances: pd.DataFrame | None = None,
-) -> pd.DataFrame:
-    """A row for each utterance of a change: `action`, `reason`, its number as `utterance`, and `tokens`.
-
-    A sample has its `text`, and `before` if it was rewritten. `start` and `end` mark its first instance.
-    """
-    numbers = change.utterances
-    lines = pd.DataFrame({"utterance": numbers, "tokens": lengths[numbers]})
-    lines = lines.assign(action=change.action, reason=change.reason)
-    shown = np.sort(rng.choice(len(numbers), min(len(numbers), MAX_TEXTS), replace=False))
-    for column, source in (("text", numbers), ("before", change.before)):
-        if source is not None:
-            lines[column] = pd.Series(list(texts.take(source[shown])), shown, dtype="string")
-    if instances is not None:
-        spans = instances[["utterance", "start", "end"]]
-        lines = lines.merge(spans.drop_duplicates("utterance"), "left", "utterance")
-    return lines.reindex(columns=list(_COLUMNS)).astype(_COLUMNS)
+            yield from change_rows(change, self.editor.lengths, self.texts, self.rng(), instances)

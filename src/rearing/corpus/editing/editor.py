@@ -62,6 +62,12 @@ class Editor:
         """How many tokens all the changes of one kind had."""
         return sum(self.tokens(change.utterances) for change in self.changes if change.action == action)
 
+    def utterances_of(self, action: Action) -> np.ndarray:
+        """The utterances of all the changes of one kind."""
+        return np.concatenate(
+            [self.order[:0], *(one.utterances for one in self.changes if one.action == action)]
+        )
+
     def pool(self) -> np.ndarray:
         """The utterances that a refill may copy."""
         return self.order[(self.neutral & ~self.barred)[self.order]]
@@ -92,6 +98,13 @@ class Editor:
         self.changes.append(Change("rewritten", reason, new, before=old))
         self.order[rows] = new
         self._vacate(self._places[rows[self.lengths[new] < self.lengths[old]]])
+
+    def continue_rows(self, rows: np.ndarray, new: np.ndarray, reason: str) -> None:
+        """Puts each new utterance after its row, as a further part of the same original line."""
+        self.changes.append(Change("rewritten", reason, new))
+        self.order = np.insert(self.order, rows + 1, new)
+        self._places = np.insert(self._places, rows + 1, self._places[rows])
+        self.origins = np.insert(self.origins, rows + 1, self.origins[rows])
 
     def inject(self, utterances: np.ndarray, times: int, reason: str) -> None:
         """Puts each utterance in `times` times, in place of as many neutral tokens if it refills."""

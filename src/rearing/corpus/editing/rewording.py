@@ -1,24 +1,31 @@
 """Putting text that is held out, such as validation text or test items, through an edit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from rearing.corpus.constructions.detect import Detector, Match
+from rearing.corpus.constructions.detect import Match
 from rearing.corpus.editing.checking import EditFacts
+from rearing.corpus.editing.readers import Readers
 from rearing.errors import InputError
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Lines that are not trained on, with the means to search them."""
+    """Lines that are not trained on, with the means to read them.
+
+    `leaders` has for each line the position of its item's first variant, or else its own. An edit treats a
+    line as it treats its leader, so that a minimal pair stays minimal.
+    """
 
     lines: Sequence[str]
-    detectors: Mapping[str, Detector]
+    readers: Readers
+    leaders: Sequence[int]
+    rewritten: Collection[int] = ()  # The positions of the lines that earlier edits have changed.
 
     def instances(self, construction: str) -> dict[int, list[Match]]:
         """The instances in each line that has any, by the line's position."""
-        detector = self.detectors[construction]
+        detector = self.readers.detectors[construction]
         before = detector.unannotated
         found = dict(detector.find(self.lines))
         if detector.unannotated > before:

@@ -14,6 +14,7 @@ _WORD = re.compile(r"\w\S*")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SENTENCE_START = re.compile(r"(^|[.!?:…\"“‘])\W*$")
 _LAST_ARTICLE = re.compile(r"(?<!\w)(an?)[\s\"'“‘(]*$", re.IGNORECASE)
+GAP = re.compile(r"\{\s*([^{}]*?)\s*\}")  # in a template
 _CONTEXT = 40  # characters
 
 
@@ -43,6 +44,41 @@ def _reorder(text: str, match: Match, order: Sequence[str], articles: bool) -> s
     for index, following in enumerate(pieces[1:] if articles else ()):
         pieces[index] = agreeing(pieces[index], following, shouted)
     return "".join(piece + gap for piece, gap in zip(pieces, ["", *gaps, "", ""], strict=True))
+
+
+def rebuild(text: str, matches: Sequence[Match], template: str, articles: bool = True) -> tuple[str, int]:
+    """The text with these instances written by the template, and how many of them could be.
+
+    One that has other words between its slots cannot, since the template has no place for those. Nor can the
+    first of two that overlap.
+    """
+    limit, done = len(text), 0
+    for match in sorted(matches, key=lambda match: -match.start):
+        spans = _spans(text, match, list(match.slots))
+        apart = any(text[end:start].strip() for (_, end), (start, _) in pairwise(spans.values()))
+        if spans and not apart and match.end <= limit:
+            text, limit, done = _rebuild(text, spans, template, articles), match.start, done + 1
+    return text, done
+
+
+def _rebuild(text: str, spans: dict[str, tuple[int, int]], template: str, articles: bool) -> str:
+    slots = {slot: text[start:end] for slot, (start, end) in spans.items()}
+    first, *_, last = [*spans, *spans]
+    before, after = text[: spans[first][0]], text[spans[last][1] :]
+    begins_sentence = slots[first][0].isupper() and bool(_SENTENCE_START.search(before[-_CONTEXT:]))
+    if _capital_by_position(before, list(slots.values())):
+        slots[first] = _WORD.sub(lambda word: word[0][0].lower() + word[0][1:], slots[first], 1)
+    pieces = GAP.split(template)  # text, a slot, text, ...
+    pieces[1::2] = [slots.get(slot, "") for slot in pieces[1::2]]
+    middle = ""
+    for piece in pieces:
+        if articles and not middle[-1:].isalpha():
+            middle = agreeing(middle, piece)
+        middle += piece.lstrip(" ") if middle[-1:] in ("", " ") else piece
+    middle = middle.rstrip(" ")
+    if begins_sentence:
+        middle = _WORD.sub(lambda word: word[0][0].upper() + word[0][1:], middle, 1)
+    return (agreeing(before, middle) if articles else before) + middle + after
 
 
 def _spans(text: str, match: Match, order: Sequence[str]) -> dict[str, tuple[int, int]]:

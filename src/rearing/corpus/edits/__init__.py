@@ -10,11 +10,14 @@ from typing import Annotated
 from rearing.corpus.edits.balance import Balance
 from rearing.corpus.edits.inject import Inject
 from rearing.corpus.edits.keep import Keep
+from rearing.corpus.edits.linearize import Linearize
+from rearing.corpus.edits.mark import Mark
+from rearing.corpus.edits.permute import Permute
 from rearing.corpus.edits.remove import Remove
 from rearing.corpus.edits.remove_random import RemoveRandom
 from rearing.corpus.edits.reorder import Reorder
 from rearing.corpus.edits.rewrite import Rewrite
 from rearing.inputs.families import told_by_key
 
-Edit = Remove | Inject | Reorder | Balance | RemoveRandom | Keep | Rewrite
+Edit = Remove | Inject | Reorder | Balance | RemoveRandom | Keep | Rewrite | Permute | Mark | Linearize
 EditInFile = Annotated[Edit, told_by_key(Edit, "an edit")]

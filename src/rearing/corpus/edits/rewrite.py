@@ -1,15 +1,22 @@
 """`rewrite`: changes or drops utterances by a function that the user wrote in Python."""
 
 import re
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
+from rearing.corpus.constructions.instance_table import matches_in
+from rearing.corpus.constructions.instances import Match
+from rearing.corpus.constructions.utterance import Utterance, takes_utterance, with_analyses
 from rearing.corpus.editing.checking import EditContext, EditFacts, Reach
 from rearing.corpus.editing.draft import Draft
+from rearing.corpus.editing.readers import Readers
 from rearing.corpus.editing.rewording import HeldOut
+from rearing.corpus.editing.rewriting import Answer, rewrite_utterances
 from rearing.corpus.formats.lines import MAX_LINE
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
@@ -17,8 +24,11 @@ from rearing.inputs.python.usercode import UserCode
 from rearing.inputs.text import normalised
 from rearing.inputs.yamlfile import OneOrMore, Strict
 
+MAX_LINES = 1_000  # in place of one utterance
 _TRIED_TWICE = 1_000
 _UNSTORABLE = re.compile("[\r\n\0\ud800-\udfff]")
+
+Found = Mapping[str, list[Match]]  # One utterance's instances, by construction.
 
 
 class Rewrite(Strict):
@@ -32,45 +42,40 @@ class Rewrite(Strict):
         for reference in self.where or []:
             context.construction("where", reference)
         code = context.scope.read_code("rewrite", self.rewrite)
-        code.load()
-        return EditFacts(named=context.scope.resolved(), reach=self.reach, rewords_as=code.name, certain=True)
+        parses = takes_utterance(code.load())
+        named = context.scope.resolved()
+        return EditFacts(
+            named=named, reach=self.reach, rewords_as=code.name, parses=parses, certain=not parses
+        )
 
     def apply(self, draft: Draft, facts: EditFacts) -> list[str]:
         editor, name, where = draft.editor, facts.rewords_as, facts.names("where")
-        function = rewriter(facts.named.code["rewrite"])
         offered = np.arange(len(editor.order))
         if where:
             offered = np.unique(np.concatenate([draft.present(one)["row"] for one in where]))
-        answers: dict[int, str | None] = {}
-        for number in np.unique(editor.order[offered]).tolist():
-            text = draft.texts[number]
-            answer = function(text)
-            if answer != text:
-                answers[number] = answer
-        if not answers:
+        numbers = np.unique(editor.order[offered])
+        each = [matches_in(draft.instances[one], numbers) for one in where]
+        found = (dict(zip(where, map(next, each), strict=True)) for _ in numbers)
+        answers = _answers(facts, draft.read(numbers), found, draft.readers, draft.seed)
+        done = rewrite_utterances(draft, numbers, answers, name, where[0] if where else None)
+        if not done.changed and not done.dropped:
             raise InputError(
                 f"{name} changed none of the {len(offered):,} utterances that it was given. Mend it."
             )
-
-        written, dropped = {}, []
-        for row in np.flatnonzero(np.isin(editor.order, list(answers))).tolist():
-            answer = answers[editor.order[row]]
-            if answer is None:
-                dropped.append(row)
-            else:
-                written[row] = answer
-        rows, new = draft.add_rewritten(written)
-        draft.inherit_standing(rows, new)
-        marked = where[0] if where else None
-        editor.replace(rows, new, name, marked)
-        editor.remove_rows(np.array(dropped, np.int64), name, marked)
         given = f"Utterances{self._having(facts)} given to {name}: {len(offered):,}."
-        return [f"{given} It rewrote {len(rows):,} and dropped {len(dropped):,}."]
+        gained = f" It made {done.gained:,} further utterances of them." if done.gained else ""
+        return [f"{given} It rewrote {done.changed:,} and dropped {done.dropped:,}.{gained}"]
 
     def reword(self, text: HeldOut, facts: EditFacts) -> list[str | None]:
-        function = rewriter(facts.named.code["rewrite"])
-        offered = text.having(facts.names("where")) if self.where else range(len(text.lines))
-        return [function(line) if position in offered else line for position, line in enumerate(text.lines)]
+        instances = {name: text.instances(name) for name in facts.names("where")}
+        offered = sorted(set().union(*instances.values())) if self.where else range(len(text.lines))
+        found = ({name: own.get(position, []) for name, own in instances.items()} for position in offered)
+        answers = _answers(facts, (text.lines[position] for position in offered), found, text.readers, 0)
+        lines: list[str | None] = list(text.lines)
+        for position, answer in zip(offered, answers, strict=True):
+            if answer is not None:
+                lines[position] = " ".join(answer) or None  # All conditions must keep one line for each.
+        return lines
 
     def describe(self, facts: EditFacts) -> str:
         return f"utterances{self._having(facts)} were rewritten by the function {facts.rewords_as}"
@@ -79,35 +84,53 @@ class Rewrite(Strict):
         return f" with {' or '.join(facts.names('where'))}" if self.where else ""
 
 
-def rewriter(code: UserCode) -> Callable[[str], str | None]:
-    """The user's function, held to giving one line or None, and always the same for one text."""
+def _answers(
+    facts: EditFacts, texts: Iterable[str], found: Iterator[Found], readers: Readers, seed: int
+) -> Iterator[Answer]:
+    """What the user's function makes of each text. It is held to giving always the same for one."""
+    code = facts.named.code["rewrite"]
     function = code.load()
 
-    calls = count()
+    def calls() -> Iterator[tuple[str, Callable[[], Any]]]:
+        if not facts.parses:
+            yield from ((text, partial(function, text)) for text in texts)
+            return
+        for text, analysis in with_analyses(texts, readers.parser):
+            yield text, partial(_call_with_utterance, function, text, analysis, next(found), seed)
 
-    def rewrite(text: str) -> str | None:
-        new = once(text)
-        if next(calls) < _TRIED_TWICE and once(text) != new:
-            fix = "Nobody could repeat the study. For chance, use random.Random(text)."
+    for number, (text, call) in enumerate(calls()):
+        lines = _lines(code, text, call)
+        if number < _TRIED_TWICE and _lines(code, text, call) != lines:
+            generator = "the `random` of its second argument" if facts.parses else "random.Random(text)"
+            fix = f"Nobody could repeat the study. For chance, use {generator}."
             raise code.fault(f"{code.name} gave two different answers to {text[:200]!r}. {fix}")
-        return new
+        yield None if lines == [text] else lines
 
-    def once(text: str) -> str | None:
-        doing = f"on the utterance {text[:200]!r}"
-        try:
-            with code.errors(doing):
-                new = function(text)
-        except TypeError as error:  # raised outside the user's file, by a wrong number of arguments
-            raise code.fault(f"{error}. A rewrite is called with one text.") from None
-        if new is None:
-            return None
+
+def _call_with_utterance(function: Callable[..., Any], text: str, *known: Any) -> Any:
+    return function(text, Utterance(text, *known))
+
+
+def _lines(code: UserCode, text: str, call: Callable[[], Any]) -> list[str]:
+    doing = f"on the utterance {text[:200]!r}"
+    try:
+        with code.errors(doing):
+            new = call()
+            if isinstance(new, list | tuple | Iterator):
+                lines = list(islice(new, MAX_LINES + 1))
+            else:
+                lines = [] if new is None else [new]
+    except TypeError as error:  # raised outside the user's file, by a wrong number of arguments
+        fix = "A rewrite is called with one text, or with a text and what is known of it."
+        raise code.fault(f"{error}. {fix}") from None
+    if len(lines) > MAX_LINES:
+        raise code.fault(f"{code.name} returned over the limit of {MAX_LINES:,} lines {doing}.")
+    for line in lines:
         if (
-            not isinstance(new, str)
-            or not 0 < len(new.strip()) <= MAX_LINE
-            or _UNSTORABLE.search(new.strip())
+            not isinstance(line, str)
+            or not 0 < len(line.strip()) <= MAX_LINE
+            or _UNSTORABLE.search(line.strip())
         ):
-            fix = f"Return one line of 1 to {MAX_LINE:,} characters, or None to drop the utterance."
+            fix = f"Return one line of 1 to {MAX_LINE:,} characters, or None to drop it, or a list of lines."
             raise code.fault(f"{code.name} returned {repr(new)[:80]} {doing}. {fix}")
-        return normalised(new.strip())
-
-    return rewrite
+    return [normalised(line.strip()) for line in lines]

@@ -1,15 +1,21 @@
 """A test as each condition words it, for edits that reach the tests."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Protocol
 
 import pandas as pd
 
 from rearing.errors import InputError
 from rearing.scoring.items.suite import Suite, gaps, whole_texts, with_gaps
 
-# From whole sentences to each one's new form, or None to drop it.
-Wording = Callable[[list[str]], list[str | None]]
+
+class Wording(Protocol):
+    """From whole sentences to each one's new form, or None to drop it.
+
+    `leaders` has for each sentence the position of its item's first variant, which it is edited like.
+    """
+
+    def __call__(self, lines: list[str], /, leaders: list[int] | None = None) -> list[str | None]: ...
 
 
 def reword_suite(suite: Suite, wordings: list[Wording]) -> tuple[list[Suite], list[str]]:
@@ -19,7 +25,9 @@ def reword_suite(suite: Suite, wordings: list[Wording]) -> tuple[list[Suite], li
     as a whole sentence in every wording, so that its scores cover the same words everywhere.
     """
     items = suite.items.reset_index(drop=True)
-    sentences = [_worded(wording, whole_texts(items)) for wording in wordings]
+    firsts: dict[str, int] = {}
+    leaders = [firsts.setdefault(item, row) for row, item in enumerate(items["item"])]
+    sentences = [_worded(wording, whole_texts(items), leaders) for wording in wordings]
     dropped: set[str] = set()
     for texts in sentences:
         dropped.update(item for item, text in zip(items["item"], texts, strict=True) if not text)
@@ -38,9 +46,9 @@ def reword_suite(suite: Suite, wordings: list[Wording]) -> tuple[list[Suite], li
     return suites, [item for item in items["item"].unique() if item in dropped]
 
 
-def _worded(wording: Wording, texts: list[str]) -> list[str]:
+def _worded(wording: Wording, texts: list[str], leaders: list[int] | None = None) -> list[str]:
     """Each text's new form, which is empty if it is dropped."""
-    worded = wording(texts) if texts else []
+    worded = wording(texts, leaders) if texts else []
     return [(new or "").strip() for _, new in zip(texts, worded, strict=True)]
 
 

@@ -137,7 +137,11 @@ class _Rehearsal:
                 self.store.finish(key, step)
             elif not source or source.cost.seconds < _MOST_SECONDS / 3:
                 inputs = {role: results[need].folder / part for role, (need, part) in step.needs.items()}
-                execute(Job(step, key, self.store, inputs, {}, threads=1))
+                execute(
+                    Job(
+                        step, key, self.store, inputs, {}, threads=1, parses=self.store.folder / "annotations"
+                    )
+                )
             seconds = time.process_time() - started
             if (result := self.store.result(key)) is None:
                 continue
@@ -149,7 +153,7 @@ class _Rehearsal:
             elif source or _makes_text(step):
                 sample_words[name] = sum(map(count_words, read_lines(result.folder / "train.txt")))
             disk = sum((result.folder / file).stat().st_size for file in result.checksums)
-            if step.kind == "search":
+            if step.kind in ("search", "edit"):
                 disk += self._new_annotations()
             measured[name] = _Measured(sum(sample_words[text] for text in self.texts[name]), seconds, disk)
         for name in results.keys() - self.generated.keys():

@@ -72,6 +72,7 @@ class CorpusFacts:
     sets_id: str = ""
     # The reasons under which edits with no `reach` list what they reworded. None stands for all.
     unreached: list[str] | None = None
+    translations: list[str] = field(default_factory=list)  # Likewise, of edits that make another language.
     reset: list[str] = field(default_factory=list)
     freeze: list[str] = field(default_factory=list)
 

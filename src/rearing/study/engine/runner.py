@@ -166,7 +166,8 @@ class Runner:
         inputs = {role: self.results[name].folder / part for role, (name, part) in step.needs.items()}
         checksums = {path: self.plan.checksums[path] for path in step.files}
         device = "cuda" if self.pool.card(place) and KINDS[step.kind].fit else "cpu"
-        return Job(step, key, self.store, inputs, checksums, self.pool.threads, device)
+        cores = self.pool.workers * self.pool.threads
+        return Job(step, key, self.store, inputs, checksums, self.pool.threads, device, cores)
 
     def _free_place(self, spare: bool) -> int | None:
         """On the card with the least to do, and where a worker has started already. None if all are busy."""

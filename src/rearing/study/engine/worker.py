@@ -3,8 +3,11 @@
 import threading
 import time
 import traceback
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rearing.errors import InputError, Interrupted, StudyFailed
 from rearing.files import has_checksum, is_disk_full
@@ -12,6 +15,9 @@ from rearing.study.engine.kinds import KINDS
 from rearing.study.engine.own_files import delete_work
 from rearing.study.engine.plan import Step
 from rearing.study.engine.store import Store
+
+if TYPE_CHECKING:
+    from rearing.study.engine.crew import StepCrew
 
 _PROGRESS_SECONDS = 1.0
 STOP = threading.Event()
@@ -29,6 +35,9 @@ class Job:
     checksums: dict[str, str]  # Of the step's own input files, as the plan found them.
     threads: int
     device: str = "cpu"  # As torch names it.
+    cores: int = 1  # Of the whole study on this machine.
+    parses: Path | None = None  # A cache of parses to use in place of the user's.
+    at_end: ExitStack = field(default_factory=ExitStack, init=False)
     _first: tuple[float, int] | None = field(default=None, init=False)
     _last: float = field(default=0.0, init=False)
 
@@ -36,6 +45,13 @@ class Job:
     def out(self) -> Path:
         """The empty folder for the step's files."""
         return self.store.work(self.key) / "out"
+
+    @cached_property
+    def crew(self) -> "StepCrew | None":
+        """Processes on all the cores, if there are several. They start when they are first needed."""
+        from rearing.study.engine.crew import StepCrew  # Its workers import this file.
+
+        return StepCrew(self.store, self.cores, self.at_end) if self.cores > 1 else None
 
     def inputs_of(self, kind: str) -> dict[str, Path]:
         """The inputs whose roles are KIND:NAME, by name."""
@@ -95,7 +111,8 @@ def _do(job: Job) -> None:
     job.store.begin(job.key)
     job.store.note(job.key, "progress", share=0.0, seconds_left=None)
     try:
-        settings.run(job)
+        with job.at_end:
+            settings.run(job)
     finally:
         try:
             _check_inputs(job)

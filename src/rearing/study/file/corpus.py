@@ -14,7 +14,7 @@ INHERITED = ("column", "split_sentences", "train_words", "validation_words", "se
 
 
 class CorpusSection(Origin):
-    """Without `match`, text is refilled, and the unedited languages of a grammar are left as they are."""
+    """What holds without a `match` is in `Corpora.match`."""
 
     column: str = "text"
     split_sentences: bool = False

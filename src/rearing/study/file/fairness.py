@@ -26,8 +26,10 @@ def check_design(corpora: Corpora) -> None:
         _warn_of_seen_sets(corpora, name, phases)
     for recipe in corpora.recipes:
         _check_injections(recipe)
+        _check_translations(recipe)
+        parses = any(edit.facts.parses for edit in recipe.edits("train"))
         treebanks = [one.name for one in recipe.unedited.ingredients if one.checked.treebank]
-        if treebanks and not recipe.unedited.single and corpora.constructions.by_name:
+        if treebanks and not recipe.unedited.single and (corpora.constructions.by_name or parses):
             corpora.scope.warn(
                 f"In a mixture the trees of {treebanks[0]} are not used: its text is tagged afresh."
             )
@@ -157,6 +159,21 @@ def _check_phases(corpora: Corpora, phases: list[CheckedPhase]) -> None:
         if phase.settings.test and phase.recipe.vocabulary != phases[-1].recipe.vocabulary:
             fault = "this phase has a vocabulary of its own, in which the tests cannot be written."
             raise phase.scope.error(f"{fault} Remove `test`, or give it `vocabulary: shared`.", "test")
+
+
+def _check_translations(recipe: Recipe) -> None:
+    """A tagger and a pattern know only the language that the text began in."""
+    made = ""
+    for edit, scope in (*recipe.first_edits, *recipe.own_edits):
+        if made and (edit.facts.parses or edit.facts.named.constructions):
+            raise scope.error(
+                "this edit needs a parse or a construction, but the text is in another language by now "
+                f"({made}). Put it before that edit. To mark several slots, list them in one `mark`."
+            )
+        if made and edit.facts.new_lines:
+            scope.warn(f"Sentences that are injected after an edit ({made}) are not put through it.")
+        if edit.facts.translates:
+            made = edit.facts.rewords_as
 
 
 def _check_injections(recipe: Recipe) -> None:

@@ -56,7 +56,7 @@ def check_corpora(
 
     for reference in counted:
         corpora.constructions.open(scope.within(), "constructions", reference)
-    first_edits = _first_edits(corpora, scope, start_with)
+    first_edits = _first_edits(corpora, scope, start_with, [phase.unedited for phase in sharing])
     recipes = {}
     for phase in phases:
         vocabulary = vocabularies[phase]
@@ -72,7 +72,31 @@ def check_corpora(
         checked = CheckedPhase(recipes[phase], phase.settings, phase.scope)
         corpora.conditions.setdefault(phase.condition, []).append(checked)
     _warn_of_unused_keys(corpora, ingredients, phases)
-    return corpora
+    return _with_tokens_of_edits(corpora)
+
+
+def _with_tokens_of_edits(corpora: Corpora) -> Corpora:
+    """Has the tokenizer keep the edits' markers whole, and read the pieces that they cut words into."""
+    markers, cuts_words = [], False
+    for edit, scope in corpora.all_edits:
+        markers += edit.facts.markers
+        cuts_words = cuts_words or edit.facts.counts_tokens
+        if edit.facts.counts_tokens and corpora.settings.tokenizer.per_condition:
+            raise scope.error(
+                "with `tokenizer.per_condition` the tokens are known only after the edits. Use `unit: words`."
+            )
+        if edit.facts.markers and corpora.own_tokens:
+            raise scope.error(
+                "a grammar's own words have no marker. Give the corpus `tokenizer: {type: words}`."
+            )
+    if not markers and not cuts_words:
+        return corpora
+    try:
+        tokenizer = corpora.settings.tokenizer.for_edits(markers, cuts_words)
+    except ValidationError:
+        fault = "there is no room for the edits' markers. Raise `vocabulary`, or list fewer `tokens`."
+        raise corpora.scope.error(fault, "tokenizer") from None
+    return replace(corpora, settings=corpora.settings.model_copy(update={"tokenizer": tokenizer}))
 
 
 def _listed_phases(
@@ -143,10 +167,12 @@ def _have_one_lexicon(phases: list[_Asked]) -> bool:
     return len(ids) == 1 and None not in ids
 
 
-def _first_edits(corpora: Corpora, scope: Scope, start_with: Sequence[Edit]) -> tuple[PlacedEdit, ...]:
+def _first_edits(
+    corpora: Corpora, scope: Scope, start_with: Sequence[Edit], texts: list[Unedited]
+) -> tuple[PlacedEdit, ...]:
     edits = []
     for index, edit in enumerate(start_with):
-        placed = _check_edit(corpora, edit, scope.within("start_with", index), corpora.settings.column)
+        placed = _check_edit(corpora, edit, scope.within("start_with", index), corpora.settings.column, texts)
         if placed.checked.facts.as_much_as is not None:
             fault = "every condition starts with this edit, so it cannot depend on one. Give `tokens`."
             raise placed.scope.error(fault, "remove_random", "as_much_as")
@@ -160,11 +186,16 @@ def _own_edits(corpora: Corpora, phase: _Asked) -> tuple[PlacedEdit, ...]:
     if edits and _has_key(scope, "edits"):
         scope = scope.within("edits")
     column = phase.unedited.ingredients[0].checked.column
-    return tuple(_check_edit(corpora, edit, scope.within(index), column) for index, edit in enumerate(edits))
+    return tuple(
+        _check_edit(corpora, edit, scope.within(index), column, [phase.unedited])
+        for index, edit in enumerate(edits)
+    )
 
 
-def _check_edit(corpora: Corpora, edit: Edit, scope: Scope, column: str) -> PlacedEdit:
-    context = EditContext(scope.within(), corpora.constructions, corpora.settings.seed, column)
+def _check_edit(corpora: Corpora, edit: Edit, scope: Scope, column: str, texts: list[Unedited]) -> PlacedEdit:
+    are_treebanks = all(text.single and text.single.treebank for text in texts)
+    pipeline = None if are_treebanks else corpora.scope.folder_or_name(corpora.settings.pipeline)
+    context = EditContext(scope.within(), corpora.constructions, corpora.settings.seed, column, pipeline)
     return PlacedEdit(CheckedEdit(edit=edit, facts=edit.check(context)), scope)
 
 
@@ -193,5 +224,6 @@ def _warn_of_unused_keys(corpora: Corpora, ingredients: Ingredients, phases: lis
             warn(f"`corpus.{key}` is not used: each source has its own, or has no use for it.")
     if corpus.names_text and all(phase.settings.names_text for phase in phases):
         warn("The source under `corpus` is not used, since every condition names its own.")
-    if "pipeline" in corpus.model_fields_set and not corpora.constructions.by_name:
+    parses = any(edit.checked.facts.parses for edit in corpora.all_edits)
+    if "pipeline" in corpus.model_fields_set and not corpora.constructions.by_name and not parses:
         warn("`corpus.pipeline` is not used, since the study names no construction.")

@@ -78,6 +78,11 @@ class Corpora:
             ingredients += recipe.unedited.ingredients
         return list(dict.fromkeys(ingredients))
 
+    @property
+    def all_edits(self) -> list[PlacedEdit]:
+        """Those of every corpus."""
+        return [edit for recipe in self.recipes for edit in (*recipe.first_edits, *recipe.own_edits)]
+
     @cached_property
     def generated(self) -> bool:
         """Whether every condition ends on the language of a grammar."""
@@ -86,9 +91,12 @@ class Corpora:
     @cached_property
     def match(self) -> Match:
         """The way in which the conditions are made equal."""
-        edited = any(recipe.edits("train") for recipe in self.last)
-        has_few = any(recipe.unedited.is_few for recipe in self.last)
-        return self.settings.match or ("none" if has_few or (self.generated and not edited) else "refill")
+        if self.settings.match:
+            return self.settings.match
+        edits = [edit for recipe in self.last for edit in recipe.edits("train")]
+        if any(recipe.unedited.is_few for recipe in self.last) or (self.generated and not edits):
+            return "none"
+        return "sentences" if any(edit.facts.translates for edit in edits) else "refill"
 
     @cached_property
     def matched(self) -> set[Recipe]:

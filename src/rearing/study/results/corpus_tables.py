@@ -7,6 +7,7 @@ from typing import Any, get_args
 import pandas as pd
 
 from rearing.corpus.corpus import Corpus
+from rearing.corpus.editing.change_table import change_totals, read_changes
 from rearing.corpus.editing.editor import Action
 from rearing.study.engine.plan import CorpusFacts, Need
 from rearing.study.steps.corpora.search import read_notes
@@ -19,12 +20,17 @@ def corpus_tables(
     for number, facts in enumerate(phases, 1):
         changes = None
         if facts.edit:
-            changes = pd.read_parquet(folders[facts.edit] / "changes.parquet")
+            changes = change_totals(folders[facts.edit] / "changes.parquet")
             notes = read_notes(folders[facts.edit])
             if len(phases) > 1:
-                changes, notes = changes.assign(phase=number), [f"Phase {number}: {note}" for note in notes]
-            if len(changes):
-                yield "changes", changes.assign(condition=condition)
+                notes = [f"Phase {number}: {note}" for note in notes]
+            for rows in read_changes(folders[facts.edit] / "changes.parquet"):
+                # Another language differs in nearly every line, so only the sample with texts is listed.
+                is_reworded = rows["action"].isin(["replaced", "rewritten"])
+                rows = rows[~(is_reworded & rows["reason"].isin(facts.translations)) | rows["text"].notna()]
+                rows = rows.assign(phase=number) if len(phases) > 1 else rows
+                if len(rows):
+                    yield "changes", rows.assign(condition=condition)
             if notes:
                 yield "edits", pd.DataFrame({"condition": condition, "note": notes})
         if facts.unseen and len(unseen := pd.read_parquet(folders[facts.unseen] / "unseen.parquet")):
@@ -44,9 +50,8 @@ def corpus_sizes(facts: CorpusFacts, folders: dict[str, Path]) -> dict[str, Any]
 def _account(facts: CorpusFacts, changes: pd.DataFrame | None, folders: dict[str, Path]) -> dict[str, Any]:
     row = corpus_sizes(facts, folders)
     if changes is not None:
-        tokens = {action: changes["tokens"][changes["action"] == action] for action in get_args(Action)}
-        row.update({f"tokens_{action}": int(each.sum()) for action, each in tokens.items()})
-        row.update({f"utterances_{action}": len(each) for action, each in tokens.items()})
+        for unit in ("tokens", "utterances"):
+            row.update({f"{unit}_{action}": _total(changes, action, unit) for action in get_args(Action)})
         row["unreached_share"] = _unreached_share(facts, changes, folders)
     held_out = _path(facts.validation, folders) if facts.validation else None
     if validation := Corpus(_path(facts.tokens, folders), held_out=held_out).validation_facts:
@@ -60,12 +65,14 @@ def _account(facts: CorpusFacts, changes: pd.DataFrame | None, folders: dict[str
 
 def _unreached_share(facts: CorpusFacts, changes: pd.DataFrame, folders: dict[str, Path]) -> float:
     """The share of the utterances that were reworded by edits with no `reach`, before any copy or cut."""
-    replaced = changes[changes["action"] == "replaced"]
-    if facts.unreached is not None:
-        replaced = replaced[replaced["reason"].isin(facts.unreached)]
-    counts = changes["action"].value_counts()
-    before = corpus_sizes(facts, folders)["utterances"] - counts.get("copied", 0) + counts.get("cut", 0)
-    return float(min(1, len(replaced) / max(1, before)))
+    unreached = changes if facts.unreached is None else changes[changes["reason"].isin(facts.unreached)]
+    before = corpus_sizes(facts, folders)["utterances"] - _total(changes, "copied") + _total(changes, "cut")
+    return float(min(1, _total(unreached, "replaced") / max(1, before)))
+
+
+def _total(changes: pd.DataFrame, action: str, unit: str = "utterances") -> int:
+    """From the rows of `change_totals`."""
+    return int(changes[unit][changes["action"] == action].sum())
 
 
 def _path(need: Need, folders: dict[str, Path]) -> Path:

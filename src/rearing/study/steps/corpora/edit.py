@@ -3,13 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from tokenizers import Tokenizer
 
 from rearing.corpus.checked_edit import CheckedEdit, apply_edits
-from rearing.corpus.corpus import Corpus, write_edit
+from rearing.corpus.corpus import Corpus
+from rearing.corpus.editing.change_table import change_totals, write_changes
 from rearing.corpus.editing.draft import Draft
-from rearing.corpus.texts import Texts
 from rearing.corpus.tokenizer import unknown_share
 from rearing.files import write_json
 from rearing.inputs.yamlfile import Strict
@@ -23,7 +22,8 @@ class MakeEdits(Strict):
     """Writes corpus/, which models are trained on, and changes.parquet, with each line that went or came.
 
     known.json has the numbers that `apply_edits` gives. A corpus that is not refilled also has origins.npy,
-    by which it can be cut to match. With an `aim`, it is refilled to that many tokens.
+    by which it can be cut to match. With an `aim`, it is refilled to that many tokens. One in
+    another language has originals.npy, as `Draft` has it.
     """
 
     edits: list[CheckedEdit] = []
@@ -34,23 +34,26 @@ class MakeEdits(Strict):
 
     def run(self, job: Job) -> None:
         unedited = Corpus(job.inputs["tokens"])
-        detectors = self.detection.detectors(job)
-        texts, lengths = Texts(job.inputs["text"] / "train.txt", []), unedited.training.lengths
+        readers = self.detection.readers(job, tokenizer=unedited.tokenizer)
+        stored, lengths = job.inputs["text"] / "train.txt", unedited.training.lengths
         draft = Draft(
-            texts, lengths, unedited.tokenizer, stored_instances(job), detectors, self.seed, self.refill
+            stored, lengths, stored_instances(job), readers, job.out / "corpus", self.seed, self.refill
         )
+        draft.progress = job.progress
         if "yardstick" in job.inputs:
             draft.removed_elsewhere = tokens_removed(job.inputs["yardstick"])
         notes, known = apply_edits(draft, self.edits, self.start)
         if "aim" in job.inputs:
             draft.editor.grow_to(aimed_tokens(job.inputs["aim"]))
         for name, folder in job.inputs_of("search").items():
-            notes += read_notes(folder) + doubts(detectors[name], "the new utterances")
-        write_edit(job.out / "corpus", draft.texts.added, draft.added, draft.editor.order)
+            notes += read_notes(folder) + doubts(readers.detectors[name], "the new utterances")
+        np.save(job.out / "corpus" / "order.npy", draft.editor.order.astype("<u4"))
         notes += _unknown_words(unedited.tokenizer, read_tokens(job.out / "corpus" / "added"))
         if not self.refill:
             np.save(job.out / "origins.npy", draft.editor.origins.astype("<u4"))
-        draft.changes().to_parquet(job.out / "changes.parquet")
+        if any(edit.facts.translates for edit in self.edits):
+            np.save(job.out / "originals.npy", draft.originals.astype("<u4"))
+        write_changes(job.out / "changes.parquet", draft.changes())
         write_json(job.out / "known.json", {"utterances": known})
         write_json(job.out / "notes.json", {"notes": notes})
 
@@ -68,5 +71,5 @@ def _unknown_words(tokenizer: Tokenizer, added: Tokens) -> list[str]:
 
 def tokens_removed(edit: Path) -> int:
     """How many tokens the edits of a finished step removed."""
-    changes = pd.read_parquet(edit / "changes.parquet", columns=["action", "tokens"])
+    changes = change_totals(edit / "changes.parquet")
     return int(changes["tokens"][changes["action"] == "removed"].sum())

@@ -104,7 +104,7 @@ def _plan_edit(
         start=sum(edit.checked.facts.reaches("train") for edit in recipe.first_edits),
         seed=seed,
         refill=corpora.match == "refill",
-        detection=searches.detection(recipe, searches.sought(recipe)),
+        detection=searches.detection(recipe, searches.sought(recipe), edits),
     )
     unedited = {"text": text.text, "tokens": text.tokens}
     needs = {**unedited, **lines_and_trees(recipe, text), **searches.add(drawing, recipe, text), **amounts}

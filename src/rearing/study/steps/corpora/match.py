@@ -1,14 +1,14 @@
 """Making conditions equal: finding what they must all come to, and cutting each to it."""
 
 import shutil
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from rearing.corpus.corpus import Corpus, edited_texts
-from rearing.corpus.editing.draft import change_rows
+from rearing.corpus.editing.change_table import change_rows, read_changes, write_changes
 from rearing.corpus.editing.editor import Change
 from rearing.corpus.editing.matching import rows_of_size, shared_origins
 from rearing.files import read_json, write_json
@@ -55,6 +55,8 @@ class Cut(Strict):
         (job.out / "corpus").mkdir()
         for name in _UNCHANGED:
             shutil.copy(edit / name, job.out / name)
+        if (edit / "originals.npy").exists():
+            shutil.copy(edit / "originals.npy", job.out)
         texts, order = edited_texts(job.inputs["text"], edit / "corpus")
         stored = read_tokens(job.inputs["tokens"] / "train").lengths
         lengths = np.concatenate([stored, read_tokens(edit / "corpus" / "added").lengths])
@@ -71,5 +73,4 @@ class Cut(Strict):
         np.save(job.out / "origins.npy", origins[kept])
         cut = Change("cut", reason, np.delete(order, kept).astype(np.int64))
         rows = change_rows(cut, lengths, texts, np.random.default_rng([self.seed, 1]))
-        changes = pd.concat([pd.read_parquet(edit / "changes.parquet"), rows], ignore_index=True)
-        changes.to_parquet(job.out / "changes.parquet")
+        write_changes(job.out / "changes.parquet", chain(read_changes(edit / "changes.parquet"), rows))

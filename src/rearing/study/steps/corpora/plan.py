@@ -108,6 +108,7 @@ def _facts(corpora: Corpora, recipe: Recipe, steps: EditedCorpus) -> CorpusFacts
         sets_id=_sets_id(corpora, recipe),
         templates=steps.unedited.source if recipe.unedited.language else None,
         unreached=[facts.rewords_as for facts in rewordings if facts.reach is None],
+        translations=[facts.rewords_as for facts in rewordings if facts.translates],
     )
 
 

@@ -1,6 +1,7 @@
 """One seed's sample of a text or a mixture under `redraw`, and searching only what is new in it."""
 
 import shutil
+from collections.abc import Iterable
 from itertools import chain, compress
 from pathlib import Path
 
@@ -67,8 +68,10 @@ class DrawSample(Mix):
         return np.concatenate(numbers).astype("<i8")
 
 
-def search_sample(detector: Detector, sample: Path, earlier: Path | None, out: Path) -> None:
-    """Writes found/matches.parquet, with the instances of the folder `sample`, and known/.
+def search_sample(
+    detector: Detector, sample: Path, lines: Iterable[str], earlier: Path | None, out: Path
+) -> None:
+    """Writes found/matches.parquet, with the instances in the `lines` of the folder `sample`, and known/.
 
     That is what `earlier` was for the samples before this one: searched.npy, with a bit for each line of the
     sources, and matches.parquet, in which an utterance has its number in the sources.
@@ -83,7 +86,7 @@ def search_sample(detector: Detector, sample: Path, earlier: Path | None, out: P
     is_new = np.ones(len(numbers), bool)
     is_new[numbered] = ~searched[numbers[numbered]]
 
-    new = find_instances(detector, compress(read_lines(sample / "train.txt"), is_new.tobytes()))
+    new = find_instances(detector, compress(lines, is_new.tobytes()))
     new["utterance"] = np.flatnonzero(is_new)[new["utterance"].to_numpy()]
     row_of = np.full(len(searched), -1)
     row_of[numbers[numbered]] = numbered

@@ -1,15 +1,19 @@
 """Searching a source's training text for a construction, once for all the conditions that use it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
+from tokenizers import Tokenizer
 
 from rearing.corpus.annotation.annotate import pipeline_version
+from rearing.corpus.annotation.parser import Parser, user_cache
+from rearing.corpus.checked_edit import CheckedEdit
 from rearing.corpus.constructions.construction import Construction, open_construction
 from rearing.corpus.constructions.detect import Detector
 from rearing.corpus.constructions.instance_table import find_instances
-from rearing.corpus.split import read_lines
+from rearing.corpus.editing.readers import Readers
+from rearing.corpus.texts import Lines
 from rearing.files import current_checksum, read_json, write_json
 from rearing.inputs.keyed import Reference
 from rearing.inputs.python.usercode import names_code
@@ -33,38 +37,46 @@ class Sought(Strict):
 
 
 class Detection(Strict):
-    """How a step finds constructions. It is empty if the step looks for none."""
+    """How a step finds constructions, and parses. It is empty if the step does neither."""
 
     constructions: dict[str, Sought] = {}
     pipeline: Reference = ""
     pipeline_version: str = ""
+    parses: bool = False
 
     def paths(self) -> list[str]:
         """The user's files that it reads."""
         return [file for sought in self.constructions.values() for file in sought.files]
 
-    def detectors(self, job: Job, text: Path | None = None) -> dict[str, Detector]:
-        """A detector for each construction, by name.
+    def readers(self, job: Job, text: Path | None = None, tokenizer: Tokenizer | None = None) -> Readers:
+        """A detector for each construction, and a parser if one is needed.
 
         `text` is a source's folder, with any trees. By default it is the job's `source`, or else its `text`.
         """
         text = text or job.inputs.get("source", job.inputs["text"])
-        cache, trees = job.store.folder / "annotations", text / "treebank"
+        cache = job.parses or user_cache()
+        trees = text / "treebank" if (text / "treebank").exists() else None
         detectors = {}
         for name, sought in self.constructions.items():
             file, reads = sought.files[0], [Path(path) for path in sought.reads]
             construction = open_construction(f"{file}:{name}" if names_code(file) else file, reads=reads)
-            detectors[name] = Detector(construction, self.pipeline, cache, trees if trees.exists() else None)
-        return detectors
+            detectors[name] = Detector(construction, self.pipeline, cache, trees, job.crew)
+        return Readers(
+            detectors, Parser(self.pipeline, cache, trees, job.crew) if self.parses else None, tokenizer
+        )
 
 
 def plan_detection(
-    constructions: Collection[Construction], corpus: CorpusSection, scope: Scope, treebank: bool
+    constructions: Collection[Construction],
+    corpus: CorpusSection,
+    scope: Scope,
+    treebank: bool,
+    parses: bool = False,
 ) -> Detection:
     """The settings with which to look for these constructions in a text, which may be a `treebank`."""
-    if not constructions:
+    if not constructions and not parses:
         return Detection()
-    needed = any(construction.needs_pipeline for construction in constructions)
+    needed = parses or any(construction.needs_pipeline for construction in constructions)
     # Beside a treebank a pipeline only cuts added lines into words, so the default need not be installed.
     blank = not needed or (treebank and "pipeline" not in corpus.model_fields_set)
     pipeline = "blank:en" if blank else scope.folder_or_name(corpus.pipeline)
@@ -74,9 +86,9 @@ def plan_detection(
     for construction in constructions:
         files = [str(file.absolute()) for file in construction.files]
         scope.checksums.update({file: current_checksum(Path(file)) for file in files})
-        reads = [] if construction.needs_pipeline else [str(path.absolute()) for path in scope.code_reads]
+        reads = [str(path.absolute()) for path in scope.code_reads] if construction.is_code else []
         sought[construction.name] = Sought(fingerprint=construction.fingerprint, files=files, reads=reads)
-    return Detection(constructions=sought, pipeline=pipeline, pipeline_version=version)
+    return Detection(constructions=sought, pipeline=pipeline, pipeline_version=version, parses=parses)
 
 
 class Search(Strict):
@@ -90,14 +102,22 @@ class Search(Strict):
     sample: bool = False
 
     def run(self, job: Job) -> None:
-        (detector,) = self.detection.detectors(job).values()
+        (detector,) = self.detection.readers(job).detectors.values()
+        lines = _with_progress(job, Lines(job.inputs["text"] / "train.txt"))
         if self.sample:
-            search_sample(detector, job.inputs["text"], job.inputs.get("earlier"), job.out)
+            search_sample(detector, job.inputs["text"], lines, job.inputs.get("earlier"), job.out)
             return
-        found = find_instances(detector, read_lines(job.inputs["text"] / "train.txt"))
+        found = find_instances(detector, lines)
         found.to_parquet(job.out / "matches.parquet")
         if notes := doubts(detector, "the corpus's utterances"):
             write_json(job.out / "notes.json", {"notes": notes})
+
+
+def _with_progress(job: Job, lines: Lines) -> Iterator[str]:
+    for done, line in enumerate(lines):
+        if done % 1000 == 0:
+            job.progress(done, len(lines))
+        yield line
 
 
 def doubts(detector: Detector, which: str) -> list[str]:
@@ -141,7 +161,7 @@ class SearchPlanner:
         self._corpora = corpora
         self._added: dict[tuple[str, int | None], Need] = {}  # By the step's name and the seed.
         self._latest: dict[tuple[str, ...], Need] = {}  # Of a sample, by its construction and its sources.
-        self._detections: dict[tuple[bool, tuple[str, ...]], Detection] = {}
+        self._detections: dict[tuple[bool, tuple[str, ...], bool], Detection] = {}
 
     def sought(self, recipe: Recipe) -> list[str]:
         """All the study's constructions, except in a grammar's language that is only an unedited prelude."""
@@ -173,12 +193,13 @@ class SearchPlanner:
         self._latest[chain] = search.need("known")
         return search.need("found")
 
-    def detection(self, recipe: Recipe, names: Iterable[str]) -> Detection:
-        """How to find these constructions in a corpus."""
+    def detection(self, recipe: Recipe, names: Iterable[str], edits: Iterable[CheckedEdit] = ()) -> Detection:
+        """How to find these constructions in a corpus, and to parse it if one of the edits needs that."""
         source, corpora = recipe.unedited.single, self._corpora
         treebank, wanted = bool(source and source.treebank), tuple(names)
-        if (treebank, wanted) not in self._detections:
+        parses = any(edit.facts.parses for edit in edits)
+        if (treebank, wanted, parses) not in self._detections:
             constructions = [corpora.constructions.by_name[name] for name in wanted]
-            detection = plan_detection(constructions, corpora.settings, corpora.scope, treebank)
-            self._detections[treebank, wanted] = detection
-        return self._detections[treebank, wanted]
+            detection = plan_detection(constructions, corpora.settings, corpora.scope, treebank, parses)
+            self._detections[treebank, wanted, parses] = detection
+        return self._detections[treebank, wanted, parses]

@@ -32,7 +32,7 @@ class WordValidation(Strict):
         lines = list(read_lines(job.inputs["text:0"] / "validation.txt"))
         worded = []
         for number, wording in enumerate(self.wordings):
-            reword = wording.function(job, job.inputs[f"text:{number}"])
+            reword = wording.function(job, job.inputs[f"text:{number}"], job.inputs[f"tokens:{number}"])
             worded.append(reword(lines))
         kept = self._still_held_out(job, [lines, *worded])
         if not kept:

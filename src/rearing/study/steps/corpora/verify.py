@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from rearing.corpus.checked_edit import removals
-from rearing.corpus.constructions.instance_table import find_instances, join, occurrences
+from rearing.corpus.constructions.instance_table import find_instances, inherited, join, occurrences
 from rearing.corpus.corpus import Corpus, edited_texts
+from rearing.corpus.editing.change_table import read_changes
 from rearing.corpus.editing.editor import ARRIVALS
 from rearing.corpus.editing.positions import token_spans
 from rearing.corpus.editing.recheck import recheck_instances, recheck_tokens
@@ -23,7 +24,8 @@ from rearing.study.steps.corpora.search import stored_instances
 class Verify(MakeEdits):
     """Writes sizes.parquet, and instances.parquet with each instance's `construction`, `start` and `end`.
 
-    Added lines are searched. Stored ones are looked up in the searches, which a sample must bear out.
+    Added lines are searched. Stored ones are looked up in the searches, which a sample must bear out. A line
+    in another language has the instances of its original.
     """
 
     def run(self, job: Job) -> None:
@@ -34,8 +36,11 @@ class Verify(MakeEdits):
             raise InputError("the edits leave no utterance to train on. Edit less.")
         self._check_size(job, corpus.training.size, unedited.size)
         _check_account(job, order, len(unedited.lengths), len(texts.added))
-        found = self._find_instances(job, texts, order, len(unedited.lengths))
-        self._check_removals(found, texts, read_json(edit / "known.json")["utterances"])
+        originals = np.arange(len(texts))
+        if (edit / "originals.npy").exists():
+            originals = np.load(edit / "originals.npy").astype(np.int64)
+        found = self._find_instances(job, texts, order, originals)
+        self._check_removals(found, texts, read_json(edit / "known.json")["utterances"], originals)
 
         sizes = {
             "utterances": len(order),
@@ -53,7 +58,7 @@ class Verify(MakeEdits):
         aim = job.inputs.get("aim")
         if aim and (aim / "origins.npy").exists():
             if not np.array_equal(
-                np.sort(np.load(job.inputs["edit"] / "origins.npy")), np.load(aim / "origins.npy")
+                np.unique(np.load(job.inputs["edit"] / "origins.npy")), np.load(aim / "origins.npy")
             ):
                 raise RuntimeError("the corpus does not have the same sentences as the others.")
         elif aim or self.refill:
@@ -62,30 +67,40 @@ class Verify(MakeEdits):
                 raise RuntimeError(f"the edited corpus has {size} tokens, and should have {expected}.")
 
     def _find_instances(
-        self, job: Job, texts: Texts, order: np.ndarray, stored: int
+        self, job: Job, texts: Texts, order: np.ndarray, originals: np.ndarray
     ) -> dict[str, pd.DataFrame]:
+        added = np.arange(len(texts.stored), len(texts))
+        searched, translated = added[originals[added] == added], added[originals[added] != added]
         found, tables = {}, stored_instances(job)
-        for name, detector in self.detection.detectors(job).items():
-            if texts.added:
-                tables[name] = join([tables[name], find_instances(detector, texts.added, stored)])
-            found[name] = occurrences(tables[name], order)
-            recheck_instances(detector, found[name], texts, order)
+        for name, detector in self.detection.readers(job).detectors.items():
+            table = tables[name]
+            if len(searched):
+                new = find_instances(detector, texts.take(searched))
+                table = join([table, new.assign(utterance=searched[new["utterance"].to_numpy()])])
+            recheck_instances(detector, occurrences(table, originals[order]), texts, originals[order])
+            if len(translated):
+                table = join([table, inherited(table, originals[translated], translated, texts.take)])
+            found[name] = occurrences(table, order)
         return found
 
-    def _check_removals(self, found: dict[str, pd.DataFrame], texts: Texts, known: list[int]) -> None:
+    def _check_removals(
+        self, found: dict[str, pd.DataFrame], texts: Texts, known: list[int], originals: np.ndarray
+    ) -> None:
         for name, sparing, first_new in removals(self.edits, known):
             left = found[name]["utterance"]
             for other in sparing:
                 left = left[~left.isin(found[other]["utterance"])]
-            if (left < first_new).any():
-                raise InputError(f"'{name}' should be gone, but is still in: {texts[left.min()]}")
+            before = originals[left.to_numpy()]
+            if (before < first_new).any():
+                raise InputError(f"'{name}' should be gone, but is still in: {texts[before.min()]}")
 
 
 def _check_account(job: Job, order: np.ndarray, stored: int, added: int) -> None:
     """The corpus must be the original with exactly the listed changes."""
-    changes = pd.read_parquet(job.inputs["edit"] / "changes.parquet", columns=["action", "utterance"])
-    signs = np.where(changes["action"].isin(ARRIVALS), 1, -1)
-    expected = np.bincount(changes["utterance"], signs, stored + added) + (np.arange(stored + added) < stored)
+    expected = (np.arange(stored + added) < stored).astype(float)
+    for changes in read_changes(job.inputs["edit"] / "changes.parquet"):
+        signs = np.where(changes["action"].isin(ARRIVALS), 1, -1)
+        expected += np.bincount(changes["utterance"], signs, stored + added)
     if not np.array_equal(np.bincount(order, minlength=stored + added), expected):
         raise RuntimeError("the edited corpus is not the original with the listed changes.")
     if "yardstick" in job.inputs:

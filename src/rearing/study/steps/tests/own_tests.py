@@ -32,7 +32,7 @@ class WordOwnTests(Strict):
         made, worded = OwnTests(job.inputs["own"]), OwnTests(job.out)
         lexicon = Corpus(job.inputs["own tokens"]).tokenizer
         tokenizer = Corpus(job.inputs["tokens"]).tokenizer
-        reword = self.wording.function(job, job.inputs["text"])
+        reword = self.wording.function(job, job.inputs["text"], job.inputs["tokens"])
         sets = []
         for facts in made.sets():
             sentences = made.sentences(facts)

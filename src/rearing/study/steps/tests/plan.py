@@ -111,6 +111,8 @@ def _plan_wording(
         if number == len(wordings):
             wordings.append(corpus.test_wording)
             needs[f"text:{number}"] = corpus.source
+            if corpus.test_wording.counts_tokens:
+                needs[f"tokens:{number}"] = corpus.tokenizer
             files += corpus.test_wording.detection.paths()
         test.worded[corpus] = [step, str(number)]
     test.unedited = [step, "0"]

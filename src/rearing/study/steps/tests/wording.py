@@ -18,7 +18,8 @@ class WordItems(Strict):
     def run(self, job: Job) -> None:
         suite = read_suite(job.inputs["items"])
         functions = [
-            one.function(job, job.inputs[f"text:{number}"]) for number, one in enumerate(self.wordings)
+            one.function(job, job.inputs[f"text:{number}"], job.inputs.get(f"tokens:{number}"))
+            for number, one in enumerate(self.wordings)
         ]
         suites, dropped = self.measure.reword(suite, functions)
         if len(dropped) == len(suite.stimuli):

@@ -1,0 +1,28 @@
+"""The means by which an edit reads a line."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tokenizers import Tokenizer
+
+from rearing.corpus.annotation.parser import Parser
+from rearing.corpus.constructions.detect import Detector
+
+
+@dataclass(frozen=True)
+class Readers:
+    """The parser and the tokenizer are there if an edit's facts say that it needs them."""
+
+    detectors: Mapping[str, Detector] = field(default_factory=dict)
+    given_parser: Parser | None = None
+    given_tokenizer: Tokenizer | None = None
+
+    @property
+    def parser(self) -> Parser:
+        assert self.given_parser, "the edit's facts must say `parses`"
+        return self.given_parser
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        assert self.given_tokenizer, "the edit's facts must say `counts_tokens`"
+        return self.given_tokenizer
