@@ -30,11 +30,12 @@ def first_exactly(lengths: np.ndarray, total: int) -> np.ndarray | None:
         if len(fitting):
             return np.append(np.arange(taken), taken + fitting[0])
     taken = tries[-1]
-    last = _subset_with_sum(lengths[taken:], int(total - sums[taken]))
+    last = subset_with_sum(lengths[taken:], int(total - sums[taken]))
     return None if last is None else np.concatenate([np.arange(taken), taken + last])
 
 
-def _subset_with_sum(lengths: np.ndarray, total: int) -> np.ndarray | None:
+def subset_with_sum(lengths: np.ndarray, total: int) -> np.ndarray | None:
+    """Distinct indices that sum to a small `total`, among the first that can. None if there are none."""
     # More than total // length utterances of one length cannot be in a solution.
     useful = np.concatenate([np.flatnonzero(lengths == size)[: total // size] for size in np.unique(lengths)])
     reached_by = np.full(total + 1, -1)

@@ -9,8 +9,24 @@ from functools import reduce
 
 import numpy as np
 
-from rearing.corpus.editing.exact_sample import first_exactly
+from rearing.corpus.editing.exact_sample import first_exactly, subset_with_sum
 from rearing.errors import InputError
+
+_SMALL_SURPLUS = 2_000  # tokens
+_MOST_BELOW = 200  # How many tokens the smallest corpus may lose, so that the others can equal it.
+
+
+def common_size(lengths: Sequence[np.ndarray]) -> int:
+    """The tokens of the smallest corpus, or a few less, since a corpus cannot lose just one token."""
+    sizes = [int(own.sum(dtype=np.int64)) for own in lengths]
+    for size in range(min(sizes), max(0, min(sizes) - _MOST_BELOW), -1):
+        if all(_can_lose(own, own_size - size) for own, own_size in zip(lengths, sizes, strict=True)):
+            return size
+    return min(sizes)
+
+
+def _can_lose(lengths: np.ndarray, tokens: int) -> bool:
+    return not 0 < tokens <= _SMALL_SURPLUS or subset_with_sum(lengths, tokens) is not None
 
 
 def rows_of_size(origins: np.ndarray, lengths: np.ndarray, lines: int, tokens: int, seed: int) -> np.ndarray:
@@ -30,6 +46,13 @@ def rows_of_size(origins: np.ndarray, lengths: np.ndarray, lines: int, tokens: i
             "Inject less, or use `match: refill`."
         )
     chosen = first_exactly(lengths[ranked], room)
+    surplus = int(lengths[ranked].sum(dtype=np.int64)) - room
+    if (
+        chosen is None
+        and surplus <= _SMALL_SURPLUS
+        and (lost := subset_with_sum(lengths[ranked[::-1]], surplus)) is not None
+    ):
+        chosen = np.delete(np.arange(len(ranked)), len(ranked) - 1 - lost)
     if chosen is None:
         raise InputError(
             f"no choice of its utterances has exactly the {tokens:,} tokens of the smallest condition. "

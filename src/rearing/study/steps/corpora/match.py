@@ -10,7 +10,7 @@ import numpy as np
 from rearing.corpus.corpus import Corpus, edited_texts
 from rearing.corpus.editing.change_table import change_rows, read_changes, write_changes
 from rearing.corpus.editing.editor import Change
-from rearing.corpus.editing.matching import rows_of_size, shared_origins
+from rearing.corpus.editing.matching import common_size, rows_of_size, shared_origins
 from rearing.files import read_json, write_json
 from rearing.inputs.yamlfile import Strict
 from rearing.study.engine.worker import Job
@@ -33,10 +33,14 @@ class Aim(Strict):
             origins = [np.load(edit / "origins.npy") for edit in edits.values()]
             np.save(job.out / "origins.npy", shared_origins(origins))
             return
-        sizes = []
+        lengths = []
         for name, tokens in job.inputs_of("tokens").items():
-            sizes.append(Corpus(tokens, edits[name] / "corpus" if edits else None).training.size)
-        write_json(job.out / "tokens.json", {"tokens": max(sizes) if self.match == "refill" else min(sizes)})
+            lengths.append(Corpus(tokens, edits[name] / "corpus" if edits else None).training.lengths)
+        if self.match == "refill":
+            size = max(int(own.sum(dtype=np.int64)) for own in lengths)
+        else:
+            size = common_size(lengths)
+        write_json(job.out / "tokens.json", {"tokens": size})
 
 
 def aimed_tokens(aim: Path) -> int:
