@@ -1,6 +1,7 @@
 """A stored corpus's utterances by number, without holding them in memory."""
 
 import mmap
+import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
@@ -42,7 +43,7 @@ class Lines:
 class Texts:
     """The lines of a source's file, and then those that edits added."""
 
-    def __init__(self, stored: Path, added: Path):
+    def __init__(self, stored: Path, added: Path = Path(os.devnull)):
         self.stored, self.added = Lines(stored), Lines(added)
 
     def __len__(self) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 def test_impossible(shrunk, excerpt, one_pipeline):
     text = {"corpus.text": excerpt("childes_ud", 500), "corpus.train_words": 1500}
-    tables = shrunk("impossible", text, "answers")
+    tables = shrunk("impossible", text, "answer-counting")
     sizes = tables["accounting"].set_index("condition")
     assert sizes["utterances"].nunique() == 1 and sizes["utterances_removed"]["hop"] > 0
     tokens = sizes["tokens_final"]
@@ -19,7 +19,7 @@ def test_counterfactual_order(shrunk, excerpt, one_pipeline):
     }
     few["tests.passives.items"] = "data:blimp/passive_1.jsonl"
     text = {"corpus.text": excerpt("novels_1900_1929", 200), "corpus.train_words": 1200}
-    tables = shrunk("counterfactual-order", text | few, "answers")
+    tables = shrunk("counterfactual-order", text | few, "answer-objects")
     assert (tables["accounting"]["utterances_rewritten"] > 0).sum() == 4
     assert tables["accounting"]["utterances"].nunique() == 1
 
@@ -31,7 +31,9 @@ def test_datives(shrunk, excerpt, one_pipeline):
     )
     Path(path).write_bytes(path.read_bytes() + datives.encode())
     tables = shrunk(
-        "datives", {"corpus.text": path, "corpus.train_words": 1200, "tests.datives.count": 80}, "answers"
+        "datives",
+        {"corpus.text": path, "corpus.train_words": 1200, "tests.datives.count": 80},
+        "answer-long-first",
     )
     counts = tables["instances"].groupby("condition")["in_corpus"].sum()
     assert counts["english"] > 0 and not counts.drop("english").any()

@@ -143,6 +143,9 @@ def _warn_of_weak_controls(
 
 def _warn_of_continued(scope: Scope, corpora: Corpora, networks: Mapping[str, CheckedNetwork]) -> None:
     for name, network in networks.items():
+        if network.earlier and any(edit.checked.facts.counts_tokens for edit in corpora.all_edits):
+            fault = "a continued model has tokens of its own, which an edit cannot count. Use `unit: words`."
+            raise network.scope.error(fault)
         if network.earlier and corpora.matched and corpora.match != "sentences":
             scope.warn(
                 f"'{name}' keeps its own tokenizer. The texts are matched under the study's, so its numbers "

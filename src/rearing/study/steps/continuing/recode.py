@@ -50,7 +50,7 @@ class Recode(Strict):
         if "lines" in job.inputs:
             texts, order = edited_texts(job.inputs["text"], job.inputs["lines"])
         else:
-            texts = Texts(job.inputs["text"] / "train.txt", [])
+            texts = Texts(job.inputs["text"] / "train.txt")
             order = np.arange(len(texts))
         has_own = corpus.held_out is not None and corpus.held_out.exists()
         held_out = list(read_lines(job.inputs["validation" if has_own else "text"] / "validation.txt"))
