@@ -41,6 +41,8 @@ class Design:
     # Finished sentences for the methods text, on the sources, the tokenizer, the edits and the phases
     corpus_wording: list[str] = field(default_factory=list)
     model_wording: dict[str, str] = field(default_factory=dict)  # by model, such as "an LSTM with 2 layers"
+    # By test, when an item counts as correct, for those that no metric judges
+    test_wording: dict[str, str] = field(default_factory=dict)
 
     def draws_in(self, conditions: Iterable[str]) -> bool:
         """Whether each seed has a corpus of its own in one of these conditions at least."""

@@ -4,10 +4,11 @@ A path never enters a cache key. What it stands for does, so a study can be move
 noticed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from rearing.errors import InputError, choices
 from rearing.files import current_checksum
@@ -34,6 +35,9 @@ class Resolved(Strict):
     files: dict[str, list[InputFile]] = {}
     code: dict[str, UserCode] = {}
     constructions: dict[str, list[str]] = {}
+    made: dict[
+        str, str
+    ] = {}  # The name of a table that the study's source writes, and that is in no file yet.
 
     def paths(self, key: str) -> list[Path]:
         """The files that were named under a key, if any."""
@@ -52,22 +56,25 @@ class Scope:
     folder: Path = Path()  # What the file's relative paths start from.
     typed: frozenset[str] = frozenset()  # Text given by --set. As a path, it starts from the working folder.
     place: Place = ()
-    # These three are shared by all the scopes of one study.
+    # These four are shared by all the scopes of one study.
     checksums: dict[str, str] = field(default_factory=dict)  # Of every input, by absolute path.
     warnings: list[str] = field(default_factory=list)
     code_reads: list[Path] = field(default_factory=list)  # The files that the study's Python reads.
+    # Each gives the tables of prompts that one of the study's sources makes, by name.
+    table_makers: list[Callable[[], Mapping[str, Any]]] = field(default_factory=list)
     # These are what this part has named so far.
     files: dict[str, list[InputFile]] = field(default_factory=dict)
     code: dict[str, UserCode] = field(default_factory=dict)
     constructions: dict[str, list[str]] = field(default_factory=dict)
+    made: dict[str, str] = field(default_factory=dict)
 
     def within(self, *keys: str | int) -> "Scope":
         """The scope of a part of this part, which has named nothing yet."""
-        return replace(self, place=(*self.place, *keys), files={}, code={}, constructions={})
+        return replace(self, place=(*self.place, *keys), files={}, code={}, constructions={}, made={})
 
     def resolved(self) -> Resolved:
         """All that this part has named, for the step that does its work."""
-        return Resolved(files=self.files, code=self.code, constructions=self.constructions)
+        return Resolved(files=self.files, code=self.code, constructions=self.constructions, made=self.made)
 
     def error(self, message: str, *keys: str | int) -> InputError:
         """An error at the line of this part, or of a key within it."""
@@ -118,6 +125,17 @@ class Scope:
             fault = f"there is no file or folder '{path_from(base, value)}', and no preset of that name."
             raise self.error(f"{fault} {choices(value, presets(kind))}", *keys)
         return self.path(value, *keys)
+
+    def made_table(self, value: str, key: str) -> Any:
+        """A source's table of this name. None if there is such a file, or if no source makes tables."""
+        if not self.table_makers or "." in value or path_from(self.base(value, key), value).is_file():
+            return None
+        tables = self.table_makers[0]()
+        if value not in tables:
+            fault = f"there is no file '{value}', and the grammar makes no table of prompts of that name."
+            raise self.error(f"{fault} {choices(value, tables)}", key)
+        self.made[key] = value
+        return tables[value]
 
     def folder_or_name(self, value: str) -> str:
         """For a model or a pipeline: the absolute path of its folder if there is one, or else its name."""

@@ -1,6 +1,7 @@
 """What the training loop and the scorer ask of a network."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
 import torch
@@ -11,6 +12,10 @@ from rearing.tokens import BOUNDARY
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
+
+# Reads [batch, new columns] token ids after all that it has read, and gives the [batch, vocabulary] logits
+# of the token that follows them.
+Stepper = Callable[[Tensor], Tensor]
 
 
 class Network(nn.Module, ABC):
@@ -50,6 +55,10 @@ class Network(nn.Module, ABC):
         """[batch, time] token ids -> [batch, time, vocabulary]"""
         return self.features(inputs) @ self.output_weight().T
 
+    def stepper(self) -> Stepper:
+        """For decoding one batch, in eval mode. A network overrides this to keep its state between steps."""
+        return rereading(self.logits)
+
     @property
     def vocabulary(self) -> int:
         """The number of token types."""
@@ -59,6 +68,17 @@ class Network(nn.Module, ABC):
     def device(self) -> torch.device:
         """Where the weights are."""
         return next(self.parameters()).device
+
+
+def rereading(logits: Callable[[Tensor], Tensor]) -> Stepper:
+    """The plain form of a stepper, which reads all the tokens again at each step."""
+    read: list[Tensor] = []
+
+    def step(new: Tensor) -> Tensor:
+        read.append(new)
+        return logits(torch.cat(read, 1))[:, -1]
+
+    return step
 
 
 class Exporter(Protocol):

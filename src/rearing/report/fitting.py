@@ -33,6 +33,9 @@ def fitting(
     )
     if _has_muon(training) and training["muon_ratio"] != 1:
         yield f"Muon's rate was {short(training['muon_ratio'])} times that."
+    if words := training.get("loss_after"):
+        first = listing([f"'{word}'" for word in words], MOST_IN_METHODS)
+        yield f"In training and validation, the loss was only on what followed a line's separator ({first})."
     if share := training.get("output_sample"):
         yield (
             f"In training only, the softmax was over the targets in hand and a sample of {100 * share:g}% of "

@@ -82,6 +82,8 @@ def _tests(tables: Tables, design: Design) -> Iterator[str]:
         sentence += _set_aside(tables, str(test.test))
         if pd.notna(test.has_regions) and test.has_regions:
             sentence += _of_regions(test)
+        elif test.test in design.test_wording:
+            sentence += f"; {design.test_wording[str(test.test)]}"
         else:
             sentence += f", scored by {_metrics(cells, str(test.metric))}"
         if pd.notna(test.chance):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rearing.corpus.tokenizer import BOUNDARY_TEXT
 from rearing.files import seal
@@ -51,6 +51,8 @@ def check(source: "GrammarSource", scope: Scope, path: Path) -> list[CheckedSour
                 checkers[setting] = sampler()
                 for note in [*grammar.notes, *sampler().check()]:
                     scope.warn(note)
+        if grammar.transforms:
+            scope.table_makers.append(cache(partial(_tables_of_prompts, sampler, source.seed)))
         # The names of switches, and how the languages were picked, change nothing that is written.
         own = {"languages": [code], "switches": [], "balanced": None}
         checked.append(
@@ -143,6 +145,10 @@ def _recipe_wording(recipe: Recipe, share: str) -> str:
     if recipe.transform:
         clauses.append(f"each followed by '{recipe.transform.name}' and the target of that transformation")
     return ", ".join(clauses)
+
+
+def _tables_of_prompts(sampler: Callable[[], "Sampler"], seed: int) -> dict[str, Any]:
+    return {name: table for name, table in sampler().sample(seed).tables.items() if "prompt" in table}
 
 
 def _check_supply(scope: Scope, sampler: Callable[[], "Sampler"], seed: int) -> None:

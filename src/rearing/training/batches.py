@@ -1,11 +1,11 @@
 """Cutting a corpus into sequences, and sequences into batches. Every token is a target once an epoch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
 import numpy as np
 
-from rearing.tokens import Tokens
+from rearing.tokens import NO_TARGET, Tokens
 from rearing.training.settings import Training
 
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -101,3 +101,11 @@ def _cut(costs: np.ndarray, budget: int) -> np.ndarray:
         padded_sizes = ahead * np.arange(1, len(ahead) + 1)  # Of a batch that ends with each.
         cuts.append(start + max(1, int(np.sum(padded_sizes <= budget))))
     return np.array(cuts[1:-1], int)
+
+
+def after_separator(inputs: np.ndarray, targets: np.ndarray, separators: Sequence[int]) -> np.ndarray:
+    """The targets of whole utterances, less those up to each one's first separator, if it has one."""
+    if not separators:
+        return targets
+    is_past = np.isin(inputs, separators).cumsum(1) > 0
+    return np.where(is_past | ~is_past[:, -1:], targets, NO_TARGET)

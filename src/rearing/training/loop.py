@@ -60,12 +60,14 @@ def train(
     handover: Handover | None = None,
     freeze: Sequence[Part] = (),
     free_tokens: Sequence[int] = (),
+    separators: Sequence[int] = (),
 ) -> Trained:
     """Trains a new network, or goes on from `checkpoint` to the weights that an unbroken run would have.
 
     Once `should_stop()` is true it writes the checkpoint and raises Interrupted. Snapshots are made only if
     `snapshots` names a folder for them. A later phase has a `handover`, and the same `seed` as the first.
     The parts in `freeze` do not change. If there are `free_tokens`, only their embeddings do.
+    `separators` are the tokens of the settings' `loss_after`.
     """
     check_training(settings)
     check_freeze(freeze)
@@ -87,7 +89,7 @@ def train(
             take_weights(network, handover, reset)
         if handover and handover.new_words:
             draw_embeddings(network, handover.new_words, run_seed)
-        run = Run(network, settings, progress, device, frozen)
+        run = Run(network, settings, progress, device, frozen, separators)
         if handover and not free_tokens:  # Earlier moments would move the other rows.
             take_moments(run.optimizer, handover, reset)
         if saved:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import torch
@@ -15,7 +15,7 @@ from rearing.models.network import Network
 from rearing.models.objectives import Posed
 from rearing.models.sampled_loss import sample_size, sampled_loss
 from rearing.models.saved import set_weights, weights
-from rearing.training.batches import Batches
+from rearing.training.batches import Batches, after_separator
 from rearing.training.checkpoint import Checkpoint
 from rearing.training.muon import Muon, inner_matrices
 from rearing.training.optimizer import Optimizer
@@ -31,7 +31,10 @@ class Diverged(Exception):
 
 
 class Run:
-    """Moves a network to the device and trains it. `frozen` names the tensors that must not change."""
+    """Moves a network to the device and trains it. `frozen` names the tensors that must not change.
+
+    `separators` are the tokens of the settings' `loss_after`.
+    """
 
     def __init__(
         self,
@@ -40,6 +43,7 @@ class Run:
         progress: Progress,
         device: str = "cpu",
         frozen: Collection[str] = (),
+        separators: Sequence[int] = (),
     ):
         self.network = network.to(device).train()
         for name, parameter in network.named_parameters():
@@ -52,6 +56,7 @@ class Run:
             name: each.clone() for name, each in network.named_buffers() if name in frozen
         }
         self.settings = settings
+        self.separators = separators
         self.progress = progress
         self.device = device
         self._fastest = settings.products == "fastest"
@@ -75,6 +80,7 @@ class Run:
     def update(self, inputs: np.ndarray, targets: np.ndarray, learning_rate: float) -> None:
         """One step of the optimizer on a batch. Inputs and targets are [sequences, time]."""
         tokens = int((targets >= 0).sum())
+        targets = after_separator(inputs, targets, self.separators)
         whole_sentences = self.settings.sequences == "sentences"
         batch = self.network.objective.for_training(inputs, targets, whole_sentences, _fresh_generator)
         whole = batch.predicted if self.settings.loss_per == "token" else len(targets)
@@ -84,7 +90,7 @@ class Run:
                 loss = batch_loss(self.network, part, self._sample_size)
             (loss / whole).backward()
             losses.append(loss.detach())
-        # The log divides by the tokens that were read, of which a masked objective predicts only some.
+        # The log divides by the tokens that were read, of which not all may have been predicted.
         nats = torch.stack(losses).sum() * (tokens / batch.predicted)
         self._unread.append(torch.stack([nats, self.optimizer.step(learning_rate)]))
         for name, value in self._frozen_buffers.items():
@@ -118,7 +124,9 @@ class Run:
         self.read_losses()
         self._check_all_learn()
         try:
-            loss = validation_loss(self.network, held_out, self.settings.accumulate, should_stop)
+            loss = validation_loss(
+                self.network, held_out, self.settings.accumulate, should_stop, self.separators
+            )
         finally:
             self.network.train()
         _require_finite(loss, self.progress.updates)
@@ -164,7 +172,11 @@ class Run:
 
 @torch.no_grad()
 def validation_loss(
-    network: Network, batches: Batches, parts: int = 1, should_stop: Callable[[], bool] = lambda: False
+    network: Network,
+    batches: Batches,
+    parts: int = 1,
+    should_stop: Callable[[], bool] = lambda: False,
+    separators: Sequence[int] = (),
 ) -> float:
     """Nats for each token that is predicted, the boundaries included, in the precision of the weights."""
     network.eval()
@@ -172,6 +184,7 @@ def validation_loss(
     rng = np.random.default_rng(0)  # Every validation of every run hides the same tokens of a text.
     for sequences in batches.in_order():
         inputs, targets = batches.arrays(sequences)
+        targets = after_separator(inputs, targets, separators)
         batch = network.objective.for_validation(inputs, targets, batches.whole_sentences, lambda: rng)
         predicted += batch.predicted
         for part in batch.parts(parts):

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from rearing.errors import InputError
-from rearing.inputs.yamlfile import Strict
+from rearing.inputs.yamlfile import OneOrMore, Strict
 
 MAX_TRIALS = 1000
 MAX_SNAPSHOTS = 200
@@ -67,6 +67,7 @@ class Training(Strict):
     output_sample: Share | None = None  # Of the vocabulary.
     new_edges: bool = False
     average: Share | None = None  # Of the updates.
+    loss_after: OneOrMore[str] = []  # Words that part a line. Only what follows the first of them is learned.
 
 
 def check_training(settings: Training) -> None:
@@ -76,6 +77,8 @@ def check_training(settings: Training) -> None:
             "this training stops when it no longer improves (stop_after), so its end is not known and "
             "snapshots cannot be spaced up to it. List their updates, as in `snapshots: [100, 300, 1000]`."
         )
+    if settings.loss_after and settings.sequences != "sentences":
+        raise InputError("`loss_after` parts each line in two, so it needs `sequences: sentences`. Add that.")
     if settings.stop_after and settings.average:
         raise InputError(
             "this training stops when it no longer improves (stop_after), so its last updates are not known "

@@ -123,6 +123,15 @@ RAW = {
         },
     ),
     "items": Declared("run and item", f"{_RUN} test item cluster metric", _VERDICT),
+    "generated": Declared(
+        "run and item of a test of generation",
+        f"{_RUN} test item",
+        {
+            "output": "what the model made after the prompt, by greedy decoding",
+            "ended": "1 if it then ended the utterance, and 0 if it was cut off",
+            "equals": "the target or the rivals that the whole output equals, between commas",
+        },
+    ),
     "phase_items": Declared(
         "run, item and earlier phase after which the tests were taken",
         f"{_RUN} phase test item cluster metric",

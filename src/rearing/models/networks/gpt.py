@@ -18,7 +18,8 @@ from rearing.models.architectures.gpt import MAX_POSITIONS, ROTARY_BASE, Shape
 from rearing.models.dropout import add_dropout
 from rearing.models.kernels import rms, rotary_attention
 from rearing.models.kernels.suitability import suits_kernels
-from rearing.models.network import Network
+from rearing.models.network import Network, Stepper
+from rearing.models.networks.past import Past
 from rearing.models.objectives import CAUSAL, MASK, Objective
 from rearing.models.products import current_route, matmul, operand
 
@@ -66,6 +67,19 @@ class Gpt(Network):
         for layer in self.layers:
             x = plain_layer(layer, x, cos.T, sin.T, sees)  # type: ignore[arg-type]
         return _norm(x)
+
+    def stepper(self) -> Stepper:
+        pasts = [Past() for _ in self.layers]
+
+        def step(new: Tensor) -> Tensor:
+            before = pasts[0].length
+            cos, sin = _rotations(self.shape.head_size, before + new.shape[1], new.device)
+            x = _norm(functional.embedding(new, self.embedding))
+            for layer, past in zip(self.layers, pasts, strict=True):
+                x = Layer.plain(layer, x, cos.T[before:], sin.T[before:], past=past)  # type: ignore[arg-type]
+            return _norm(x[:, -1]) @ self.output.T
+
+        return step
 
     def _by_kernels(self, embedded: Tensor, cos: Tensor, sin: Tensor, in_view: Tensor) -> Tensor:
         x = rms.rms_norm(embedded.flatten(0, 1).T)
@@ -119,17 +133,24 @@ class Layer(nn.Module):
             return x, operand(rms.rms_norm(x))
         return rms.add_and_norm(x, addition)
 
-    def plain(self, x: Tensor, cos: Tensor, sin: Tensor, sees: Tensor | None = None) -> Tensor:
+    def plain(
+        self, x: Tensor, cos: Tensor, sin: Tensor, sees: Tensor | None = None, past: Past | None = None
+    ) -> Tensor:
         """The same in plain PyTorch. x is [batch, time, width], and cos and sin are [time, head size / 2].
 
-        Without `sees`, attention is causal.
+        Without `sees`, attention is causal. With a `past`, x follows the columns that it holds.
         """
         qkv = _linear(_norm(x), torch.cat([self.query, self.key, self.value]))
         query, key, value = qkv.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query = _norm(_turn(query, cos, sin)).to(value.dtype)
         key = _norm(_turn(key, cos, sin)).to(value.dtype)
         # Padding is on the right, where no earlier column sees it, so causal attention needs no other mask.
-        attended = functional.scaled_dot_product_attention(query, key, value, sees, is_causal=sees is None)
+        if past is None:
+            attended = functional.scaled_dot_product_attention(
+                query, key, value, sees, is_causal=sees is None
+            )
+        else:
+            attended = past.attend(query, key, value)
         mixed = _linear(attended.transpose(1, 2).flatten(2), self.mix)
         x = x + functional.dropout(mixed, self.dropout, self.training)
         inner = _linear(_norm(x), self.widen).relu().square()

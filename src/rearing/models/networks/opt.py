@@ -1,5 +1,6 @@
 """OPT. `transformers` holds and initialises the weights; the forward pass is a leaner copy of its own."""
 
+from itertools import zip_longest
 from typing import Any
 
 import torch
@@ -9,7 +10,8 @@ from transformers import OPTConfig, OPTForCausalLM
 
 from rearing.models.architectures.opt import OptSettings
 from rearing.models.dropout import add_dropout
-from rearing.models.network import Network
+from rearing.models.network import Network, Stepper
+from rearing.models.networks.past import Past
 from rearing.models.products import linear
 from rearing.tokens import BOUNDARY
 
@@ -37,24 +39,34 @@ class Opt(Network):
 
     def features(self, inputs: Tensor) -> Tensor:
         """[batch, time] token ids -> [batch, time, width]"""
+        return self._read(inputs, [])
+
+    def stepper(self) -> Stepper:
+        """Each layer keeps its keys and values."""
+        pasts = [Past() for _ in self.causal_lm.model.decoder.layers]
+        return lambda new: self._read(new, pasts)[:, -1] @ self.output_weight().T
+
+    def _read(self, inputs: Tensor, pasts: list[Past]) -> Tensor:
+        """The inputs follow the columns that the layers' `pasts` hold, if there are any."""
         decoder: Any = self.causal_lm.model.decoder
-        positions = decoder.embed_positions.weight[decoder.embed_positions.offset :]
+        first = decoder.embed_positions.offset + (pasts[0].length if pasts else 0)
+        positions = decoder.embed_positions.weight[first:]
         if inputs.shape[1] > len(positions):
             raise IndexError(f"{inputs.shape[1]:,} tokens are over the {len(positions):,} positions.")
         x = (decoder.embed_tokens(inputs) + positions[: inputs.shape[1]]).flatten(0, 1)
-        for layer in decoder.layers:
-            mixed = self._attend(layer.self_attn, layer.self_attn_layer_norm(x), inputs.shape)
+        for layer, past in zip_longest(decoder.layers, pasts):
+            mixed = self._attend(layer.self_attn, layer.self_attn_layer_norm(x), inputs.shape, past)
             x = add_dropout(x, mixed, self.dropout, self.training)
             inner = _apply(layer.fc1, layer.final_layer_norm(x)).relu_()
             x = add_dropout(x, _apply(layer.fc2, inner), self.dropout, self.training)
         return decoder.final_layer_norm(x).unflatten(0, inputs.shape)
 
-    def _attend(self, attention: Any, x: Tensor, shape: torch.Size) -> Tensor:
+    def _attend(self, attention: Any, x: Tensor, shape: torch.Size, past: Past | None) -> Tensor:
         maps = attention.q_proj, attention.k_proj, attention.v_proj
         qkv = linear(x, torch.cat([each.weight for each in maps]), torch.cat([each.bias for each in maps]))
         q, k, v = (part.transpose(1, 2) for part in qkv.view(*shape, 3, self.heads, -1).unbind(2))
         # Padding is on the right, where no earlier column sees it, so there is no other mask.
-        mixed = scaled_dot_product_attention(q, k, v, is_causal=True)
+        mixed = past.attend(q, k, v) if past else scaled_dot_product_attention(q, k, v, is_causal=True)
         return _apply(attention.out_proj, mixed.transpose(1, 2).reshape(x.shape))
 
     def output_weight(self) -> Tensor:

@@ -5,6 +5,7 @@ networks are narrow and their sentences short, so only the batch is long enough 
 """
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +15,8 @@ from rearing.models.architectures.transformer import TransformerSettings
 from rearing.models.dropout import add_dropout, dropout, relu_dropout
 from rearing.models.kernels.attention import attend
 from rearing.models.kernels.norm import layer_norm
-from rearing.models.network import Network
+from rearing.models.network import Network, Stepper
+from rearing.models.networks.past import Past
 from rearing.models.products import current_route, matmul
 
 SPREAD = 0.1  # Parameters start uniform on [-SPREAD, SPREAD] unless they say otherwise.
@@ -46,6 +48,29 @@ class Transformer(Network):
             x = layer(x, time)
         return self.norm(x).T.reshape(time, batch, width).transpose(0, 1)
 
+    def stepper(self) -> Stepper:
+        """It takes a column at a time. Each layer keeps its keys and values, or its stack."""
+        layers: list[Callable[[Tensor], Tensor]] = []
+        width, time = self.embedding.shape[1], 0
+
+        def step(new: Tensor) -> Tensor:
+            nonlocal time
+            for tokens in new.T:
+                if time == 0:
+                    layers.extend(layer.stepper(len(new)) for layer in self.layers)  # type: ignore[operator]
+                    tokens = torch.full_like(tokens, len(self.embedding) - 1)
+                time += 1
+                x = (
+                    self.embedding[tokens] * math.sqrt(width)
+                    + _positions(time, width, new.device)[-1].float()
+                )
+                x = x.T.contiguous()
+                for layer in layers:
+                    x = layer(x)
+            return self.norm(x).T @ self.output_weight().T
+
+        return step
+
     def output_weight(self) -> Tensor:
         """[vocabulary, width], tied to the input embeddings."""
         return self.embedding[:-1]
@@ -70,6 +95,16 @@ class _Layer(nn.Module):
         inner = relu_dropout(self.widen(self.feed_norm(x)), self.dropout, self.training)
         return add_dropout(x, self.narrow(inner), self.dropout, self.training)
 
+    def stepper(self, batch: int) -> Callable[[Tensor], Tensor]:
+        """As `forward` in eval mode, for one position [width, batch] after another."""
+        mix = self.mix.stepper(batch)
+
+        def step(x: Tensor) -> Tensor:
+            x = x + mix(self.mix_norm(x))
+            return x + self.narrow(self.widen(self.feed_norm(x)).relu())
+
+        return step
+
 
 class _Attention(nn.Module):
     def __init__(self, settings: TransformerSettings, width: int):
@@ -81,6 +116,15 @@ class _Attention(nn.Module):
     def forward(self, x: Tensor, time: int) -> Tensor:
         qkv = self.qkv(x).view(3, self.heads, len(x) // self.heads, time, -1)
         return self.out(attend(qkv, self.dropout if self.training else 0.0).reshape(x.shape))
+
+    def stepper(self, batch: int) -> Callable[[Tensor], Tensor]:
+        past = Past()
+
+        def step(x: Tensor) -> Tensor:
+            query, key, value = self.qkv(x).view(3, self.heads, -1, 1, batch).permute(0, 4, 1, 3, 2)
+            return self.out(past.attend(query, key, value).flatten(1).T)
+
+        return step
 
 
 class _StackAttention(nn.Module):
@@ -105,6 +149,15 @@ class _StackAttention(nn.Module):
                 logits, pushed.exp(), self.bottom.sigmoid(), states=self.states, symbols=self.symbols
             )
         return self.out @ readings[:, 1:].flatten(2).transpose(0, 1).flatten(0, 1).T
+
+    def stepper(self, batch: int) -> Callable[[Tensor], Tensor]:
+        if self.bottom is None:
+            blend = stacks.SuperpositionStack()
+            return lambda x: self.out @ blend.step((self.actions @ x).T.softmax(-1), (self.pushed @ x).T).T
+        runs = stacks.NondeterministicStack(
+            self.bottom.sigmoid(), batch, states=self.states, symbols=self.symbols
+        )
+        return lambda x: self.out @ runs.step((self.actions @ x).T, (self.pushed @ x).T.exp()).flatten(1).T
 
 
 class _Affine(nn.Module):

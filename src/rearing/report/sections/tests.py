@@ -14,6 +14,8 @@ from rearing.report.wording import columns, listing, text, whole
 def tests(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     """Each test's size, metric and ties; then what was set aside, from perplexity sets too."""
     yield from _described(tables)
+    for name, counted in design.test_wording.items():
+        yield Text(f"In {name}, {counted}.")
     aside = results.set_aside(tables)
     if len(aside):
         names = ["test", "item", "text", "reason"]

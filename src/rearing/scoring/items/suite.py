@@ -65,7 +65,7 @@ def outcomes(name: str, suite: Suite) -> dict[str, Suite]:
     parts = {}
     for ending, rows in suite.items.groupby("outcome", sort=False):
         stimuli = suite.stimuli[suite.stimuli["item"].isin(rows["item"])]
-        chance = predicted_chance(rows, suite.predictions)
+        chance = predicted_chance(rows, suite.predictions) if suite.predictions else suite.chance
         items = rows.drop(columns="outcome")
         parts[f"{name}{ending}"] = replace(suite, items=items, stimuli=stimuli, chance=chance)
     return parts

@@ -8,10 +8,11 @@ from typing import Annotated
 
 from rearing.inputs.families import told_by_key
 from rearing.scoring.measures.facts import TestFacts
+from rearing.scoring.measures.generation import Generation
 from rearing.scoring.measures.item_test import Test, judge_scores
 from rearing.scoring.measures.perplexity_set import PerplexitySet, sentence_nats
 
-Measure = Test | PerplexitySet
+Measure = Test | PerplexitySet | Generation
 MeasureInFile = Annotated[Measure, told_by_key(Measure, "a test")]
 
 __all__ = ["Measure", "MeasureInFile", "TestFacts", "judge_scores", "sentence_nats"]

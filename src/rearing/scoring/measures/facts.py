@@ -25,3 +25,4 @@ class TestFacts:
     variants: tuple[str, ...] = ()
     has_regions: bool = False
     columns: tuple[str, ...] = ()  # Those of `stimuli` but the id, which a question may group or regress by.
+    wording: str = ""  # For the methods text: when an item counts as correct, if no metric decides that.

@@ -8,6 +8,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 Ids = tuple[int, ...]
+# Reads [batch, new columns] tokens after all that it has read, and gives each row's likeliest next token.
+GreedyStep = Callable[[np.ndarray], np.ndarray]
 
 
 class Blank(NamedTuple):
@@ -35,6 +37,7 @@ class Model:
     # tokens that a mask over the vocabulary picks.
     log_mass: Callable[[Sequence[Ids], np.ndarray], list[np.ndarray]] | None = None
     line_breaks: bool = False  # Whether it has read texts of several lines. Our own runs never have.
+    greedy: Callable[[], GreedyStep] | None = None  # Starts the decoding of one batch.
     # Only a masked model has this, and its `logprobs` refuses. It gives a log-probability for each blank.
     masked_logprobs: Callable[[Sequence[Blank]], np.ndarray] | None = None
 

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rearing.scoring.scorers.contract import Ids
+from rearing.models.network import Stepper
+from rearing.scoring.scorers.contract import GreedyStep, Ids
 from rearing.scoring.scorers.precision import float32
 
 LOGITS_AT_ONCE = 1 << 24
@@ -83,3 +84,17 @@ def log_mass(
             found[first : first + len(logits)] = masses.cpu().numpy()
             first += len(logits)
     return [found[reading.rows[sequence]] for sequence in sequences]
+
+
+def greedy(stepper: Callable[[], Stepper], device: torch.device) -> GreedyStep:
+    """As `Model.greedy`. Of tokens that tie, it takes the first in the vocabulary."""
+    read = stepper()
+
+    def step(new: np.ndarray) -> np.ndarray:
+        with float32(device):
+            logits = read(torch.from_numpy(new).to(device))
+        if logits.isnan().any():
+            raise FloatingPointError("the model gave a log-probability that is not finite.")
+        return logits.argmax(1).cpu().numpy()
+
+    return step

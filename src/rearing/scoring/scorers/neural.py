@@ -1,5 +1,6 @@
 """Trained networks under the scoring contract."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from rearing.models.network import Network
 from rearing.models.objectives import MASK, Way
 from rearing.models.saved import load_network
 from rearing.scoring.scorers.contract import Model
-from rearing.scoring.scorers.logits import log_mass, logprobs, read_plainly
+from rearing.scoring.scorers.logits import greedy, log_mass, logprobs, read_plainly
 from rearing.scoring.scorers.masked import Filler, masked_model
 from rearing.scoring.scorers.unigram import unigram_logprobs
 from rearing.scoring.scorers.unknown_words import within_rows
@@ -76,4 +77,5 @@ def network_model(
     read = partial(read_plainly, forward, network.vocabulary)
     scores, masses = partial(logprobs, read, network.device), partial(log_mass, read, network.device)
     model = Model(tokenizer, scores, start, network.boundary, limit, network.own_start, unigram, masses)
+    model = replace(model, greedy=partial(greedy, network.stepper, network.device))
     return within_rows(model, network.vocabulary)

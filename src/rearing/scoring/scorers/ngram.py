@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rearing.corpus.tokenizer import load_tokenizer
 from rearing.models.ngram import Ngram, load_ngram, read_arpa, write_arpa
-from rearing.scoring.scorers.contract import Ids, Model
+from rearing.scoring.scorers.contract import GreedyStep, Ids, Model
 from rearing.scoring.scorers.unigram import unigram_logprobs
 from rearing.tokens import BOUNDARY
 
@@ -42,7 +42,30 @@ def ngram_model(ngram: Ngram, tokenizer: Tokenizer, unigram: np.ndarray | None =
     """An n-gram model under the contract. `unigram` has a log-probability for each token."""
     end = BOUNDARY if np.isfinite(ngram.levels[0].logprobs[BOUNDARY]) else None
     log_mass = partial(_log_mass, ngram)
-    return Model(tokenizer, ngram.logprobs, (BOUNDARY,), end, unigram=unigram, log_mass=log_mass)
+    return Model(
+        tokenizer,
+        ngram.logprobs,
+        (BOUNDARY,),
+        end,
+        unigram=unigram,
+        log_mass=log_mass,
+        greedy=partial(_greedy, ngram),
+    )
+
+
+def _greedy(ngram: Ngram) -> GreedyStep:
+    """Its state is the last tokens. Of tokens that tie, it takes the first in the vocabulary."""
+    read: list[np.ndarray] = []
+
+    @cache
+    def likeliest(context: Ids) -> int:
+        return int(ngram.following(context).argmax())
+
+    def step(new: np.ndarray) -> np.ndarray:
+        read[:] = [np.concatenate([*read, new], 1)[:, -ngram.order :]]
+        return np.array([likeliest(tuple(row)) for row in read[0].tolist()])
+
+    return step
 
 
 def _log_mass(ngram: Ngram, sequences: Sequence[Ids], mask: np.ndarray) -> list[np.ndarray]:

@@ -47,6 +47,7 @@ KINDS = {
     "grow": Kind("continuing.recode.GrowTokenizer", 1, preparation=True),
     "recode": Kind("continuing.recode.Recode", 1, preparation=True),
     "novelty": Kind("continuing.checks.CheckNewWords", 1, preparation=True),
+    "separators": Kind("runs.pair_lines.CheckSeparators", 1, preparation=True),
     "lengths": Kind("runs.lengths.CheckLengths", 1, preparation=True),
     "trial": Kind("runs.tuning.Trial", 1, fit=True),
     "choose": Kind("runs.tuning.Choose", 1),

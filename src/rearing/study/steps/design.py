@@ -74,6 +74,7 @@ def plan_design(
             corpora, all(isinstance(models[name], ContinuedModel) for name in reared)
         ),
         model_wording=model_wording,
+        test_wording={name: test["wording"] for name, test in plan.tests.items() if test["wording"]},
     )
     plan.design = asdict(design)
 

@@ -18,6 +18,7 @@ from rearing.study.steps.questions.plan import plan_effects, plan_questions
 from rearing.study.steps.runs import masked
 from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
+from rearing.study.steps.runs.pair_lines import check_no_perplexity
 from rearing.study.steps.runs.pretrained import is_absent, plan_pretrained
 from rearing.study.steps.runs.score_files import plan_score_files
 from rearing.study.steps.tests.own_tests import plan_dropped_pairs
@@ -36,6 +37,8 @@ def make_plan(study: Study) -> Plan:
         plan.settings["models"][name]["training"] = network.training.model_dump(mode="json")
         plan.settings["models"][name]["tuning"] = network.tuning and network.tuning.model_dump(mode="json")
         plan.settings["models"][name]["scored_as"] = network.scored_as
+        if any(network.training_in(phases[-1].settings).loss_after for phases in corpora.conditions.values()):
+            plan.settings["models"][name]["learns_second_parts"] = True
     ngrams = {name: model for name, model in models.items() if isinstance(model, NgramModel)}
 
     planned = plan_corpora(plan, corpora, file.seeds, any(network.tuning for network in networks.values()))
@@ -76,6 +79,7 @@ def make_plan(study: Study) -> Plan:
     plan_questions(scope, file.questions, offer)
     plan_effects(scope, file.analysis.effects, offer)
     masked.check_masked(scope, plan, tests)
+    check_no_perplexity(scope, plan, tests)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
     _warn_of_continued(scope, corpora, networks)
     _warn_of_unused_keys(study, plan)

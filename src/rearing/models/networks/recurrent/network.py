@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from rearing.models.architectures.recurrent import RecurrentSettings
 from rearing.models.device import without_autocast
 from rearing.models.dropout import dropout_mask
-from rearing.models.network import Network
+from rearing.models.network import Network, Stepper
 from rearing.models.networks.recurrent.rows import masked_rows
 from rearing.models.networks.recurrent.unrolled import Unrolled
 from rearing.stacks.compiling import kernels_take
@@ -71,39 +71,26 @@ class Recurrent(Network):
 
         `masks` [layers - 1, steps, batch, width] is the dropout between layers.
         """
-        settings, batch = self.settings, words.shape[1]
-        hidden = [start.tanh().expand(batch, -1) for start in self.start]
-        cells = [torch.zeros_like(state) for state in hidden]
-        reading = words.new_zeros(batch, settings.reading_width)
-        stack: SuperpositionStack | NondeterministicStack | None = None
-        if settings.stack == "superposition":
-            stack = SuperpositionStack()
-        elif settings.stack == "nondeterministic":
-            bottom = self.bottom.sigmoid()
-            stack = NondeterministicStack(bottom, batch, states=settings.states, symbols=settings.symbols)
-            reading = stack.reading.flatten(1)
-
-        outputs = [torch.cat([hidden[-1], reading], 1)]
+        state = _State(self, words.shape[1])
+        outputs = [state.output()]
         for t, word in enumerate(words):
-            below = torch.cat([word, reading], 1)
-            for i, layer in enumerate(self.layers):
-                if i:
-                    below = hidden[i - 1] if masks is None else hidden[i - 1] * masks[i - 1, t]
-                gates = layer(torch.cat([below, hidden[i]], 1))
-                if settings.type == "lstm":
-                    enter, forget, new, leave = gates.chunk(4, 1)
-                    cells[i] = forget.sigmoid() * cells[i] + enter.sigmoid() * new.tanh()
-                    hidden[i] = leave.sigmoid() * cells[i].tanh()
-                else:
-                    hidden[i] = gates.tanh()
-            if stack is not None:
-                controls = self.control(hidden[-1])
-                actions, pushed = controls.tensor_split([settings.action_count], 1)
-                if settings.stack == "superposition":
-                    actions = actions.softmax(1)
-                reading = stack.step(actions, pushed.sigmoid()).flatten(1)
-            outputs.append(torch.cat([hidden[-1], reading], 1))
+            state.read(word, None if masks is None else masks[:, t])
+            outputs.append(state.output())
         return torch.stack(outputs)
+
+    def stepper(self) -> Stepper:
+        """It keeps its hidden states and its stack."""
+        state: _State | None = None
+
+        def step(new: Tensor) -> Tensor:
+            nonlocal state
+            if state is None:  # The first column only stands for the start state.
+                state, new = _State(self, len(new)), new[:, 1:]
+            for tokens in new.T:
+                state.read(self.embedding[tokens], None)
+            return state.output()[:, : self.embedding.shape[1]] @ self.embedding.T
+
+        return step
 
     def _compiled(self, words: Tensor, masks: Tensor | None) -> Tensor:
         """The same as `_plain`, in one node of the autograd graph."""
@@ -111,3 +98,46 @@ class Recurrent(Network):
         bottom = self.bottom.sigmoid() if self.settings.stack == "nondeterministic" else None
         parameters = [parameter for linear in linears for parameter in (linear.weight, linear.bias)]
         return Unrolled.apply(self.settings, words, masks, self.start.tanh(), bottom, *parameters)
+
+
+class _State:
+    """All that the network carries from one word to the next, for a batch."""
+
+    def __init__(self, network: Recurrent, batch: int) -> None:
+        self.network, settings = network, network.settings
+        self.hidden = [start.tanh().expand(batch, -1) for start in network.start]
+        self.cells = [torch.zeros_like(state) for state in self.hidden]
+        self.reading = network.start.new_zeros(batch, settings.reading_width)
+        self.stack: SuperpositionStack | NondeterministicStack | None = None
+        if settings.stack == "superposition":
+            self.stack = SuperpositionStack()
+        elif settings.stack == "nondeterministic":
+            bottom = network.bottom.sigmoid()
+            self.stack = NondeterministicStack(
+                bottom, batch, states=settings.states, symbols=settings.symbols
+            )
+            self.reading = self.stack.reading.flatten(1)
+
+    def output(self) -> Tensor:
+        """[batch, top state and reading]"""
+        return torch.cat([self.hidden[-1], self.reading], 1)
+
+    def read(self, word: Tensor, masks: Tensor | None) -> None:
+        """Takes embeddings [batch, :], with the dropout between layers [layers - 1, batch, width]."""
+        settings, hidden, cells = self.network.settings, self.hidden, self.cells
+        below = torch.cat([word, self.reading], 1)
+        for i, layer in enumerate(self.network.layers):
+            if i:
+                below = hidden[i - 1] if masks is None else hidden[i - 1] * masks[i - 1]
+            gates = layer(torch.cat([below, hidden[i]], 1))
+            if settings.type == "lstm":
+                enter, forget, new, leave = gates.chunk(4, 1)
+                cells[i] = forget.sigmoid() * cells[i] + enter.sigmoid() * new.tanh()
+                hidden[i] = leave.sigmoid() * cells[i].tanh()
+            else:
+                hidden[i] = gates.tanh()
+        if self.stack is not None:
+            actions, pushed = self.network.control(hidden[-1]).tensor_split([settings.action_count], 1)
+            if settings.stack == "superposition":
+                actions = actions.softmax(1)
+            self.reading = self.stack.step(actions, pushed.sigmoid()).flatten(1)

@@ -13,8 +13,9 @@ from tokenizers import Tokenizer, models
 from torch import Tensor
 
 from rearing.errors import InputError
+from rearing.models.networks.huggingface import attention_for, stepper_of
 from rearing.scoring.scorers.contract import Model
-from rearing.scoring.scorers.logits import Reader, log_mass, logprobs, read_plainly
+from rearing.scoring.scorers.logits import Reader, greedy, log_mass, logprobs, read_plainly
 from rearing.scoring.scorers.masked import masked_model
 from rearing.scoring.scorers.precision import float32
 from rearing.scoring.scorers.pretrained import masked
@@ -55,6 +56,7 @@ def load_pretrained(name: str, device: str = "cpu") -> Model:
         max_length(network.config.get_text_config()),
         log_mass=partial(log_mass, read, network.device),
         line_breaks=_has_line_breaks(tokenizer),
+        greedy=partial(greedy, partial(stepper_of, network), network.device),
     )
     return within_rows(model, min(rows, outputs))
 
@@ -133,8 +135,6 @@ def _loading(name: str) -> Iterator[str]:
 def fetch(name: str) -> tuple[Any, Any]:
     """The tokenizer and the network, as `transformers` loads them."""
     from transformers import AutoModelForCausalLM, AutoModelForMaskedLM
-
-    from rearing.models.networks.huggingface import attention_for
 
     wrapper, config = fetch_settings(name)
     kind, loader = ("masked", AutoModelForMaskedLM) if is_masked(name) else ("causal", AutoModelForCausalLM)

@@ -189,6 +189,11 @@ def _chance(scope: Scope, question: Question, is_level: bool, offer: Offer) -> f
         facts = offer.plan.tests[term.test]
         if question.outcome == "accuracy" and question.formula_chance is not None:
             total += weight * question.formula_chance
+        elif question.outcome == "accuracy" and facts["chance"] is None and not term.rival:
+            raise scope.error(
+                f"a model may generate anything, so '{term.test}' has no level of chance. `compare` it with "
+                "a rival's outcome, or give a number, as in `against: 0.5`."
+            )
         elif question.outcome == "accuracy":
             total += weight * (0.5 if term.rival else facts["chance"])
     if not is_level and abs(total) <= _NOTHING * _largest(question):

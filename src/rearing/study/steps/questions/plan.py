@@ -43,7 +43,8 @@ def plan_effects(scope: Scope, asked: Sequence[str] | None, offer: Offer) -> Non
     """Stores the sets that are analysed by switch, and has each run keep its loss on each sentence."""
     sets = offer.plan.design["effects"] = sets_by_switch(scope.within("analysis", "effects"), asked, offer)
     for condition, model, name in product(offer.design.conditions, offer.design.models, sets):
-        has_losses = offer.plan.settings["models"][model].get("scored_as") != "masked"
+        settings = offer.plan.settings["models"][model]
+        has_losses = settings.get("scored_as") != "masked" and not settings.get("learns_second_parts")
         if (condition, model) in offer.runs and has_losses:
             _plan_probes(Term(condition, model, name, {}, END, None, ""), offer)
 

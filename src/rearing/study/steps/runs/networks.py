@@ -12,6 +12,7 @@ from rearing.study.steps.continuing.recode import plan_recoding
 from rearing.study.steps.corpora.planned import Conditions, PlannedCorpora
 from rearing.study.steps.runs.exposure import Exposure
 from rearing.study.steps.runs.lengths import plan_length_check
+from rearing.study.steps.runs.pair_lines import plan_separator_checks
 from rearing.study.steps.runs.score import plan_scores
 from rearing.study.steps.runs.stages import Stage, share_stages
 from rearing.study.steps.runs.train import Train
@@ -46,6 +47,7 @@ def plan_networks(
         every_stage = list(chain.from_iterable(map(_each_once, stages[name].values())))
         plan_length_check(plan, name, network, every_stage, tunings[name].largest_batch)
         plan_word_checks(plan, name, network, every_stage)
+        plan_separator_checks(plan, name, network, every_stage)
     for alike in zip_longest(*distinct.values()):
         for tuning, stage in zip(tunings.values(), alike, strict=True):
             if stage:

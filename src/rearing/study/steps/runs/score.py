@@ -65,7 +65,8 @@ class ScoreCorpus(Strict):
     scored_as: Way = "causal"
 
     def run(self, job: Job) -> None:
-        has_perplexity = self.scored_as == "causal"
+        learned_lines = not RunRecord.read(job.inputs["run"]).training.get("loss_after")
+        has_perplexity = self.scored_as == "causal" and learned_lines
         rows = [_validation_row(job)] if self.validation and has_perplexity else []
         tables: Tables = {}
         if "own" in job.inputs:

@@ -16,6 +16,7 @@ from rearing.study.file.continued import Start, tokens_of
 from rearing.study.file.new_words import Learns
 from rearing.study.steps.continuing.teaching import exposures
 from rearing.study.steps.corpora.planned import open_corpus
+from rearing.study.steps.runs.pair_lines import separator_tokens
 from rearing.study.steps.runs.precision import in_study_precision
 from rearing.study.steps.runs.record import RunRecord, Summary
 from rearing.training.batches import Batches
@@ -116,6 +117,7 @@ class Train(Strict):
             handover=Handover(previous, self.phase, tuple(self.reset), drawn) if previous else None,
             freeze=self.freeze,
             free_tokens=list(free.values()),
+            separators=separator_tokens(corpus.tokenizer, training.loss_after),
         )
 
     def _vocabulary(self, corpus: Corpus) -> int:

@@ -7,7 +7,7 @@ from rearing.inputs.references import Scope
 from rearing.scoring.items.suite import Suite
 from rearing.scoring.measures import Measure, TestFacts
 from rearing.study.engine.keys import fingerprint
-from rearing.study.engine.plan import Need, Plan
+from rearing.study.engine.plan import Need, Plan, Step
 from rearing.study.steps.corpora.planned import PlannedCorpora, PlannedCorpus
 from rearing.study.steps.corpora.wording import Wording
 from rearing.study.steps.drawing import with_seed
@@ -70,14 +70,36 @@ def plan_tests(
                 )
             plan.tests[outcome] = {**_plain(facts), "of": name}
         settings = StoreItems(measure=measure, named=own.resolved())
-        stored = plan.add("items", f"read items of {name}", settings, files=settings.named.all_paths())
+        made = _plan_made_items(plan, name, settings, corpora) if settings.named.made else {}
+        stored = next(iter(made.values()), None) or plan.add(
+            "items", f"read items of {name}", settings, files=settings.named.all_paths()
+        )
         plan.test_steps[name] = {"items": stored.name}
         test = PlannedTest(measure.for_scoring(suite), suite, stored.need("scored"), stored.need("scored"))
+        if len({step.name for step in made.values()}) > 1:  # Each language has items of its own.
+            test.worded = {corpus: step.need("scored") for corpus, step in made.items()}
+            for outcome in outcomes:
+                plan.tests[outcome]["paired_items"] = False
         if corpora.first:
             worded = _plan_wording(plan, own, name, test, corpora)
             plan.test_steps[name]["overlap"] = _plan_overlap(plan, name, test, corpora, limits, worded)
         planned[name] = test
     return planned
+
+
+def _plan_made_items(
+    plan: Plan, name: str, settings: StoreItems, corpora: PlannedCorpora
+) -> dict[PlannedCorpus, Step]:
+    """Adds a step for each source that some tested corpus comes from, which makes the test's items."""
+    by_source: dict[tuple[str, ...], Step] = {}
+    steps = {}
+    for _, corpus, is_tested in _corpora(corpora):
+        if is_tested and tuple(corpus.source) not in by_source:
+            label = f"read items of {name} for {corpus.name}"
+            by_source[tuple(corpus.source)] = plan.add("items", label, settings, {"made": corpus.source})
+        if is_tested:
+            steps[corpus] = by_source[tuple(corpus.source)]
+    return steps
 
 
 def _plain(facts: TestFacts) -> dict[str, object]:
