@@ -145,7 +145,14 @@ def test_a_fault_is_reported_by_plan(languages, cli, override, message):
 
 @pytest.mark.parametrize(
     ("preset", "fits"),
-    [("typology", 4320), ("typology-ablations", 2880), ("typology-small", 384), ("demo", 12)],
+    [
+        ("typology", 4320),
+        ("typology-ablations", 2880),
+        ("typology-small", 384),
+        ("typology-medium", 927),
+        ("crossing", 324),
+        ("demo", 12),
+    ],
 )
 def test_the_presets_plan_their_fits(preset, fits):
     plan = make_plan(load_study(preset))
@@ -164,7 +171,10 @@ def test_init_lists_and_writes_the_presets(languages, cli):
     assert (
         len(
             make_plan(
-                load_study("demo.yaml", {"corpus": {"grammar": "six-orders.yaml"}, "contrasts": []})
+                load_study(
+                    "demo.yaml",
+                    {"corpus": {"grammar": "six-orders.yaml"}, "contrasts": [], "questions": None},
+                )
             ).conditions
         )
         == 6

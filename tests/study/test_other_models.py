@@ -49,7 +49,7 @@ def test_an_ngram_on_a_language_does_not_beat_the_floor():
     sizes = {"train": 2000, "validation": 200, "short": 500, "medium": 0, "embedded": 0, "transitivity": 0}
     corpus = {"grammar": "six-orders", "languages": ["000"], "sentences": sizes | {"case": 20}}
     overrides = {"corpus": corpus, "models": {"tri": {"type": "ngram", "order": 3}}, "contrasts": None}
-    tables = rearing.run("demo", "out", overrides=overrides)
+    tables = rearing.run("demo", "out", overrides={**overrides, "questions": None})
     (row,) = tables["perplexity"].itertuples()
     assert row.floor < row.perplexity < 3 * row.floor
     assert len(tables["items"]) == 20

@@ -55,6 +55,7 @@ SMALL_DEMO = [
     "corpus.sentences.rel=0",
     "training.epochs=1",
     "seeds=[1]",
+    "questions=",
     "contrasts=[[rnn+stack, rnn]]",
 ]
 

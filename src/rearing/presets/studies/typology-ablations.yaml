@@ -3,7 +3,7 @@
 # Everything else is as in `typology`. To contrast the two, copy its models into this file.
 
 corpus:
-  grammar: cross-serial
+  grammar: cross-serial-one-rel
   languages: all
 
 models:

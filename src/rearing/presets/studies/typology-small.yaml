@@ -4,7 +4,7 @@ description: >-
   models with no tuning.
 
 corpus:
-  grammar: cross-serial
+  grammar: cross-serial-one-rel
   languages: all
   words: {N: 40, VI: 40, VT: 8, VC: 4, ADJ: 8, P: 2, CAUS_ga: 3, CAUS_o: 3, CAUS_ni: 3}
   sentences: {train: 5000, validation: 1000, short: 1500, medium: 1000, long: 1000,

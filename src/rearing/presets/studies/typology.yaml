@@ -4,7 +4,7 @@
 # Languages". docs/typology.md says where this reconstruction differs. Run `rearing plan` first.
 
 corpus:
-  grammar: cross-serial            # a preset; or the path of a grammar file of your own
+  grammar: cross-serial-one-rel    # a preset; or the path of a grammar file of your own
   languages: all
 
 # Each is sized to 200,000 parameters.
