@@ -125,3 +125,18 @@ def test_formal_languages_of_the_same_words_are_compared_against_their_floors(wr
 def test_refusals(write, corpus, message):
     with pytest.raises(InputError, match=f"study.yaml, line 1: .*{message}"):
         make_plan(load_study(write(f"corpus: {{{corpus}}}\n{BIGRAM}")))
+
+
+@pytest.mark.parametrize("first_word", [False, True])
+def test_a_first_word_is_scored_with_no_end_after_it(write, done, no_page, tmp_path, first_word):
+    pairs = f"pairs: {{p: {{items: 5, transform: to, first_word: {first_word}}}}}"
+    transformations = "transformations: {to: {move: V, rivals: {noun: {move: N}}}}"
+    sets = "sets: {train: {sentences: 300, transform: to}}"
+    (tmp_path / "toy.yaml").write_text(f"rules_file: toy.gr\n{transformations}\n{sets}\n{pairs}")
+    study = write(f"corpus: {{grammar: toy.yaml, languages: '000', redraw: true}}\n{BIGRAM}")
+    scores = rearing.run(study, "out")["scores"].query("seed == 1 and variant == 'good'")
+    (path,) = (tmp_path / "out").glob("**/text/p.csv")
+    prompts, targets = (pd.read_csv(path)[column] for column in ("prompt", "target"))
+    scored = prompts.str.split().str.len() + (1 if first_word else targets.str.split().str.len() + 1)
+    assert scores["tokens"].tolist() == scored.tolist()
+    assert not any(set(prompts + " " + targets) & set(lines) for lines in texts(tmp_path, "train"))

@@ -10,6 +10,8 @@ from rearing.files import read_json, write_json
 from rearing.inputs.yamlfile import Strict
 from rearing.tokens import Tokens, read_tokens, write_tokens
 
+UNENDED = "unended"  # A column that pairs may have. It is true of those that are only the starts of lines.
+
 
 class SetFacts(Strict):
     """One set of sentences, which is scored by perplexity."""

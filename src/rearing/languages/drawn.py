@@ -109,6 +109,8 @@ class Sample:
     sets: dict[str, Sentences]
     pairs: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # To score, with item, good and bad.
     tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # To read, by the name of a set or pairs.
+    unended: set[str] = field(default_factory=set)  # The pairs that are only the starts of lines.
+    kept_out: list[str] = field(default_factory=list)  # The whole lines of the pairs' good sides.
 
 
 class DrawnLanguage(Protocol):

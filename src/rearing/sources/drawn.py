@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.corpus.sets import OwnTests, SetFacts
+from rearing.corpus.sets import UNENDED, OwnTests, SetFacts
 from rearing.corpus.split import read_lines, write_lines
 from rearing.corpus.tokenizer import whole_words
 from rearing.files import file_names
@@ -15,11 +15,11 @@ from rearing.languages.drawn import TRAIN, VALIDATION, DrawnLanguage, Sentences
 from rearing.scoring.items.long_form import long_form
 from rearing.scoring.items.settings import Items
 from rearing.scoring.items.sheet import Sheet
-from rearing.scoring.items.suite import whole_texts
 from rearing.sources.checked import Sizes
 from rearing.tokens import BOUNDARY, Tokens, write_tokens
 
 _SAMPLE_UTTERANCES = 20_000
+_KEPT_OUT = "kept-out.txt"  # The lines that no seed may train on.
 
 
 def write_language(language: DrawnLanguage, seed: int, folder: Path) -> None:
@@ -47,7 +47,10 @@ def write_language(language: DrawnLanguage, seed: int, folder: Path) -> None:
     pairs = {}
     for name, table in sample.pairs.items():
         pairs[name] = long_form(Sheet.of(table, Path(name)), Items(items=[name]))
+        if sample.unended:
+            pairs[name][UNENDED] = name in sample.unended
     testing.write_index(sets, pairs)
+    write_lines(folder / _KEPT_OUT, sample.kept_out)
 
 
 def write_training(
@@ -62,8 +65,7 @@ def write_training(
     for path in (made / "text").glob("*.txt") if held_out else ():
         if path.name != "train.txt":
             barred.update(read_lines(path))
-    for items in OwnTests(made / "testing").pairs().values():
-        barred.update(whole_texts(items[items["good"]]))
+    barred.update(read_lines(made / _KEPT_OUT))
     sentences = language.training(seed, barred)
     training, text = folder / "training", folder / "text"
     shutil.copytree(made / "training", training, ignore=shutil.ignore_patterns("train.*"))

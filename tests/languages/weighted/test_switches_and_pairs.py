@@ -104,7 +104,9 @@ def fronted(words, place):
 
 
 def test_questions_follow_both_rules_in_training_and_tell_them_apart_in_the_test(sampler):
-    made = sampler(QUESTIONS, sentences={"train": 400, "validation": 9, "withheld": 99, "deciding": 99})
+    made = sampler(
+        QUESTIONS, sentences={"train": 400, "validation": 9, "withheld": 99, "deciding": 99, "taught": 9}
+    )
     sample = made.sample(0)
     training = list(sample.sets["train"].lines(made.vocabulary))
     copied = [line.split(" decl ") for line in training if " decl " in line]
@@ -121,12 +123,25 @@ def test_questions_follow_both_rules_in_training_and_tell_them_apart_in_the_test
         first, main = [place for place, word in enumerate(words) if word in AUXILIARIES][:2]
         assert (separator, target, linear) == ("quest", fronted(words, main), fronted(words, first))
         assert words[2] in ("that", "who") and words[first] != words[main]
-    assert sample.pairs["deciding"]["bad"].tolist() == (table["prompt"] + " " + table["linear"]).tolist()
+    starts = [f"{prompt} {linear.split()[0]}" for prompt, linear in table[["prompt", "linear"]].to_numpy()]
+    assert sample.pairs["deciding"]["bad"].tolist() == starts and "deciding" in sample.unended
+    assert set(table["prompt"] + " " + table["target"]) < set(sample.kept_out)
 
     familiar = sample.tables["familiar"]
     assert (familiar["prompt"] + " " + familiar["target"]).tolist() == lines(made, "familiar")
     assert set(familiar["linear"][familiar["prompt"].str.endswith("decl")]) == {""}
     assert sample.sets["familiar"].exact and sample.sets["withheld"].exact
+
+
+def test_each_rival_gives_a_test_of_whole_lines(sampler):
+    text = QUESTIONS + "  both: {items: 9, transform: quest}"
+    sample = sampler(
+        text, sentences=dict.fromkeys(["train", "familiar", "withheld", "taught", "deciding"], 0)
+    ).sample(0)
+    table = sample.tables["both"]
+    for rival in ("linear", "last"):
+        assert sample.pairs[f"both-{rival}"]["bad"].equals(table["prompt"] + " " + table[rival])
+        assert (table[rival] != table["target"]).all() and not sample.unended
 
 
 @pytest.mark.parametrize(

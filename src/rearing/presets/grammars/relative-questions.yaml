@@ -34,6 +34,7 @@ transformations:
     move: / S / VP_* / Aux_*       # the auxiliary of the main clause
     rivals:
       linear: {move: Aux_*}        # the first auxiliary in the string
+      last: {move: Aux_*, pick: last}
 
 # The two rules differ only if the subject has a relative clause. Training has such subjects only as `decl`.
 sets:
@@ -46,5 +47,19 @@ sets:
   familiar: {<<: *as-in-training, sentences: 1000}
   withheld: {sentences: 1000, transform: quest, require: Subject_* // Relative_*}
 
+# Each asks which of two auxiliaries a model expects first. Both have one number, so agreement cannot choose.
 pairs:
-  deciding: {items: 1000, transform: quest, require: Subject_* // Relative_*, first_word: true}
+  # Training decides these, so they show whether a model has learned to front an auxiliary at all.
+  taught:
+    items: 1000
+    transform: quest
+    rivals: last
+    first_word: true
+    require: [Subject_s, Object // Aux_s]
+    withhold: Subject_* // Relative_*
+  deciding:
+    items: 1000
+    transform: quest
+    rivals: linear
+    first_word: true
+    require: Subject_* // Relative_* / Aux_*

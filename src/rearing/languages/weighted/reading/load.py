@@ -55,7 +55,7 @@ def make_grammar(
     every_recipe = [recipe for recipes in sets.values() for recipe in recipes]
     every_recipe += [twins.recipe for twins in pairs.values()]
     for name in reader.transforms:
-        if not any(recipe.transform is reader.transforms[name] for recipe in every_recipe):
+        if not any(recipe.transform and recipe.transform.name == name for recipe in every_recipe):
             message = f"it is not used. Give a set `transform: {name}`."
             grammar.notes.append(str(document.error(("transformations", name), message)))
     _check_frequencies(grammar, list(spec.switches))

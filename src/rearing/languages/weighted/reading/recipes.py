@@ -85,6 +85,8 @@ class RecipeReader:
             if recipe.transform and not recipe.transform.rivals:
                 message = f"'{entry.transform}' has no `rivals` to set its target against. Give it one."
                 raise self.document.error((*place, "transform"), message)
+            if entry.rivals:
+                recipe = self._against(recipe, entry.rivals, (*place, "rivals"))
             for text, symbol in entry.replace.items():
                 if symbol not in with_words:
                     message = f"'{symbol}' has no rule that gives one word. {choices(symbol, with_words)}"
@@ -99,6 +101,17 @@ class RecipeReader:
                     raise self.document.error(("pairs", name), f"two tests are named '{test}'. Rename one.")
                 taken.add(test)
         return pairs
+
+    def _against(self, recipe: Recipe, names: list[str], place: Place) -> Recipe:
+        """The recipe, with only these rivals."""
+        assert recipe.transform, "the schema has made sure"
+        known = recipe.transform.rivals
+        for name in names:
+            if name not in known:
+                raise self.document.error(place, f"there is no rival '{name}'. {choices(name, known)}")
+        return replace(
+            recipe, transform=replace(recipe.transform, rivals={name: known[name] for name in names})
+        )
 
     def _mix(self, entry: DataSet, place: Place) -> list[Recipe]:
         total, recipes = sum(part.share for part in entry.mix), []

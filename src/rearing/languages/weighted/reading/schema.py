@@ -82,14 +82,15 @@ class PairSet(Drawing):
     items: int = Field(500, ge=0, le=limits.PAIRS)
     replace: dict[str, str] = Field({}, max_length=limits.SYMBOLS)
     reverse: Paths = []
+    rivals: OneOrMore[str] = []  # By default, all those of the transformation.
     first_word: bool = False
 
     @model_validator(mode="after")
     def _one_twin(self) -> Self:
         if sum(map(bool, (self.replace, self.reverse, self.transform))) != 1:
             raise ValueError("give one of `replace`, `reverse` and `transform`.")
-        if self.first_word and not self.transform:
-            raise ValueError("`first_word` goes with `transform`.")
+        if (self.first_word or self.rivals) and not self.transform:
+            raise ValueError("`rivals` and `first_word` go with `transform`.")
         return self
 
 

@@ -1,7 +1,7 @@
 """A language of weighted rules as the commands and the sources use it. See `DrawnLanguage`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
@@ -66,16 +66,9 @@ class Sampler:
             if grammar.pairs and TRAIN in sample.sets
             else set()
         )
-        for name, twins in grammar.pairs.items():
-            rows = draw_pairs(self.language, name, seed, trained)
-            table = sample.tables[name] = self._table(name, dict(enumerate(rows, 1)))
-            if not twins.recipe.transform:
-                sample.pairs[name] = table
-                continue
-            for test, rival in zip(twins.tests(name), twins.recipe.transform.rivals, strict=True):
-                good, bad = (table["prompt"] + " " + table[column] for column in ("target", rival))
-                sample.pairs[test] = table[["item"]].assign(good=good, bad=bad)
-        return Sample({name: sample.sets[name] for name in grammar.sets}, sample.pairs, sample.tables)
+        for name in grammar.pairs:
+            self._add_pairs(sample, name, draw_pairs(self.language, name, seed, trained))
+        return replace(sample, sets={name: sample.sets[name] for name in grammar.sets})
 
     def training(self, seed: int, barred: set[str]) -> Sentences:
         draw, count = SetDrawer(self.language, TRAIN, seed).draw, self.language.grammar.sizes[TRAIN]
@@ -86,6 +79,22 @@ class Sampler:
 
     def explain(self, words: Sequence[str], most: int) -> str:
         return explain(self.language, words, most)
+
+    def _add_pairs(self, sample: Sample, name: str, rows: list[Row]) -> None:
+        twins = self.language.grammar.pairs[name]
+        table = sample.tables[name] = self._table(name, dict(enumerate(rows, 1)))
+        if not twins.recipe.transform:
+            sample.pairs[name] = table
+            sample.kept_out.extend(table["good"])
+            return
+        sample.kept_out.extend(table["prompt"] + " " + table["target"])
+        for test, rival in zip(twins.tests(name), twins.recipe.transform.rivals, strict=True):
+            outputs = [table["target"], table[rival]]
+            if twins.first_word:
+                outputs = [column.str.split().str[0] for column in outputs]
+                sample.unended.add(test)
+            good, bad = (table["prompt"] + " " + column for column in outputs)
+            sample.pairs[test] = table[["item"]].assign(good=good, bad=bad)
 
     def _table(self, name: str, rows: Mapping[int, Row]) -> pd.DataFrame:
         """A cell is empty where a row's transformation has no such rival."""

@@ -10,13 +10,20 @@ from rearing.analysis.questions.question import AREA, END, UNTRAINED
 from rearing.corpus.sets import OwnTests
 from rearing.inputs.yamlfile import Strict
 from rearing.models.objectives import Way
-from rearing.scoring.items.suite import read_suite, suite_of
+from rearing.scoring.items.suite import read_suite
 from rearing.scoring.measures import MeasureInFile
 from rearing.study.engine.worker import Job
 from rearing.study.file.continued import Start
 from rearing.study.steps.corpora.planned import open_corpus
 from rearing.study.steps.runs.record import RunRecord
-from rearing.study.steps.runs.score import OWN_PAIRS, OpenRun, Tables, open_run, sentence_losses, write_tables
+from rearing.study.steps.runs.score import (
+    OpenRun,
+    Tables,
+    open_run,
+    own_pairs_test,
+    sentence_losses,
+    write_tables,
+)
 
 _KEPT = ("items", "scores", "losses")
 
@@ -50,11 +57,10 @@ class Probe(Strict):
 
     def _taking(self, job: Job, run: OpenRun) -> Callable[[], Tables]:
         if self.part in ("test", "pairs"):
-            measure = self.measure or OWN_PAIRS
-            if self.part == "test":
-                suite = read_suite(job.inputs["items"])
+            if self.measure and self.part == "test":
+                measure, suite = self.measure, read_suite(job.inputs["items"])
             else:
-                suite = suite_of(OwnTests(job.inputs["own"]).pairs()[self.test])
+                measure, suite = own_pairs_test(OwnTests(job.inputs["own"]).pairs()[self.test])
             return lambda: measure.measure(self.test, run.model, suite)
         if self.part == "validation":
             sentences, floors = open_corpus(job).validation, {}

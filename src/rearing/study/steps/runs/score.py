@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from rearing.analysis.perplexity import PARTS
-from rearing.corpus.sets import OwnTests
+from rearing.corpus.sets import UNENDED, OwnTests
 from rearing.inputs.yamlfile import Strict
 from rearing.models.objectives import Way
-from rearing.scoring.items.suite import read_suite, suite_of
+from rearing.scoring.items.suite import Suite, read_suite, suite_of
 from rearing.scoring.measures import MeasureInFile
 from rearing.scoring.measures.item_test import Test
 from rearing.scoring.measures.unknown import unknown_in_test
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from rearing.models.network import Network
 
 Tables = dict[str, pd.DataFrame]
-OWN_PAIRS = Test(items=["pairs"], metric="logprob", end=True)
 _AT_EACH_SNAPSHOT = ["test", "item", "cluster", "correct"]
 
 
@@ -169,10 +168,18 @@ def _with_snapshots(run: OpenRun, measure: Callable[..., Tables]) -> Tables:
     return {**tables, "snapshots": pd.concat(verdicts)}
 
 
+def own_pairs_test(items: pd.DataFrame) -> tuple[Test, Suite]:
+    """How a set of a source's pairs is scored: with their ends, unless they are only starts of lines."""
+    is_unended = UNENDED in items and items[UNENDED].all()
+    measure = Test(items=["pairs"], metric="logprob", end=not is_unended)
+    return measure, suite_of(items.drop(columns=UNENDED, errors="ignore"))
+
+
 def _score_pairs(model: Model, own: OwnTests, words: bool) -> Tables:
     parts: dict[str, list[pd.DataFrame]] = {}
     for name, items in own.pairs().items():
-        for kind, table in OWN_PAIRS.measure(name, model, suite_of(items), words=words).items():
+        measure, suite = own_pairs_test(items)
+        for kind, table in measure.measure(name, model, suite, words=words).items():
             parts.setdefault(kind, []).append(table)
     return {kind: pd.concat(tables) for kind, tables in parts.items()}
 
