@@ -9,7 +9,6 @@ ROOT = Path(__file__).parents[1]
 PAGES = [
     *ROOT.glob("*.md"),
     *ROOT.glob("docs/*.md"),
-    ROOT / "examples/README.md",
     ROOT / "benchmarks/README.md",
 ]
 

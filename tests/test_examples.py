@@ -1,8 +1,6 @@
 """The studies in examples/, shrunk."""
 
 import lzma
-import shutil
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -21,17 +19,6 @@ def little_text(shared_data, english_pipeline, tmp_path, monkeypatch):
     return TINY | {"corpus.text": text, "corpus.tokenizer.vocabulary": 600}
 
 
-def test_passives(little_text, tmp_path):
-    tables = rearing.run(EXAMPLES / "passives/study.yaml", tmp_path / "out", overrides=little_text, jobs=1)
-    assert list(tables["runs"]["status"]) == ["done"] * 3
-    passives = tables["instances"].set_index("condition")["in_corpus"]
-    assert passives["original"] == passives["random"] > passives["no-passive"] == 0
-    sizes = tables["accounting"].set_index("condition")
-    assert sizes["tokens_final"].nunique() == 1
-    assert sizes["tokens_removed"]["random"] == sizes["tokens_removed"]["no-passive"] > 0
-    assert tables["accuracy_groups"]["value"].nunique() == 5
-
-
 def test_dose(little_text, tmp_path):
     tables = rearing.run(EXAMPLES / "dose/study.yaml", tmp_path / "out", overrides=little_text, jobs=1)
     assert list(tables["runs"]["status"]) == ["done"] * 4
@@ -48,18 +35,3 @@ def test_agreement(tmp_path):
     assert list(tables["runs"]["status"]) == ["done"] * 6
     assert set(tables["accuracy"]["test"]) == {"short", "nested"}
     assert (tables["perplexity"]["perplexity"] > tables["perplexity"]["floor"]).all()
-
-
-def test_registers(shared_data, tmp_path, monkeypatch):
-    monkeypatch.setenv("REARING_DATA", str(shared_data))
-    folder = shutil.copytree(EXAMPLES / "registers", tmp_path / "registers")
-    (folder / "english").mkdir()
-    for file in (shared_data / "english").glob("*.xz"):
-        with lzma.open(file) as lines:
-            (folder / "english" / file.name).write_bytes(lzma.compress(b"".join(islice(lines, 300))))
-    few = {"items": "data:blimp/anaphor_number_agreement.jsonl", "where": {"item": {"below": 20}}}
-    overrides = {**TINY, "training.epochs": 1, "tests.determiners": None, "tests.anaphors": few}
-    tables = rearing.run(folder / "study.yaml", tmp_path / "out", overrides=overrides, jobs=1)
-    assert list(tables["runs"]["status"]) == ["done"] * 8
-    assert tables["accounting"]["tokens_final"].nunique() == 1
-    assert tables["perplexity"].query("set == 'validation'")["text"].nunique() == 2

@@ -1,2 +1,0 @@
-def backwards(text):
-    return " ".join(reversed(text.split()))
