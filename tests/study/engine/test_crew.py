@@ -14,7 +14,7 @@ def test_a_crew_annotates_as_one_process_does(tmp_path, monkeypatch):
     monkeypatch.setattr(annotate, "_BATCH_CHARACTERS", 50)
     texts = [f"Line {number} isn't long." for number in range(40)]
     with ExitStack() as at_end:
-        crew = StepCrew(Store(tmp_path), 2, at_end)
+        crew = StepCrew(Store(tmp_path), 2, at_end, lambda: None)
         annotator = Annotator("blank:en", frozenset(), tmp_path / "cache", crew, everything=True)
         assert annotator.annotate(texts) == Annotator("blank:en", frozenset(), everything=True).annotate(
             texts

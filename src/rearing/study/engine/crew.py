@@ -15,14 +15,15 @@ class StepCrew:
     The others wait for their turn, and often find that their lines have been parsed meanwhile.
     """
 
-    def __init__(self, store: Store, cores: int, at_end: ExitStack):
-        self._store, self._cores, self._at_end = store, cores, at_end
+    def __init__(self, store: Store, cores: int, at_end: ExitStack, before_waiting: Callable[[], None]):
+        self._store, self._cores, self._at_end, self._before_waiting = store, cores, at_end, before_waiting
         self._has_turn = False
         self._workers: list[Worker] = []
 
     def wait_for_turn(self) -> None:
         """The turn lasts until the step ends."""
         if not self._has_turn:
+            self._before_waiting()
             self._at_end.enter_context(self._store.claim("crew"))
             self._has_turn = True
 

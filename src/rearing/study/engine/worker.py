@@ -51,7 +51,7 @@ class Job:
         """Processes on all the cores, if there are several. They start when they are first needed."""
         from rearing.study.engine.crew import StepCrew  # Its workers import this file.
 
-        return StepCrew(self.store, self.cores, self.at_end) if self.cores > 1 else None
+        return StepCrew(self.store, self.cores, self.at_end, self.forget_progress) if self.cores > 1 else None
 
     def inputs_of(self, kind: str) -> dict[str, Path]:
         """The inputs whose roles are KIND:NAME, by name."""
@@ -65,6 +65,11 @@ class Job:
     def should_stop(self) -> bool:
         """True once the job is about to be ended, so that a fit should save itself and raise Interrupted."""
         return STOP.is_set()
+
+    def forget_progress(self) -> None:
+        """Notes that the pace so far says nothing of the time that is left."""
+        self._first = None
+        self.store.note(self.key, "progress", share=0.0, seconds_left=None)
 
     def progress(self, done: int, total: int) -> None:
         """Notes how far the step has come, for the bars and for `status`, at most once a second."""
@@ -109,7 +114,7 @@ def _do(job: Job) -> None:
     _check_inputs(job)
     settings = KINDS[job.step.kind].settings_class().model_validate(job.step.settings)
     job.store.begin(job.key)
-    job.store.note(job.key, "progress", share=0.0, seconds_left=None)
+    job.forget_progress()
     try:
         with job.at_end:
             settings.run(job)
