@@ -86,7 +86,7 @@ def linearize(paths, words):
         seconds, _ = run_through(folder, "{linearize: longest-first}", ["edit edited"])
     own = seconds["edit edited"]
     print(
-        f"linearizing {written:,} words: {own:.0f} s, {own / parsing:.2f} times their parse of {parsing:.0f} s, "
+        f"linearizing {written:,} words: {own:.0f} s, {own / parsing:.2f} times their parse, "
         f"whose cache has {cache / written:.0f} bytes a word",
         flush=True,
     )
