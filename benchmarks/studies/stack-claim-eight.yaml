@@ -38,7 +38,7 @@ questions:
     compare: [rnn+sup, rnn]
     test: short
     expect: lower
-    negligible: 0.05
+    negligible: 0.005              # both models come within 0.05 of the floor here
   longer:
     ask: Does it help on longer sentences?
     compare: [rnn+sup, rnn]

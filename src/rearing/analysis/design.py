@@ -32,6 +32,7 @@ class Design:
     figures: dict[str, dict[str, Any]] = field(default_factory=dict)
     groups: dict[str, list[str]] = field(default_factory=dict)  # by test, the columns to report by
     ratings: dict[str, str] = field(default_factory=dict)  # by test, the column of human ratings
+    references: bool = False  # whether a unigram and a trigram were planned; an earlier release had none
     one_tokenizer: bool = True  # whether all conditions share one
     redraw: bool = False  # whether each seed draws its own corpora
     undrawn: list[str] = field(default_factory=list)  # the conditions in which `redraw` has nothing to draw

@@ -43,7 +43,8 @@ def switch_tables(
     if not terms:
         return {}, ["no switch varies among the conditions that have all their runs finished"]
     rows, effects, spreads, reasons = Rows(tables), [], [], []
-    for name, model in product(design.effects, design.models):
+    with_losses = {model for measured in sets for _, model in measured.cells}  # A masked model has none.
+    for name, model in product(design.effects, [model for model in design.models if model in with_losses]):
         cell = Cell(1, list(complete), [model], [name])
         question = Question(name, name, "loss", [cell], by_sentence=True, spread=True)
         try:

@@ -27,9 +27,9 @@ seeds: [1, 2, 3]
 contrasts: [[$base+sup, $base], [$base+nd, $base],
             [transformer+sup, transformer], [transformer+nd, transformer]]
 analysis: {alignment: frequency, within: base_order, regression: default}
-questions:  # 0.05 nats a token is 5% of perplexity.
+questions:  # 0.05 nats a token is 5% of perplexity. On short sentences, all models are that near the floor.
   stack-short: {ask: "Does a superposition stack help the RNN on sentences as short as those it trained on?",
-                compare: [rnn+sup, rnn], test: short, expect: lower, negligible: 0.05}
+                compare: [rnn+sup, rnn], test: short, expect: lower, negligible: 0.005}
   stack-longer: {ask: "Does it help the RNN on longer sentences?",
                  compare: [rnn+sup, rnn], test: [medium, long], expect: lower, negligible: 0.05}
   stack-crossing: {ask: "Does it help the RNN on the cross-serial sets?", compare: [rnn+sup, rnn],

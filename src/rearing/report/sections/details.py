@@ -41,8 +41,8 @@ def sweeps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
         lines = swept["condition"].map(lambda one, of=name: design.lines.get(one, {}).get(of, ""))
         series = swept["model"] + (", " + lines if lines.nunique() > 1 else "")
         drawn = in_percent(swept.assign(x=swept["value"], panel=swept["test"], series=series))
-        drawn, some = first_few(drawn, "series", len(COLOURS) - MOST_MARKS, "lines")
         marks, few = first_few(means[means["condition"].eq("")], "label", MOST_MARKS, "baselines")
+        drawn, some = first_few(drawn, "series", len(COLOURS) - marks["label"].nunique(), "lines")
         caption = f"Accuracy against {name}.{bars(drawn)}{CHANCE}{_apart(drawn)}{some}{few}"
         caption += metric_note(pd.concat([drawn, marks], ignore_index=True)) + items_alone(drawn)
         yield heading(f"Accuracy against {name}")
@@ -65,7 +65,7 @@ def _least_doses(tables: Tables, sweep: str) -> Iterator[Block]:
     footnote = (
         "From that value up, every 95% interval is above chance. With more seeds or items, less may do."
     )
-    caption = f"The least {sweep} at which each model is clearly above chance"
+    caption = f"The lowest value of {sweep} at which each model is clearly above chance"
     yield grid(caption, results.spread(doses.assign(cell=cells), keys, "test"), footnote=footnote)
 
 

@@ -85,7 +85,8 @@ def _references(tables: Tables, design: Design) -> Iterator[Block]:
     if runs.empty:
         return
     if runs["trigram"].isna().all():
-        yield Text("Run the study again to add a unigram and a trigram. That trains no network.", "quiet")
+        if not design.references:
+            yield Text("Run the study again to add a unigram and a trigram. That trains no network.", "quiet")
         return
     text = "the training text of the last phase" if design.phases else "the same training text"
     said = f"The unigram and the Kneser-Ney trigram are estimated on {text}, and show what counting achieves."

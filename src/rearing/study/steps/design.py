@@ -55,6 +55,7 @@ def plan_design(
         alignment=asked.alignment,
         within=asked.within,
         regression=formula,
+        references=True,
         parallel=_parallel(corpora),
         cluster=(asked.regression or Regression()).cluster,
         sweeps=[name for name in covariates.select_dtypes("number") if name in swept_names],

@@ -28,7 +28,9 @@ def check_study(study: Study, plan: Plan, finished: Collection[str], everything:
             ingredient.checked.check_thoroughly()
         if "regenerate" in to_do.values():
             ingredient.checked.check_regenerating()
-    if "language" in to_do.values():
+    # A continued model knows words that its corpus lacks.
+    from_scratch = not study.networks or not all(network.earlier for network in study.networks.values())
+    if "language" in to_do.values() and from_scratch:
         for warning in untrained_words(corpora, study.scope, study.settings.tests):
             logging.getLogger("rearing").warning(warning)
     if "search" in to_do.values():
