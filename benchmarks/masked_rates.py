@@ -8,13 +8,18 @@ import json
 
 import gpt_trials
 
+from rearing.models.kernels import suitability
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     gpt_trials.add_text_options(parser)
     parser.add_argument("--rates", type=float, nargs="+", default=[0.15, 0.3, 0.5], help="0 is a causal run")
     parser.add_argument("--training", type=json.loads, default={}, help="keys of training, as JSON")
+    parser.add_argument("--plain", action="store_true", help="without the kernels")
     arguments = parser.parse_args()
+    if arguments.plain:
+        suitability.MAX_THREADS = 0
     gpt_trials.one_thread()
     text = gpt_trials.open_text(arguments.text, arguments.cache)
     print(gpt_trials.processor())

@@ -10,6 +10,7 @@ import rearing
 from rearing.corpus.tokenizer import train_bpe, train_words
 from rearing.errors import InputError
 from rearing.scoring.export.run import export_run
+from rearing.scoring.measures import sentence_nats
 from rearing.scoring.scorers.load import load_model
 from rearing.study.file.load import load_study
 from rearing.study.file.new_words import token_of, with_new_words
@@ -173,3 +174,43 @@ def test_a_fault_in_teaching_is_reported_before_any_training(study, done, tmp_pa
     with pytest.raises(InputError, match=message):
         rearing.run(study, tmp_path / "out", overrides=overrides)
     assert not any(name.startswith("train taught") for name in done)
+
+
+def test_a_continued_model_is_tuned_and_takes_phases_and_a_grammars_own_sets(pretrained, done, tmp_path):
+    (tmp_path / "toy.yaml").write_text(
+        "rules: [\"S -> 'we' V N\", \"V -> 'saw' | 'fed'\", \"N -> 'cats' | 'dogs' | 'hens'\"]\n"
+        "sets: {train: {sentences: 30}, validation: {sentences: 5}, test: {sentences: 5}}\n"
+    )
+    (tmp_path / "study.yaml").write_text(
+        """\
+conditions:
+  both: {phases: [{examples: [we saw a dax], new_words: [dax], learns: new_words}, {grammar: toy.yaml}]}
+models:
+  on: {type: continued, from: pretrained, training: {epochs: 2}, tuning: {learning_rate: [0.01], trials: 1}}
+seeds: [1]
+"""
+    )
+    tables = rearing.run(tmp_path / "study.yaml", tmp_path / "out")
+    assert list(tables["runs"]["status"]) == ["done"] and list(tables["exposures"]["seen"]) == [2]
+    model = load_model(tmp_path / "out/runs/both/on/seed-1")
+    (lines,) = (tmp_path / "out/steps").glob("language-*/text/test.txt")
+    expected = sentence_nats(model, lines.read_text().splitlines()).sum()
+    row = tables["perplexity"].set_index("set").loc["test"]
+    assert (row["tokens"], row["nats"]) == pytest.approx((expected["tokens"], expected["nats"]))
+
+
+def test_each_seed_draws_its_own_examples_and_none_that_is_held_out(done, tmp_path):
+    (tmp_path / "study.yaml").write_text(
+        "corpus: {examples: new-verb-transitive, count: 300, held_out: 300, redraw: true}\n"
+        "models: {ngram: {type: ngram, order: 2}}\nseeds: [1, 2]\n"
+    )
+    tables = rearing.run(tmp_path / "study.yaml", tmp_path / "out")
+    assert list(tables["perplexity"]["sentences"]) == [300, 300]
+    drawn = []
+    for folder in (tmp_path / "out/steps").glob("regenerate-*"):
+        trained, held_out = (
+            set((folder / name).read_text().splitlines()) for name in ("train.txt", "validation.txt")
+        )
+        assert len(trained) == 300 and not trained & held_out
+        drawn.append(trained)
+    assert len(drawn) == 2 and drawn[0] != drawn[1]

@@ -1,8 +1,11 @@
 import io
+import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import rearing
 from rearing.errors import InputError
 from rearing.study.file.load import load_study
 from rearing.study.steps.plan import make_plan
@@ -17,8 +20,6 @@ BASE = {"models": MODELS, "tests.order.metric": "logprob", "training.block_lengt
 
 
 def test_from_the_file_to_the_report(study, done, tmp_path, cli):
-    import rearing
-
     asked = {"condition": "original", "model": "both-masked", "outcome": "score", "against": "untrained"}
     more = {"conditions.enriched": None, "training.snapshots": 1, "questions": {"learned": asked}}
     out = tmp_path / "out"
@@ -75,4 +76,17 @@ def test_what_makes_no_sense_is_refused_in_the_plan(study, overrides, message):
 
 def test_accuracies_can_be_compared_and_an_unused_key_is_named(study):
     overrides = {**BASE, **question(compare=["cloze", "both"]), "tests.order.end": True}
-    assert any("`end` has no effect" in one for one in make_plan(load_study(study, overrides)).warnings)
+    warnings = " ".join(make_plan(load_study(study, overrides)).warnings)
+    assert "`end` has no effect" in warnings and "most items end in a word" in warnings
+
+
+def test_the_manuals_study_of_invented_words_runs(study, done, no_page, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/masked.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S):
+        (tmp_path / name).write_text(text)
+    small = {"corpus.text": study.parent / "text", "models.cloze": MODELS["cloze"], "seeds": [1]}
+    tables = rearing.run(
+        tmp_path / "dose.yaml", tmp_path / "out", overrides={**small, "sweep.dose": [0, 1, 5]}
+    )
+    assert list(tables["accounting"]["utterances_injected"]) == [0, 6, 30]
+    assert tables["answers"]["estimate"].notna().all()

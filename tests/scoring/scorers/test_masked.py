@@ -12,6 +12,8 @@ from rearing.scoring.measures.surprisal import word_surprisals
 from rearing.scoring.measures.variants import score_items
 from rearing.scoring.scorers.load import load_model
 from rearing.scoring.scorers.neural import masked_network_model
+from rearing.study.file.load import load_study
+from rearing.study.steps.plan import make_plan
 
 ITEMS = """\
 item,prefix,good,bad
@@ -60,6 +62,20 @@ def test_a_hugging_face_model_gives_the_scores_of_minicons_up_to_its_length(kind
     assert score_items(model, items(f"item,good,bad\n1,{longest},a\n"))["tokens"][0] == room
     with pytest.raises(InputError, match=f"has {room + 1} tokens, and the model reads at most {room}"):
         score_items(model, items(f"item,good,bad\n1,{longest}~,a\n"))
+
+
+def test_a_study_knows_a_pretrained_model_for_a_masked_one(tmp_path):
+    save(tmp_path / "bert", "bert")
+    (tmp_path / "items.csv").write_text(ITEMS)
+    study = tmp_path / "study.yaml"
+    study.write_text("models: {b: {type: pretrained, name: bert}}\ntests: {t: {items: items.csv}}\n")
+    assert "pseudo-log-likelihood" in make_plan(load_study(study)).design["model_wording"]["b"]
+    for key, value, message in (
+        ("tests.t.metric", "slor", "gives none"),
+        ("models.b.bos", False, "its start"),
+    ):
+        with pytest.raises(InputError, match=message):
+            make_plan(load_study(study, {key: value}))
 
 
 def test_distilbert_gives_the_scores_of_minicons(distilbert, items):

@@ -20,10 +20,10 @@ conditions:                        # the first phase is the same in all three, s
       - &taught
         examples: new-verb-double-object
         count: 24
-        held_out: 24
         new_words: [pilked]
         learns: new_words          # only the verb's embeddings change
         epochs: 40
+        training: {learning_rate: 0.1}   # by the loss on further sentences of the same templates
   prepositional:
     phases: [*english, {<<: *taught, examples: new-verb-prepositional}]
   no-dative:

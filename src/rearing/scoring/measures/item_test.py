@@ -138,6 +138,13 @@ class Test(Items):
             notes.append(f"`end` has no effect on {who}, which always has the end in view.")
         if suite.has_regions:
             notes.append(f"{who} sees the later regions too, so its values are no incremental surprisals.")
+        elif (
+            suite.items["prefix"].ne("").any() and suite.items["target"].str[-1].map(str.isalnum).mean() > 0.5
+        ):
+            notes.append(
+                f"most items end in a word, and {who} takes that for the last of its sentence. "
+                "If they are only the starts of sentences, give them endings."
+            )
         return notes
 
     def check_rewordable(self, suite: Suite) -> None:
