@@ -10,6 +10,7 @@ RULES = "1\tROOT\tN VP\r\n1\tVP\tN V\t1\r\n3\tN\tcats\r\n1\tN\tdogs\r\n1\tV\tsee
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.gr").write_text("# Nothing yet.\n")
     (tmp_path / "toy.gr").write_bytes(RULES.encode())
 
 
@@ -65,6 +66,7 @@ def test_a_formal_language_is_given_by_its_name_or_by_a_file(cli, tmp_path):
         (("sample", "toy.gr", "--language", "01"), "one digit"),
         (("sample", "toy.gr", "--set", "tests"), "Did you mean 'test'"),
         (("sample", "toy.gr", "-n", 10**7), "over the limit"),
+        (("sample", "empty.gr"), "no rules in it"),
         (("sample", "dyck", "--language", "0"), "no switches"),
         (("templates", "toy.gr", "--length", 3), "only a categorial grammar"),
     ],

@@ -128,7 +128,9 @@ def _wording(name: str, grammar: Grammar, lexicon: Lexicon, codes: list[str]) ->
     if len(codes) == 1 and grammar.switches:  # Several are conditions, which are named by their codes.
         wording += f" in their language {codes[0]}"
     elif len(codes) > 1 and lexicon.parallel:
-        wording += ", with one sample of trees put into each order"
+        # A training sentence that is held out in one order need not be so in another.
+        trees = "test trees" if grammar.held_out or grammar.pairs else "trees"
+        wording += f", with one sample of {trees} put into each order"
     recipes = grammar.sets[TRAIN]
     parts = [_recipe_wording(one, f"{100 * one.share:.3g}% " if len(recipes) > 1 else "") for one in recipes]
     if grammar.held_out:

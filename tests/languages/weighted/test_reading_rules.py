@@ -63,6 +63,8 @@ def test_nltks_text_is_read_as_nltk_reads_it(sampler):
         (COLUMNS + "1\tV\tV\tN\n", 6, "the fourth column is 'N'"),
         (COLUMNS + "1 V -> N\n", 6, "no arrow"),
         (COLUMNS.replace("\t", " "), 2, "not clear what the number 1 is"),
+        (COLUMNS + "1 S very N 1\n", 6, "not clear what the number 1 is"),
+        (COLUMNS.replace("\t", ";"), 1, "with tabs between"),
         (COLUMNS.replace("V\t1", "V\t2"), 2, "switch 1 reverses nothing"),
         (COLUMNS.replace("ROOT", "TOP"), 1, "'ROOT', which has no rule"),
         (COLUMNS + "1\tV\tX\n1\tX\tX a\n", 7, "'X' derives nothing"),

@@ -22,7 +22,8 @@ def read_columns(lines: list[str], file: str) -> list[Rule]:
     rules = []
     for number, (weight, left, right, switch) in rows.items():
         parts = tuple(part if part in symbols else Word(part) for part in right)
-        if switch is None and len(right) > 2 and right[-1].isdecimal() and set(right[:-1]) <= symbols:
+        could_be_switch = set(right[:-1]) <= symbols or "\t" not in lines[number - 1]
+        if switch is None and len(right) > 2 and right[-1].isdecimal() and could_be_switch:
             fix = "If it is a switch, put tabs between the columns. If it is a word, give it a symbol."
             raise InputError(f"it is not clear what the number {right[-1][:20]} is. {fix}", file, number)
         switches = frozenset() if switch is None else frozenset([switch - 1])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rearing.errors import InputError, choices
 from rearing.inputs.published.datasets import data_path, is_data
-from rearing.inputs.text import path_from, read_text
+from rearing.inputs.text import file_kind, path_from, read_text
 from rearing.inputs.yamlfile import MAX_BYTES, Document, read_yaml
 from rearing.languages.weighted.reading.arrows import ARROW, read_arrows, read_rule
 from rearing.languages.weighted.reading.columns import START, read_columns
@@ -19,7 +19,9 @@ COLUMNS, ARROWS, YAML = "columns", "arrows", "yaml"
 _GLANCE = 200  # Characters of a line.
 _LINES = {
     ARROWS: re.compile(rf"%\s*start\s|[^\s:]+\s*({ARROW})"),
-    COLUMNS: re.compile(r"[-+−]?[\d.,]+([eE][-+]?\d+)?\s+[^\s:]+\s+[^\s:]|[^\s:]+\t+[^\s:]"),
+    COLUMNS: re.compile(
+        r"[-+−]?[\d.,]+([eE][-+]?\d+)?\s+[^\s:]+\s+[^\s:]|[^\s:]+\t+[^\s:]|[\d.]+[;,]\w+[;,]"
+    ),
 }
 _KEY = re.compile(r"""["']?(\w+)["']? *:(\s|$)""")
 
@@ -38,7 +40,10 @@ class Written:
 
 def is_weighted(path: Path) -> bool:
     """Whether the file holds weighted rules, and not a categorial grammar."""
-    return _kind(_lines(path)) is not None
+    lines = _lines(path)
+    if file_kind(path) not in (".yaml", ".yml") and not any(line.partition("#")[0].strip() for line in lines):
+        raise InputError("the file has no rules in it. Check that it is the file that you meant.", path)
+    return _kind(lines) is not None
 
 
 def read_file(path: Path, included: Path | None = None) -> Written:

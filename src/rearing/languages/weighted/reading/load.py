@@ -30,8 +30,9 @@ def make_grammar(
         raise document.error(("start",), message) if spec.start else written.rules[0].error(message)
     every = merged(written.rules)
     rules = _with_fewer_words([rule for rule in every if rule.weight], words)
+    with_weight = {rule.left for rule in rules}
     for rule in every:
-        if not rule.weight and not any(other.left == rule.left for other in rules):
+        if rule.left not in with_weight:
             raise rule.error(f"'{rule.left}' derives nothing, since all its rules have the weight 0.")
     check_derives(rules)
 
