@@ -82,7 +82,7 @@ def check_training(settings: Training) -> None:
     if settings.stop_after and settings.average:
         raise InputError(
             "this training stops when it no longer improves (stop_after), so its last updates are not known "
-            "and cannot be averaged. Remove `average`, or set `stop_after: null`."
+            "and cannot be averaged. Remove `average`, or give `stop_after:` with no value."
         )
 
 
