@@ -21,11 +21,11 @@ def test_from_the_file_to_the_report(tmp_path):
         "tests.in-prepositional.count": 8,
     }
     tables = rearing.run("new-verb", tmp_path / "out", overrides=small, jobs=1)
-    assert set(tables["runs"]["status"]) == {"done"} and tables["answers"]["estimate"].notna().sum() == 3
+    assert set(tables["runs"]["status"]) == {"done"} and tables["answers"]["estimate"].notna().sum() == 4
     assert set(tables["exposures"]["in_corpus"]) == {24} and set(tables["exposures"]["seen"]) == {24 * 40}
     first = tables["phases"][tables["phases"]["phase"] == 1]
     assert first.groupby("seed")["validation_loss"].nunique().tolist() == [1, 1]
-    assert len(list((tmp_path / "out/steps").glob("train-*"))) == 2 * (1 + 3)
+    assert len(list((tmp_path / "out/steps").glob("train-*"))) == 2 * (1 + 4)
     assert "the new word &#39;pilked&#39;" in (tmp_path / "out/report.html").read_text()
 
 

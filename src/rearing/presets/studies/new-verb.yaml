@@ -1,7 +1,7 @@
 # A model that has read English is taught an invented verb, "pilked", in one dative. Needs data.
 #
 # After Misra and Kim (2024). They teach the verb from one sentence at a time, and vary its arguments. Here each
-# seed draws 24 sentences, and a control meets the same words in neither dative. All sentences are model-written.
+# seed draws 24 sentences, and two controls meet the same words in neither dative. All are model-written.
 # First: rearing data get babylm. Or give any English text, with --set corpus.text=PATH.
 description: Does a verb that was taught in one dative spread to the other?
 
@@ -13,7 +13,7 @@ corpus:
   tokenizer: {vocabulary: 4096, lowercase: true}
   redraw: true                     # each seed draws its own English and its own teaching sentences
 
-conditions:                        # the first phase is the same in all three, so it is trained once for each seed
+conditions:                        # the first phase is the same in all four, so it is trained once for each seed
   double-object:
     phases:
       - &english {epochs: 1}
@@ -24,10 +24,9 @@ conditions:                        # the first phase is the same in all three, s
         learns: new_words          # only the verb's embeddings change
         epochs: 40
         training: {learning_rate: 0.1}   # by the loss on further sentences of the same templates
-  prepositional:
-    phases: [*english, {<<: *taught, examples: new-verb-prepositional}]
-  no-dative:
-    phases: [*english, {<<: *taught, examples: new-verb-transitive}]
+  prepositional: {phases: [*english, {<<: *taught, examples: new-verb-prepositional}]}
+  no-object: {phases: [*english, {<<: *taught, examples: new-verb-intransitive}]}
+  one-object: {phases: [*english, {<<: *taught, examples: new-verb-transitive}]}
 
 models:
   gpt: {type: gpt, size: tiny}
@@ -48,12 +47,16 @@ questions:
       - {condition: prepositional, test: in-prepositional, weight: 1}
     expect: higher
   to-prepositional:
-    ask: Does a verb that was taught in the double object spread to the prepositional dative?
-    compare: [double-object, no-dative]
+    ask: Does the double object make the prepositional dative likelier than a use with no object does?
+    compare: [double-object, no-object]
     test: in-prepositional
-    expect: higher
   to-double-object:
-    ask: Does a verb that was taught in the prepositional dative spread to the double object?
-    compare: [prepositional, no-dative]
+    ask: Does the prepositional dative make the double object likelier than a use with no object does?
+    compare: [prepositional, no-object]
     test: in-double-object
-    expect: higher
+  beyond-transitive:
+    ask: Do the datives help each other more than a plain object does?
+    weights:
+      - {condition: double-object, test: in-prepositional, weight: 0.5}
+      - {condition: prepositional, test: in-double-object, weight: 0.5}
+      - {condition: one-object, test: [in-prepositional, in-double-object], weight: -1}

@@ -1,6 +1,6 @@
 # The invented verb "pilked" in the double object, as in "He pilked the boy a ring." Model-written.
 #
-# The three files whose names start with new-verb have the same words. The items new-verb have other nouns.
+# The four files whose names start with new-verb have the same words. The items new-verb have other nouns.
 templates:
   - "{Subject} pilked {recipient} {theme}."
 

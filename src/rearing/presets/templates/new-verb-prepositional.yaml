@@ -1,6 +1,6 @@
 # The invented verb "pilked" in the prepositional dative, as in "He pilked a ring to the boy." Model-written.
 #
-# The three files whose names start with new-verb have the same words. The items new-verb have other nouns.
+# The four files whose names start with new-verb have the same words. The items new-verb have other nouns.
 templates:
   - "{Subject} pilked {theme} to {recipient}."
 

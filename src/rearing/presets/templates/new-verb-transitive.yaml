@@ -1,6 +1,6 @@
 # The invented verb "pilked" in neither dative, as in "He pilked the boy near a ring." Model-written.
 #
-# The three files whose names start with new-verb have the same words. The items new-verb have other nouns.
+# The four files whose names start with new-verb have the same words. The items new-verb have other nouns.
 templates:
   - "{Subject} pilked {theme} before {recipient}."
   - "{Subject} pilked {recipient} near {theme}."
