@@ -13,7 +13,7 @@ def test_from_its_file_to_its_report(shrunk, one_pipeline, tmp_path):
         "conditions.count-$count.0.fillers": FORMS,
         "questions.agrees.condition": "count-4",
         "models.gpt.objective": "masked",
-        "tests.agreement.count": 200,
+        "tests.agreement.count": 30,
     }
     tables = shrunk("verb-frequency", overrides, "answer-agreement")
     assert list(tables["instances"]["in_corpus"]) == [2 * 3 * count for count in (1, 2, 4)]

@@ -1,7 +1,7 @@
 # Does a masked model's agreement follow a verb form's count? Needs data.
 #
 # After Wei, Garrette, Linzen and Pavlick (2021), who train BERT, and set the counts of both forms of sixty verbs.
-# The items are model-written. Read them with: rearing items verb-agreement
+# The items are model-written. Read them with: rearing items verb-cloze
 # First: rearing data get babylm. Or use any English text, with --set corpus.text=PATH.
 description: >-
   Ten singular verb forms, such as "knows", are each thinned to a set count, and their plurals are left as they are.
@@ -29,12 +29,7 @@ models:
 seeds: [1, 2, 3]
 
 tests:
-  agreement:
-    items: verb-agreement
-    where:
-      verb: {among: [say, come, know, seem, make, look, go, want, take, think]}
-      distance: {among: adjacent}
-    groups: number
+  agreement: {items: verb-cloze, groups: number}    # The old man knows/know the way.
 
 # Half of the subjects are singular, so a mere liking for one form cancels out of the first two questions.
 questions:
