@@ -36,12 +36,15 @@ def with_markers(
             start = before + " " * _runs_on(before[-1:]) + slot.lemma
             gap = " " * _runs_on(rest[:1])
             text = start + gap + rest
-            word_ends = _moved(word_ends, slot.head_end, len(start), len(gap))
+            parted = [len(before)] * before[-1:].isalnum() + [len(start)] * bool(gap)
+            word_ends = sorted({*_moved(word_ends, slot.head_end, len(start), len(gap)), *parted})
             slot_ends = _moved(slot_ends, slot.head_end, len(start), len(gap))
     ends = _token_ends(text, pieces) if pieces else word_ends
     places = []
     for slot, end in zip(slots, slot_ends, strict=True):
         index = bisect_right(ends, end) + after - 1
+        if not pieces and end not in ends and _GOES_ON.match(text, end):
+            index += 1  # The "n't" of "isn't" is no word after "is".
         if after and index >= len(ends):
             return None
         places.append((ends[index] if after else end, end, slot.marker))
