@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 
+from filelock import FileLock
+
 import rearing
 from rearing.corpus.annotation import annotate
 from rearing.corpus.annotation.annotate import Annotator
@@ -20,6 +22,17 @@ def test_a_crew_annotates_as_one_process_does(tmp_path, monkeypatch):
             texts
         )
         assert annotator._nlp is None and len(crew._workers) == 2
+
+
+def test_a_step_that_finds_its_lines_parsed_holds_no_other_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(annotate, "_WORTH_A_CREW", 1)
+    store, texts = Store(tmp_path), ["A line."]
+    other_step = Annotator("blank:en", frozenset(), tmp_path / "cache", everything=True)
+    with ExitStack() as at_end:
+        crew = StepCrew(store, 2, at_end, before_waiting=lambda: other_step.annotate(texts))
+        Annotator("blank:en", frozenset(), tmp_path / "cache", crew, everything=True).annotate(texts)
+        with FileLock(store.work("crew.lock"), timeout=0):
+            assert other_step.lines_annotated == 1 and not crew._workers
 
 
 def test_a_second_study_parses_nothing_again(study, done, no_page, monkeypatch, tmp_path):

@@ -109,6 +109,8 @@ class Crew(Protocol):
 
     def wait_for_turn(self) -> None: ...
 
+    def pass_turn(self) -> None: ...
+
     def map(self, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]: ...
 
 
@@ -145,6 +147,8 @@ class Annotator:
             crew.wait_for_turn()
             known.update(self._shards.get(missing) if self._shards else {})
             missing = [text for text in missing if text not in known]
+            if not missing:
+                crew.pass_turn()
         tasks = list(batches(missing, len, _BATCH_CHARACTERS))
         apart = partial(_run_apart, self.pipeline, self._needed, self.made == ANNOTATIONS)
         new: dict[str, Annotated] = {}

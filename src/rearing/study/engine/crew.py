@@ -17,15 +17,21 @@ class StepCrew:
 
     def __init__(self, store: Store, cores: int, at_end: ExitStack, before_waiting: Callable[[], None]):
         self._store, self._cores, self._at_end, self._before_waiting = store, cores, at_end, before_waiting
-        self._has_turn = False
+        self._turn: ExitStack | None = None
         self._workers: list[Worker] = []
 
     def wait_for_turn(self) -> None:
-        """The turn lasts until the step ends."""
-        if not self._has_turn:
+        """The turn lasts until the step ends, unless it is passed on."""
+        if not self._turn:
             self._before_waiting()
-            self._at_end.enter_context(self._store.claim("crew"))
-            self._has_turn = True
+            self._turn = self._at_end.enter_context(ExitStack())
+            self._turn.enter_context(self._store.claim("crew"))
+
+    def pass_turn(self) -> None:
+        """For a step that has nothing to share out after all. One whose crew has started keeps its turn."""
+        if self._turn and not self._workers:
+            self._turn.close()
+            self._turn = None
 
     def map(self, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
         """The function's result for each task, in order."""
