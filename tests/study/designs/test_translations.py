@@ -26,6 +26,12 @@ def in_parts(text, known):
     if "cats" in text and "owl" in text:
         return None
     return [slot.text for slot in instance.slots.values()] + [str(known.random.randrange(10**6))]
+
+def numbered(text, known):
+    return f"{known.random.randrange(10**6)} {text}"
+
+def no_articles(text, known):
+    return " ".join(word.text for word in known.words if word.dep != "det")
 """
 ON_TREES = {"tests": "{}"}
 
@@ -169,6 +175,48 @@ def test_functions_may_take_the_parse_and_give_several_lines(run, stored):
     assert parts[::3] == [" ".join(line.split()[:2]) for line in english]
     assert parts[1::3] == [line.split()[2] for line in english]
     assert len(set(parts[2::3])) > 0.9 * len(english)
+
+
+def test_the_variants_of_an_item_get_the_same_draws_from_a_rewrite(run):
+    conditions = {"numbered": "[{rewrite: 'mine.py:numbered', reach: all}]"}
+    run("text: talk.txt, pipeline: 'blank:en'", conditions=conditions)
+    (path,) = Path("out/steps").glob("wording-*/1/items.parquet")
+    items = pd.read_parquet(path)
+    drawn = (items["prefix"] + items["target"]).str.split().str[0]
+    assert (drawn.groupby(items["item"]).nunique() == 1).all() and drawn.nunique() == 8
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "linearize: swap, relations: obj",
+        "rewrite: 'mine.py:no_articles', reach: all",
+        "remove: 'mine.py:subject', reach: validation",
+    ],
+)
+def test_held_out_lines_that_a_treebank_lacks_are_refused_although_it_has_one(run, edit):
+    known = Path("trees.conllu").read_text().splitlines()[0].removeprefix("# text = ")
+    Path("dev.txt").write_text(f"{known}\nThe dog sees an owl.\n")
+    with pytest.raises(InputError, match="not in the treebank"):
+        run("text: trees.conllu, validation: dev.txt", conditions={"edited": f"[{{{edit}}}]"}, **ON_TREES)
+
+
+def test_an_item_is_set_aside_if_a_tree_is_found_in_only_one_of_two_like_variants(run, english_pipeline):
+    Path("books.txt").write_text("".join(f"She gave the boy {n} books.\n" for n in range(2, 60)))
+    rows = ["1,He gave the girl a ring.,He gave the girl a rings.", "2,He gave her a cup.,He ate her a cup."]
+    rows.append("3,He gave her a hat.,He gave a hat her.")
+    Path("items.csv").write_text("\n".join(["item,good,bad", *rows]))
+    edit = "{reorder: double-object, template: '{verb} {theme} to {recipient}', reach: all}"
+    run("text: books.txt, match: sentences", conditions={"to": f"[{edit}]"})
+    (path,) = Path("out/steps").glob("wording-*/1/items.parquet")
+    assert set(pd.read_parquet(path)["item"]) == {"1", "3"}
+
+
+def test_a_dose_that_downsampling_would_cut_is_pointed_out(plan):
+    conditions = {"five": "[{remove: verb.yaml, leave: 5}]", "none": "[{remove: verb.yaml}]"}
+    for match, warnings in (("downsample", 1), ("refill", 0)):
+        planned = plan(f"text: trees.conllu, match: {match}", conditions=conditions, **ON_TREES)
+        assert sum("fewer instances" in warning for warning in planned.warnings) == warnings
 
 
 @pytest.mark.parametrize(

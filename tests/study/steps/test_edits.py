@@ -60,6 +60,10 @@ def same(text):
 def two(text, other, third):
     return text
 """
+APART = """
+def boxes(text):
+    return list(re.finditer(r"(?P<number>one) (?:more )?(?P<noun>box)", text))
+"""
 NAAN = {"reorder": "span.yaml", "order": ["numeral", "adjective", "article", "noun"]}
 ANAN = {"reorder": "span.yaml", "order": ["article", "numeral", "adjective", "noun"]}
 
@@ -160,6 +164,16 @@ def test_a_reordered_line_that_still_matches_is_removed():
     assert list(made.of("removed")["text"]) == ["a good odd two days"] * 2
     assert made.found("described") == []
     assert "were removed: 2" in made.notes
+
+
+def test_a_line_in_which_an_instance_does_not_fit_the_template_is_left_as_it_is():
+    Path("mine.py").write_text(CODE + APART)
+    Path("extra.txt").write_text("one more box and one box\none box\n")
+    edit = {"reorder": "mine.py:boxes", "template": "{noun} {number}", "count": 3}
+    made = make({"c": [{"inject": "extra.txt"}, edit]}, constructions=[])["c"]
+    assert "one more box and one box" in made.lines
+    assert list(made.of("rewritten")["text"]) == ["box one"]
+    assert ": 1 of 3" in made.notes and "were kept: 1" in made.notes
 
 
 def test_later_edits_see_rewritten_lines_by_their_own_matches():

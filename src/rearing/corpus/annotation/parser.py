@@ -32,6 +32,7 @@ class Parser:
     ):
         self.pipeline, self._cache, self._crew = pipeline, cache, crew
         self.treebank = Treebank(treebank) if treebank else None
+        self.unannotated = 0  # lines that got only their words, since the treebank lacks them
 
     @cached_property
     def _annotator(self) -> Annotator:
@@ -62,6 +63,7 @@ class Parser:
             for text, one in zip(missing, self._annotator.annotate(missing) if missing else [], strict=True):
                 words = [text[start:end] for start, end in zip(one.starts, one.ends, strict=True)]
                 known[text] = Analysis(words, one)
+                self.unannotated += bool(self.treebank) and not any(map(any, one.columns))
             yield from ((text, known[text]) for text in batch)
 
 

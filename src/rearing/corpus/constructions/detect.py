@@ -50,7 +50,7 @@ class Detector:
     `treebank`. Its annotations then take the place of a tagger's. They are looked up by a sentence's text, so
     the texts may be any of the treebank's, in any order. A text that it lacks, such as one injected or
     rewritten, cannot be searched for tags or trees: it is counted in `unannotated`, which the caller must
-    report. A pattern of words alone, or a function, searches every text.
+    report. A pattern of words alone, or a function that asks for no parse, searches every text.
     """
 
     def __init__(
@@ -114,6 +114,7 @@ class Detector:
             for item, known in zip(items, with_analyses(map(text_of, again), self._parser), strict=True):
                 if matches := self._function(*known):
                     yield item, matches
+            self.unannotated = self._parser.unannotated
             return
         candidates = ((item, text) for item in items if self.passes_filter(text := text_of(item)))
         for batch in batches(candidates, lambda pair: len(pair[1]) + 1, SHARD_CHARACTERS):

@@ -60,9 +60,11 @@ class Utterance:
     """Nothing is worked out until the function asks for it, so one that needs no parse waits for none."""
 
     def __init__(
-        self, text: str, analysis: Callable[[], Analysis], found: Mapping[str, list[Match]], seed: int = 0
+        self, text: str, analysis: Callable[[], Analysis], found: Mapping[str, list[Match]], seed: str = ""
     ):
-        self._text, self._analysis, self._found, self._seed = text, analysis, found, seed
+        """`seed` is all that its generator starts from. By default that is its text."""
+        self._text, self._analysis, self._found = text, analysis, found
+        self._seed = seed or f"0 {text}"
 
     @cached_property
     def words(self) -> list[Word]:
@@ -90,8 +92,8 @@ class Utterance:
 
     @cached_property
     def random(self) -> random.Random:
-        """A generator that starts alike for one text and one seed."""
-        return random.Random(f"{self._seed} {self._text}")
+        """A generator that starts alike each time."""
+        return random.Random(self._seed)
 
 
 def takes_utterance(function: Callable[..., Any]) -> bool:

@@ -59,13 +59,12 @@ class EditFacts(Strict):
     as_much_as: str | None = None  # The condition whose removals this edit must equal. It is made last.
     rewords_as: str = ""  # If it rewords utterances: the `reason` under which its changes are listed.
     parses: bool = False  # Whether it needs `Readers.parser`.
-    counts_tokens: bool = (
-        False  # Whether it needs `Readers.tokenizer` for held-out text, and may cut words up.
-    )
+    counts_tokens: bool = False  # Whether it needs `Readers.tokenizer`, and may cut words up.
     markers: list[str] = []  # What it puts into the text, and the tokenizer must keep whole.
     translates: bool = False  # Whether it makes another language, in which no parse or pattern holds.
     # Whether it makes no random choice, so that under `redraw` seeds may share it. Only planning asks.
     certain: bool = Field(False, exclude=True)
+    leaves_dose: bool = Field(False, exclude=True)  # Whether it leaves a set number of instances. Likewise.
 
     def reaches(self, part: Part) -> bool:
         """Whether the edit applies to this part of the corpus."""

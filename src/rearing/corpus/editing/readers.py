@@ -23,6 +23,11 @@ class Readers:
         return self.given_parser
 
     @property
+    def unannotated(self) -> int:
+        """How many lines the parser could so far only cut into words, since the treebank lacks them."""
+        return self.given_parser.unannotated if self.given_parser else 0
+
+    @property
     def tokenizer(self) -> Tokenizer:
         assert self.given_tokenizer, "the edit's facts must say `counts_tokens`"
         return self.given_tokenizer

@@ -45,6 +45,14 @@ class HeldOut:
         return found
 
 
+def not_in_treebank(lines: int, result: str) -> InputError:
+    """The refusal of an edit that needs the parses of held-out lines, and has none."""
+    return InputError(
+        f"{lines:,} lines that the edit must reach are not in the treebank, so {result}. Give the corpus a "
+        "`pipeline` that parses as the treebank does, or narrow the edit's `reach`."
+    )
+
+
 @runtime_checkable
 class Rewording(Protocol):
     """An edit that can reach more than the training text."""

@@ -11,7 +11,7 @@ from rearing.corpus.annotation.annotate import pipeline_labels
 from rearing.corpus.annotation.parser import has_tree
 from rearing.corpus.editing.checking import PARTS, EditContext, EditFacts, Reach
 from rearing.corpus.editing.draft import Draft
-from rearing.corpus.editing.rewording import HeldOut
+from rearing.corpus.editing.rewording import HeldOut, not_in_treebank
 from rearing.corpus.editing.rewriting import as_answer, rewrite_utterances
 from rearing.corpus.formats.conllu import Analysis
 from rearing.corpus.translation.phrases import Phrase, as_phrases
@@ -125,12 +125,15 @@ class Linearize(Strict):
         return notes
 
     def reword(self, text: HeldOut, facts: EditFacts) -> list[str | None]:
-        analyses = [analysis for _, analysis in text.readers.parser.parse(text.lines)]
-        if analyses and not any(map(has_tree, analyses)):
-            raise InputError(
-                "these lines are not in the treebank, so they have no trees to reorder. Give the corpus a "
-                "`pipeline` that parses as the treebank does, or narrow the edit's `reach`."
-            )
+        parser = text.readers.parser
+        analyses = [analysis for _, analysis in parser.parse(text.lines)]
+        # A line that an earlier edit rewrote is dropped, as in training. If all other new lines were too,
+        # only those that the training text has would be left.
+        treeless = [at for at, one in enumerate(analyses) if not has_tree(one) and at not in text.rewritten]
+        if parser.treebank and (
+            lacking := sum(not parser.treebank.analyses(text.lines[at]) for at in treeless)
+        ):
+            raise not_in_treebank(lacking, "they have no trees to reorder")
         led = (like_leader(own, analyses[leader]) for own, leader in zip(analyses, text.leaders, strict=True))
         return [
             new

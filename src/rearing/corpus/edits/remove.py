@@ -56,7 +56,9 @@ class Remove(Strict):
             context.check_slots("per", removed[0], [self.per])
         named = context.scope.resolved()
         gone = [] if self._thins or self.per else named.constructions["remove"]
-        return EditFacts(named=named, reach=self.reach, gone=gone, certain=not self._thins)
+        return EditFacts(
+            named=named, reach=self.reach, gone=gone, certain=not self._thins, leaves_dose=bool(self.leave)
+        )
 
     def apply(self, draft: Draft, facts: EditFacts) -> list[str]:
         notes, sparing = [], facts.names("sparing")

@@ -1,22 +1,31 @@
 """`reorder`: puts the slots of a construction's instances in another order, or into a template."""
 
 import random
-from collections import Counter, defaultdict
+import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, model_validator
 
+from rearing.corpus.constructions.construction import Construction
 from rearing.corpus.constructions.detect import Match
-from rearing.corpus.constructions.instance_table import as_matches, require_slots
+from rearing.corpus.constructions.instance_table import matches_in, require_slots
 from rearing.corpus.editing.checking import EditContext, EditFacts, Reach
 from rearing.corpus.editing.draft import Draft
 from rearing.corpus.editing.injected import MAX_COUNT
 from rearing.corpus.editing.rewording import HeldOut
 from rearing.corpus.editing.slot_order import GAP, rebuild, reorder_slots
+from rearing.corpus.translation.variants import only_replaces_words
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
 from rearing.inputs.yamlfile import OneOrMore, Strict
+
+_WORD = re.compile(r"\w+")
+
+Outcome = tuple[np.ndarray, list[str]]  # The rows whose instances do not count as reordered, and notes.
 
 
 class Reorder(Strict):
@@ -53,13 +62,16 @@ class Reorder(Strict):
     def _form(self) -> str:
         return self.template or " ".join(self.order)
 
+    def _undoes(self, construction: Construction) -> bool:
+        """Only the order of a token pattern is a part of it. An instance of a tree is one in any order."""
+        return bool(self.order) and not construction.tree
+
     def check(self, context: EditContext) -> EditFacts:
         scope, construction = context.scope, context.construction("reorder", self.reorder)
         name = construction.name
         context.check_slots("template", construction, list(dict.fromkeys(GAP.findall(self.template or ""))))
         context.check_slots("order", construction, self.order)
-        # Only the order of a token pattern is a part of it. An instance of a tree is one in any order.
-        is_undone = bool(self.order) and not construction.tree
+        is_undone = self._undoes(construction)
         for slot in construction.slots if is_undone else ():
             if slot not in self.order:
                 raise scope.error(f"the slot '{slot}' is missing. List every slot.", "order")
@@ -81,69 +93,76 @@ class Reorder(Strict):
         )
 
     def apply(self, draft: Draft, facts: EditFacts) -> list[str]:
-        (name,), editor = facts.names("reorder"), draft.editor
+        (name,) = facts.names("reorder")
         found = draft.present(name)
         require_slots(found, self.order or GAP.findall(self.template or ""))
         if self.skip_rewritten:
-            found = found[~np.isin(found["utterance"], editor.utterances_of("rewritten"))]
-        count = self._how_many(len(found), name)
-        chosen = found.iloc[np.sort(draft.rng().permutation(len(found))[:count])]
-        by_row: dict[int, list[Match]] = defaultdict(list)
-        for row, match in zip(chosen["row"], as_matches(chosen), strict=True):
-            by_row[row].append(match)
-        is_tree = draft.readers.detectors[name].construction.tree
-        written, unfinished = {}, set()
-        for row, matches in by_row.items():
-            written[row], done = self._written(draft.texts[editor.order[row]], matches, is_tree)
-            if done < len(matches):
-                unfinished.add(row)
-        are_same = (text == draft.texts[editor.order[row]] for row, text in written.items())
-        if (is_tree or self.template) and written and all(are_same):
-            raise InputError(f"'{self._form}' changes no instance of '{name}'. Give another form.")
-        rows, new = draft.add_rewritten(written)
+            found = found[~np.isin(found["utterance"], draft.editor.utterances_of("rewritten"))]
+            if not len(found):
+                raise InputError(f"earlier edits rewrote every utterance with '{name}', so all are skipped.")
+        chosen = found.iloc[np.sort(draft.rng().permutation(len(found))[: self._how_many(len(found), name)])]
+        is_undone = self._undoes(draft.readers.detectors[name].construction)
+        lost, notes = (self._undo if is_undone else self._recast)(draft, facts, found, chosen)
+        done = (~np.isin(chosen["row"], lost)).sum()
+        return [f"Instances of {name} reordered as {self._form}: {done:,} of {len(found):,}.", *notes]
 
-        # A line still matches if it holds more instances than those that were to be left alone.
-        held, before = Counter(draft.having([name])), Counter(found["row"])
-        still = np.zeros(len(rows), bool)
-        for index, (row, number) in enumerate(zip(rows, new, strict=True)):
-            still[index] = held[number] > before[row] - len(by_row[row])
-        if is_tree or self.template:
-            failed, fault = (
-                np.isin(rows, list(unfinished)),
-                f"had words between the slots of {name}, or two that overlap,",
-            )
-        else:
-            failed, fault = still, f"still matched {name} when reordered"
+    def _undo(self, draft: Draft, facts: EditFacts, found: pd.DataFrame, chosen: pd.DataFrame) -> Outcome:
+        """Reorders a token pattern. That has failed in a line in which the pattern is still found."""
+        (name,), editor = facts.names("reorder"), draft.editor
+        written = dict.fromkeys(chosen["row"], "")  # New lines are numbered in this order.
+        for row, text, matches in _by_row(draft, chosen):
+            written[row] = reorder_slots(text, matches, self.order, self.articles)
+        rows, new = draft.add_rewritten(written)
+        failed = _still_found(draft, name, found.drop(chosen.index), rows, new)
         dropped = failed & self.takes_all
         editor.replace(rows[~dropped], new[~dropped], facts.rewords_as, name)
         if dropped.any():
             editor.remove_rows(rows[dropped], f"{name}, still there after reordering", name)
+        return rows[dropped], self._note_of_failed(f"still matched {name} when reordered", failed.sum())
 
-        lost = rows[failed] if is_tree or self.template else rows[dropped]
-        done = count - sum(len(by_row[row]) for row in lost)
-        notes = [f"Instances of {name} reordered as {self._form}: {done:,} of {len(found):,}."]
-        if failed.any():
-            fate = "removed" if self.takes_all else "kept"
-            notes.append(f"Utterances that {fault} were {fate}: {failed.sum():,}.")
-        if (still & ~failed).any():
-            notes.append(f"Reordered utterances in which {name} is still found: {(still & ~failed).sum():,}.")
-        return notes
+    def _recast(self, draft: Draft, facts: EditFacts, found: pd.DataFrame, chosen: pd.DataFrame) -> Outcome:
+        """Reorders a tree, or fills a template. That has failed in a line where an instance does not fit."""
+        (name,), editor = facts.names("reorder"), draft.editor
+        changed: list[int] = []
+        failed: list[int] = []
 
-    def _written(self, text: str, matches: list[Match], is_tree: bool) -> tuple[str, int]:
-        """The new text, and how many of the instances it has in the new form."""
+        def new_lines() -> Iterator[str]:  # They go straight to the disk, since a tree may be in every line.
+            for row, text, matches in _by_row(draft, chosen):
+                line = self._recast_line(text, matches)
+                if line is None:
+                    failed.append(row)
+                elif line != text:
+                    changed.append(row)
+                    yield line
+
+        new = draft.add(new_lines())
+        if len(chosen) and not changed:
+            raise InputError(f"'{self._form}' changes no instance of '{name}'. Give another form.")
+        rows, lost = np.array(changed, np.int64), np.array(failed, np.int64)
+        still = _still_found(draft, name, found.drop(chosen.index), rows, new).sum()
+        editor.replace(rows, new, facts.rewords_as, name)
+        if failed and self.takes_all:
+            editor.remove_rows(lost, f"{name}, still there after reordering", name)
+        notes = self._note_of_failed(
+            f"had words between the slots of {name}, or two that overlap,", len(lost)
+        )
+        if still:
+            notes.append(f"Reordered utterances in which {name} is still found: {still:,}.")
+        return lost, notes
+
+    def _note_of_failed(self, fault: str, count: int) -> list[str]:
+        fate = "removed" if self.takes_all else "kept"
+        return [f"Utterances that {fault} were {fate}: {count:,}."] if count else []
+
+    def _recast_line(self, text: str, matches: list[Match]) -> str | None:
+        """The text with these instances in the new form, or None if one of them does not fit."""
         if self.template:
-            return rebuild(text, matches, self.template, self.articles)
-        if not is_tree:
-            return reorder_slots(text, matches, self.order, self.articles), len(matches)
-        done, limit = 0, len(text)
-        for match in sorted(map(self._listed_slots, matches), key=lambda match: -match.start):
-            if match.end <= limit:
-                text, limit, done = (
-                    reorder_slots(text, [match], self.order, self.articles),
-                    match.start,
-                    done + 1,
-                )
-        return text, done
+            new, done = rebuild(text, matches, self.template, self.articles)
+            return new if done == len(matches) else None
+        listed = sorted(map(self._listed_slots, matches), key=lambda match: match.start)
+        if any(match.end > following.start for match, following in pairwise(listed)):
+            return None
+        return reorder_slots(text, listed, self.order, self.articles)
 
     def _listed_slots(self, match: Match) -> Match:
         """A tree's other slots stay where they are."""
@@ -164,15 +183,19 @@ class Reorder(Strict):
         lines: list[str | None] = list(text.lines)
         share = 1 if self.share is None else self.share
         (name,) = facts.names("reorder")
-        is_tree = text.readers.detectors[name].construction.tree
-        for position, matches in text.instances(name).items():
+        construction, found = text.readers.detectors[name].construction, text.instances(name)
+        for position, matches in found.items():
             if self.skip_rewritten and position in text.rewritten:
                 continue
             line = text.lines[position]
             draw = random.Random(line)  # So a line gets one wording, wherever it stands.
             chosen = [match for match in matches if draw.random() < share]
-            new, done = self._written(line, chosen, is_tree)
-            lines[position] = None if done < len(chosen) and self.takes_all else new
+            if self._undoes(construction):
+                lines[position] = reorder_slots(line, chosen, self.order, self.articles)
+            else:
+                lines[position] = self._recast_line(line, chosen) or (None if self.takes_all else line)
+        for position in _unlike_their_leaders(text, found) if construction.tree else ():
+            lines[position] = None
         return lines
 
     def describe(self, facts: EditFacts) -> str:
@@ -182,4 +205,33 @@ class Reorder(Strict):
             amount = f"{100 * self.share:.4g}% of the"
         else:
             amount = f"{self.count:,}"
-        return f"{amount} instances of {facts.names('reorder')[0]} were reordered as {self._form}"
+        clause = f"{amount} instances of {facts.names('reorder')[0]} were reordered as {self._form}"
+        if self.skip_rewritten:
+            clause += ", apart from utterances that an earlier edit had rewritten"
+        if self.template and self.takes_all:
+            clause += ", and utterances with an instance that did not fit that form were removed"
+        return clause
+
+
+def _by_row(draft: Draft, instances: pd.DataFrame) -> Iterator[tuple[int, str, list[Match]]]:
+    """Each row of the corpus that has some of these instances, in order, with its text and with them."""
+    rows = np.unique(instances["row"])
+    matches = matches_in(instances.assign(utterance=instances["row"]), rows)
+    return zip(map(int, rows), draft.read(draft.editor.order[rows]), matches, strict=True)
+
+
+def _still_found(
+    draft: Draft, name: str, left_alone: pd.DataFrame, rows: np.ndarray, new: np.ndarray
+) -> np.ndarray:
+    """For each row, whether its `new` utterance has more instances than were to be left alone there."""
+    held = np.bincount(draft.having([name]), minlength=len(draft.editor.lengths))
+    return held[new] > np.bincount(left_alone["row"], minlength=len(draft.editor.order))[rows]
+
+
+def _unlike_their_leaders(text: HeldOut, found: dict[int, list[Match]]) -> Iterator[int]:
+    """If a parser misses a tree in just one variant, the order alone would tell the variants apart."""
+    for position, leader in enumerate(text.leaders):
+        if len(found.get(position, ())) != len(found.get(leader, ())) and only_replaces_words(
+            _WORD.findall(text.lines[position]), _WORD.findall(text.lines[leader])
+        ):
+            yield position

@@ -15,7 +15,7 @@ from rearing.corpus.constructions.utterance import Utterance, takes_utterance, w
 from rearing.corpus.editing.checking import EditContext, EditFacts, Reach
 from rearing.corpus.editing.draft import Draft
 from rearing.corpus.editing.readers import Readers
-from rearing.corpus.editing.rewording import HeldOut
+from rearing.corpus.editing.rewording import HeldOut, not_in_treebank
 from rearing.corpus.editing.rewriting import Answer, rewrite_utterances
 from rearing.corpus.formats.lines import MAX_LINE
 from rearing.errors import InputError
@@ -56,7 +56,9 @@ class Rewrite(Strict):
         numbers = np.unique(editor.order[offered])
         each = [matches_in(draft.instances[one], numbers) for one in where]
         found = (dict(zip(where, map(next, each), strict=True)) for _ in numbers)
-        answers = _answers(facts, draft.read(numbers), found, draft.readers, draft.seed)
+        seeds = (f"{draft.seed} {text}" for text in draft.texts.take(numbers))
+        unannotated = draft.readers.unannotated
+        answers = _answers(facts, draft.read(numbers), found, seeds, draft.readers)
         done = rewrite_utterances(draft, numbers, answers, name, where[0] if where else None)
         if not done.changed and not done.dropped:
             raise InputError(
@@ -64,17 +66,24 @@ class Rewrite(Strict):
             )
         given = f"Utterances{self._having(facts)} given to {name}: {len(offered):,}."
         gained = f" It made {done.gained:,} further utterances of them." if done.gained else ""
-        return [f"{given} It rewrote {done.changed:,} and dropped {done.dropped:,}.{gained}"]
+        notes = [f"{given} It rewrote {done.changed:,} and dropped {done.dropped:,}.{gained}"]
+        if lacking := draft.readers.unannotated - unannotated:
+            notes.append(f"Of those, {lacking:,} are not in the treebank, so their words had no annotations.")
+        return notes
 
     def reword(self, text: HeldOut, facts: EditFacts) -> list[str | None]:
         instances = {name: text.instances(name) for name in facts.names("where")}
         offered = sorted(set().union(*instances.values())) if self.where else range(len(text.lines))
         found = ({name: own.get(position, []) for name, own in instances.items()} for position in offered)
-        answers = _answers(facts, (text.lines[position] for position in offered), found, text.readers, 0)
+        seeds = (f"0 {text.lines[text.leaders[position]]}" for position in offered)
+        unannotated = text.readers.unannotated
+        answers = _answers(facts, (text.lines[position] for position in offered), found, seeds, text.readers)
         lines: list[str | None] = list(text.lines)
         for position, answer in zip(offered, answers, strict=True):
             if answer is not None:
                 lines[position] = " ".join(answer) or None  # All conditions must keep one line for each.
+        if lacking := text.readers.unannotated - unannotated:
+            raise not_in_treebank(lacking, f"{facts.rewords_as} cannot be given their parses")
         return lines
 
     def describe(self, facts: EditFacts) -> str:
@@ -85,7 +94,7 @@ class Rewrite(Strict):
 
 
 def _answers(
-    facts: EditFacts, texts: Iterable[str], found: Iterator[Found], readers: Readers, seed: int
+    facts: EditFacts, texts: Iterable[str], found: Iterator[Found], seeds: Iterator[str], readers: Readers
 ) -> Iterator[Answer]:
     """What the user's function makes of each text. It is held to giving always the same for one."""
     code = facts.named.code["rewrite"]
@@ -96,7 +105,7 @@ def _answers(
             yield from ((text, partial(function, text)) for text in texts)
             return
         for text, analysis in with_analyses(texts, readers.parser):
-            yield text, partial(_call_with_utterance, function, text, analysis, next(found), seed)
+            yield text, partial(_call_with_utterance, function, text, analysis, next(found), next(seeds))
 
     for number, (text, call) in enumerate(calls()):
         lines = _lines(code, text, call)

@@ -20,6 +20,7 @@ def check_design(corpora: Corpora) -> None:
     if corpora.match == "sentences":
         _check_same_sentences(corpora)
     _warn_of_sizes(corpora)
+    _warn_of_cut_doses(corpora)
     _warn_of_unmatched_phases(corpora)
     for name, phases in corpora.conditions.items():
         _check_phases(corpora, phases)
@@ -104,6 +105,15 @@ def _warn_of_sizes(corpora: Corpora) -> None:
             "The conditions have different sources, so the smaller ones are filled with copies of their own "
             "text to the size of the largest. To cut all to the smallest, give the corpus "
             "`match: downsample`. To leave each as it is, give it `match: none`."
+        )
+
+
+def _warn_of_cut_doses(corpora: Corpora) -> None:
+    edits = [edit for recipe in corpora.matched for edit in recipe.edits("train")]
+    if corpora.match == "downsample" and any(edit.facts.leaves_dose for edit in edits):
+        corpora.scope.warn(
+            "`match: downsample` cuts at random after the edits, so a condition may keep fewer instances "
+            "than its `leave` says. For an exact dose, use `match: refill`."
         )
 
 
