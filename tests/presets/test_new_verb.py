@@ -1,7 +1,7 @@
 import random
 
 import rearing
-from rearing.corpus.editing.templates import make_sentences
+from rearing.corpus.templates.sentences import make_sentences
 from rearing.inputs.presets import presets
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rearing.corpus.choosing.exact_sample import pick_exactly
 from rearing.corpus.editing.editor import Editor
-from rearing.corpus.editing.exact_sample import pick_exactly
 from rearing.errors import InputError
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rearing.corpus.editing.matching import common_size, rows_of_size
+from rearing.corpus.choosing.matching import common_size, rows_of_size
 
 
 @given(st.integers(0, 1000), st.integers(0, 8))

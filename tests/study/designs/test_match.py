@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rearing.corpus.editing.matching import rows_of_size
+from rearing.corpus.choosing.matching import rows_of_size
 from rearing.errors import InputError
 
 EDITED = {

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from rearing.corpus.corpus import Corpus, edited_texts
-from rearing.corpus.editing.templates import could_make, make_sentences
 from rearing.corpus.split import read_lines
+from rearing.corpus.templates.sentences import could_make, make_sentences
 from rearing.errors import InputError
 from rearing.report.page import write_report
 from rearing.study.engine.cluster.packing import pack

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from rearing.corpus.editing.exact_sample import pick_exactly
+from rearing.corpus.choosing.exact_sample import pick_exactly
 from rearing.errors import InputError
 
 Action = Literal["removed", "displaced", "injected", "copied", "replaced", "rewritten", "cut"]

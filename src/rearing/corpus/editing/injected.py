@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.corpus.editing.templates import could_make, make_sentences
 from rearing.corpus.formats.utterances import read_utterances
+from rearing.corpus.templates.sentences import could_make, make_sentences
 from rearing.errors import InputError
 from rearing.inputs.tables.table import file_kind, is_table, read_table
 

@@ -5,10 +5,10 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from rearing.corpus.choosing.thinning import surplus_rows
 from rearing.corpus.constructions.instance_table import rank_fillers
 from rearing.corpus.editing.checking import EditContext, EditFacts
 from rearing.corpus.editing.draft import Draft
-from rearing.corpus.editing.thinning import surplus_rows
 from rearing.inputs.keyed import Reference
 from rearing.inputs.yamlfile import OneOrMore, Strict
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, model_validator
 
+from rearing.corpus.choosing.thinning import surplus_rows
 from rearing.corpus.constructions.instance_table import as_filler, require_slots
 from rearing.corpus.editing.checking import EditContext, EditFacts, Reach
 from rearing.corpus.editing.draft import Draft
 from rearing.corpus.editing.rewording import HeldOut
-from rearing.corpus.editing.thinning import surplus_rows
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
 from rearing.inputs.yamlfile import OneOrMore, Strict

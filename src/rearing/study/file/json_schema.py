@@ -12,7 +12,7 @@ SCHEMAS = {
     "rules": "rearing.languages.weighted.reading.schema:WeightedFile",
     "site": "rearing.study.engine.cluster.site:Site",
     "items": "rearing.scoring.items.templates.schema:ItemTemplates",
-    "templates": "rearing.corpus.editing.templates:TemplatesFile",
+    "templates": "rearing.corpus.templates.sentences:TemplatesFile",
 }
 _SCALAR = {"type": ["string", "number", "boolean"]}
 # A swept value, or a number such as 1e-3, which YAML 1.1 takes for text.

@@ -5,7 +5,7 @@ from math import prod
 
 from rearing.analysis.regions import folded
 from rearing.corpus.editing.slot_order import agreeing
-from rearing.corpus.templating import Choice, Choices, GappedText, WordLists
+from rearing.corpus.templates.gaps import Choice, Choices, GappedText, WordLists
 from rearing.errors import choices
 from rearing.inputs.yamlfile import Document, Place
 from rearing.scoring.items.region_rows import MAX_CELLS

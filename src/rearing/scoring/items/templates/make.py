@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from rearing.corpus.formats.listing import some_names
-from rearing.corpus.templating import PLAIN, Choice, WordLists, checked_lists, draw_distinct
+from rearing.corpus.templates.gaps import PLAIN, Choice, WordLists, checked_lists, draw_distinct
 from rearing.errors import InputError, choices
 from rearing.inputs.tables.table import MAX_BYTES
 from rearing.inputs.yamlfile import Document

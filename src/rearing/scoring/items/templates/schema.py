@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, ValidationError
 
 from rearing.analysis.regions import parse_formula
-from rearing.corpus.templating import NEEDS_QUOTES, WordLists
+from rearing.corpus.templates.gaps import NEEDS_QUOTES, WordLists
 from rearing.errors import InputError
 from rearing.inputs.names import Name, Seed
 from rearing.inputs.schema_faults import main_fault

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from rearing.corpus.choosing.matching import common_size, rows_of_size, shared_origins
 from rearing.corpus.corpus import Corpus, edited_texts
 from rearing.corpus.editing.change_table import change_rows, read_changes, write_changes
 from rearing.corpus.editing.editor import Change
-from rearing.corpus.editing.matching import common_size, rows_of_size, shared_origins
 from rearing.files import read_json, write_json
 from rearing.inputs.yamlfile import Strict
 from rearing.study.engine.worker import Job

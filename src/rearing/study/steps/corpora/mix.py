@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from rearing.corpus.editing.exact_sample import first_exactly
+from rearing.corpus.choosing.exact_sample import first_exactly
 from rearing.corpus.split import read_lines, write_lines
 from rearing.corpus.tokenizer import load_tokenizer, tokenize
 from rearing.errors import InputError

@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from rearing.corpus.editing.exact_sample import first_exactly, subset_with_sum
+from rearing.corpus.choosing.exact_sample import first_exactly, subset_with_sum
 from rearing.errors import InputError
 
 _SMALL_SURPLUS = 2_000  # tokens

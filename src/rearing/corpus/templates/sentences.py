@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from rearing.corpus.editing.slot_order import agreeing
-from rearing.corpus.templating import (
+from rearing.corpus.templates.gaps import (
     NEEDS_QUOTES,
     Choice,
     Choices,

@@ -1,0 +1,1 @@
+"""Texts with gaps and their word lists, and the sentences that are made of them."""
