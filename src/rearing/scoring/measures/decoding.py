@@ -57,7 +57,15 @@ def text_after(tokenizer: Tokenizer, prompt: Ids, whole: Ids) -> str:
 def _spelled(tokenizer: Tokenizer, tokens: Ids) -> str:
     if isinstance(tokenizer.model, models.WordLevel):
         return " ".join(str(tokenizer.id_to_token(token)) for token in tokens)
-    return tokenizer.decode(list(tokens), skip_special_tokens=False)
+    # A word that was added to a pretrained tokenizer takes in the space before it, which decoding drops.
+    added = tokenizer.get_added_tokens_decoder()
+    parts = []
+    for is_added, run in groupby(tokens, lambda token: token in added and added[token].lstrip):
+        if is_added:
+            parts += [f" {added[token].content}" for token in run]
+        else:
+            parts.append(tokenizer.decode(list(run), skip_special_tokens=False))
+    return "".join(parts)
 
 
 def first_word(text: str) -> str:
