@@ -87,5 +87,6 @@ class CheckedSource:
     unsampled: BaseModel | None = None
     # A few sentences shape no shared tokenizer, and are not refilled to match other corpora by default.
     is_few: bool = False
+    examples: tuple[str, ...] = ()  # Those few sentences, as they are drawn without `redraw`.
     holds_out: bool = True  # False if its validation text is the very text that it trains on.
     redraws: bool = True  # False if a source that has `regenerate` has nothing to draw with these settings.

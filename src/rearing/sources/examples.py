@@ -78,6 +78,7 @@ class ExamplesSource(Strict):
             column=self.column,
             seed=self.seed,
             is_few=True,
+            examples=tuple(training),
             holds_out=bool(self.held_out),
             redraws=self.count is not None,
         )
@@ -89,14 +90,20 @@ class ExamplesSource(Strict):
         write_lines(folder / "validation.txt", validation)
 
     def regenerate(self, named: Resolved, made: Path, seed: int, barred: set[str], folder: Path) -> None:
-        """See `Generating`. Another phase's validation text may bar a few of the `count`."""
+        """See `Generating`. Another phase's validation text may bar a few of the `count`.
+
+        With nothing held out, the validation text is this seed's own examples.
+        """
         held_out = set(read_lines(made / "validation.txt")) if self.held_out else set()
         drawn = [line for line in self._read(named, seed) if line not in held_out][: self.count]
         lines = [line for line in drawn if line not in barred]
         if not lines:
             raise InputError("all these examples are in another phase's validation text. Write others.")
         write_lines(folder / "train.txt", lines)
-        shutil.copy(made / "validation.txt", folder)
+        if self.held_out:
+            shutil.copy(made / "validation.txt", folder)
+        else:
+            write_lines(folder / "validation.txt", lines)
 
     def _path(self, scope: Scope, name: str) -> Path:
         if " " in name and not (scope.base(name, "examples") / name).exists():

@@ -104,5 +104,6 @@ def _validated_beside(corpora: Corpora) -> dict[Ingredient, set[Ingredient]]:
         each = [phase.recipe.unedited.ingredients for phase in phases]
         for number, ingredients in enumerate(each):
             for ingredient in ingredients:
-                others[ingredient].update(set(chain.from_iterable(each[number:])) - {ingredient})
+                later = set(chain.from_iterable(each[number:])) - {ingredient}
+                others[ingredient].update(one for one in later if one.checked.holds_out)
     return others
