@@ -47,7 +47,8 @@ def load_run(
         )
     if way == "masked":
         return masked_network_model(network, tokenizer, blocks)
-    return network_model(network, tokenizer, blocks, unigram)
+    starts_anywhere = training.get("starts_as", training["sequences"]) == "blocks"
+    return network_model(network, tokenizer, blocks, unigram, starts_anywhere)
 
 
 def masked_network_model(network: Network, tokenizer: Tokenizer, block_length: int | None) -> Model:
@@ -63,15 +64,23 @@ def masked_network_model(network: Network, tokenizer: Tokenizer, block_length: i
 
 
 def network_model(
-    network: Network, tokenizer: Tokenizer, block_length: int | None, unigram: np.ndarray | None = None
+    network: Network,
+    tokenizer: Tokenizer,
+    block_length: int | None,
+    unigram: np.ndarray | None = None,
+    starts_anywhere: bool | None = None,
 ) -> Model:
-    """`block_length` is None for a network that was trained on one utterance at a time."""
+    """`block_length` is None for a network that was trained on one utterance at a time.
+
+    `starts_anywhere` says whether it last learned from blocks, if `block_length` does not.
+    """
 
     def forward(inputs: Tensor, columns: int) -> Tensor:
         return network.logits(inputs.to(network.device))[:, -columns:]
 
     # A block starts anywhere, so only a boundary that the network reads tells it that an utterance starts.
-    start = (network.boundary,) * (2 if block_length and network.own_start else 1)
+    starts_anywhere = bool(block_length) if starts_anywhere is None else starts_anywhere
+    start = (network.boundary,) * (2 if starts_anywhere and network.own_start else 1)
     # Learned positions beyond a block's length were never trained.
     limit = network.max_length and min(network.max_length, block_length or network.max_length)
     read = partial(read_plainly, forward, network.vocabulary)

@@ -157,7 +157,9 @@ def _check_phases(corpora: Corpora, phases: list[CheckedPhase]) -> None:
         with phase.scope.at("freeze"):
             check_freeze(phase.settings.freeze)
     if phases[0].settings.reset:
-        phases[0].scope.warn("`reset` does nothing in a first phase, whose network is new.")
+        phases[0].scope.warn(
+            "`reset` does nothing in a first phase, whose network is new or is continued as it is."
+        )
     for before, phase in pairwise(phases):
         differs = corpora.vocabulary_of(before.recipe) != corpora.vocabulary_of(phase.recipe)
         if differs and "embeddings" not in phase.settings.reset:

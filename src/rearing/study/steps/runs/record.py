@@ -38,6 +38,7 @@ class RunRecord(BaseModel):
     snapshots: dict[str, int] = {}  # By update, the tokens trained on by then.
     continued: bool = False  # Whether it has the tokenizer of the model that it came from, not the study's.
     # The `sequences` and `block_length` by which it is scored, if they are an earlier training's.
+    # Under `starts_as` it may have the `sequences` that say how a text starts, if those are a later one's.
     read_as: dict[str, Any] = {}
     exposures: dict[
         str, list[int]

@@ -148,6 +148,8 @@ class Train(Strict):
         if before := self._run_before(job):
             record = RunRecord.read(before)
             read_as = record.read_as or {key: record.training[key] for key in read_as}
+        if self.learns == "all":  # It has learned anew what comes before an utterance's first word.
+            read_as = {**read_as, "starts_as": self.training.sequences}
         return {"read_as": read_as, "continued": self.start is not None}
 
     def _sized_network(self, job: Job) -> Architecture:
