@@ -3,7 +3,7 @@ import shutil
 import pytest
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoModelForCausalLM, GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
 
 import rearing
@@ -11,6 +11,7 @@ from rearing.corpus.tokenizer import train_bpe, train_words
 from rearing.errors import InputError
 from rearing.scoring.export.run import export_run
 from rearing.scoring.measures import sentence_nats
+from rearing.scoring.measures.decoding import text_after
 from rearing.scoring.scorers.load import load_model
 from rearing.study.file.load import load_study
 from rearing.study.file.new_words import token_of, with_new_words
@@ -44,6 +45,7 @@ def taught(study):
 def gpt2_like():
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(min_frequency=3, initial_alphabet=pre_tokenizers.ByteLevel.alphabet())
     tokenizer.train_from_iterator(TEXTS[:2] * 3, trainer)
     tokenizer.add_special_tokens(["<s>", "</s>"])
@@ -83,6 +85,8 @@ def test_a_new_word_is_one_new_token_and_changes_no_other(make):
     with_cats = old.encode(TEXTS[0]).ids
     with_cats[with_cats.index(token_of(old, "cats"))] = token_of(new, "dax")
     assert new.encode(TEXTS[0].replace("cats", "dax")).ids == with_cats
+    prompt, whole = (tuple(new.encode(text).ids) for text in ("we saw", "we saw dax cats wug"))
+    assert text_after(new, prompt, whole) == " dax cats wug"
     with pytest.raises(InputError, match="already has a token for 'cats'"):
         with_new_words(old, ["cats"])
 
@@ -214,3 +218,61 @@ def test_each_seed_draws_its_own_examples_and_none_that_is_held_out(done, tmp_pa
         assert len(trained) == 300 and not trained & held_out
         drawn.append(trained)
     assert len(drawn) == 2 and drawn[0] != drawn[1]
+
+
+def test_with_nothing_held_out_each_seed_is_validated_on_its_own_examples_and_keeps_all(done, tmp_path):
+    (tmp_path / "some.txt").write_text("\n".join(f"we saw {number} cats" for number in range(12)))
+    (tmp_path / "study.yaml").write_text(
+        """\
+corpus: {redraw: true}
+conditions:
+  twice: {phases: [{examples: some.txt, count: 6}, {examples: some.txt, count: 6, seed: 1}]}
+models: {ngram: {type: ngram, order: 2}}
+seeds: [1, 2]
+"""
+    )
+    rearing.run(tmp_path / "study.yaml", tmp_path / "out")
+    drawn = list((tmp_path / "out/steps").glob("regenerate-*"))
+    assert len(drawn) == 4
+    for folder in drawn:
+        lines = (folder / "train.txt").read_text().splitlines()
+        assert len(lines) == 6 and (folder / "validation.txt").read_text().splitlines() == lines
+
+
+def test_the_methods_tell_the_teaching_of_words_from_the_training_before_it(study, done, tmp_path):
+    one = {"seeds": [1], "training": {}, "models": {"gpt": {"type": "gpt", "layers": 1, "width": 8}}}
+    overrides = teaching(epochs=3, training={"learning_rate": 0.3}) | one
+    first, _ = rearing.run(study, tmp_path / "out", overrides=overrides)["phases"]["updates"]
+    methods = (tmp_path / "out/methods.txt").read_text()
+    before, after = methods.split("Where only new words learned")
+    assert f"for {first} updates on blocks of 64" in before and "towards 0.01 " in before
+    assert "AdamW for 3 updates on whole sentences" in after and "rate of 0.3, falling linearly." in after
+
+
+def test_a_form_of_a_new_word_that_does_not_get_its_token_is_warned_of(study, taught, pretrained):
+    def warnings(file, overrides):
+        return [one for one in make_plan(load_study(file, overrides)).warnings if "new word's token" in one]
+
+    (study.parent / "items.csv").write_text("item,prefix,good,bad\n1,Dax saw,cats,cat\n2,a dax saw,daxes,I\n")
+    phase = teaching(examples=["we saw a dax", 'we saw a "dax"'])
+    in_examples, in_test = warnings(study, phase)
+    assert """examples have '"dax"'""" in in_examples and "The test 'order' has 'Dax'" in in_test
+    assert warnings(study, phase | {"corpus.tokenizer.lowercase": True}) == [in_examples]
+    assert warnings(study, phase | {"corpus.tokenizer": {"type": "words"}}) == [in_test]
+    (in_test,) = warnings(taught, {"models.taught.from": pretrained})
+    assert "The test 'plain' has 'Dax'" in in_test
+
+
+def test_a_continued_network_starts_an_item_as_it_last_learned_to(study, taught, done, tmp_path):
+    """After blocks an LSTM reads a boundary first, and after whole sentences it must not."""
+    one = {"conditions": {"original": []}, "contrasts": None, "seeds": [1]}
+    one["models"] = {"gpt": {"type": "lstm", "layers": 1, "width": 8}}
+    rearing.run(study, tmp_path / "first", overrides=one)
+    further = {"seeds": [1], "questions": None, "training.sequences": "sentences"}
+    further["models.taught.learns"] = "all"
+    for learns, start in (("all", (0,)), ("new_words", (0, 0))):
+        phases = {"conditions": {"original": {"phases": [{"learns": learns}]}}}
+        rearing.run(taught, tmp_path / learns, overrides=further | phases)
+        assert load_model(tmp_path / learns / "runs/original/taught/seed-1").start == start
+        methods = (tmp_path / learns / "methods.txt").read_text()
+        assert ("trained further" in methods) != ("Where only new words learned" in methods)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from rearing.analysis.tables import flags
+from rearing.analysis.tables import flags, stack
 from rearing.report.wording import MOST_IN_METHODS, count, listing, short, span, whole
 
 _TUNED = {"learning_rate": "learning rate", "batch_tokens": "batch size"}
@@ -22,14 +22,11 @@ def fitting(
 
     A setting such as `stop_after` only allows something, so it is mentioned if some run did it.
     """
-    cut = f"blocks of {training['block_length']}" if training["sequences"] == "blocks" else "whole sentences"
     # A stored plan of format 1 has none of the keys that are read with `get`.
     optimizer = "Muon for its inner matrices and AdamW for the rest" if _has_muon(training) else "AdamW"
     yield (
         f"It was trained {'further' if continued else 'from scratch'} with {optimizer}, from "
-        f"{count(runs['seed'].nunique(), 'seed')}, for "
-        f"{span(runs['updates'], whole)} updates on {cut}, with batches of "
-        f"{span(runs['batch_tokens'], whole)} tokens and {_rate(training, runs)}."
+        f"{count(runs['seed'].nunique(), 'seed')}, for {_updates(training, runs)}."
     )
     if _has_muon(training) and training["muon_ratio"] != 1:
         yield f"Muon's rate was {short(training['muon_ratio'])} times that."
@@ -52,6 +49,35 @@ def fitting(
     if training.get("average") and training["keep"] == "last":
         kept = f"averaged over the last {100 * training['average']:g}% of the updates"
     yield f"The weights {kept} were tested."
+
+
+def apart_from_teaching(
+    teaching: list[dict[str, Any]], runs: pd.DataFrame, phases: pd.DataFrame
+) -> tuple[pd.DataFrame, list[str]]:
+    """One model's `runs` without the phases in which only new words learned, and sentences on those.
+
+    `teaching` has each such `training` with its `phases`. A run that has no other phase is left out.
+    """
+    run, sizes = ["condition", "seed"], {"updates": "sum", "batch_tokens": "last", "learning_rate": "last"}
+    of_one_phase = runs[~runs["condition"].isin(phases["condition"])].assign(phase=1)
+    fits = stack([phases, of_one_phase]).sort_values("phase")
+    sentences = []
+    for alike in teaching:
+        own = [tuple(phase) for phase in alike["phases"]]
+        taught = pd.MultiIndex.from_frame(fits[["condition", "phase"]]).isin(own)
+        if taught.any():
+            how = _updates(alike["training"], fits[taught])
+            sentences.append(f"Where only new words learned, it was trained with AdamW for {how}.")
+        fits = fits[~taught]
+    return runs.drop(columns=list(sizes)).merge(fits.groupby(run, as_index=False).agg(sizes)), sentences
+
+
+def _updates(training: dict[str, Any], runs: pd.DataFrame) -> str:
+    cut = f"blocks of {training['block_length']}" if training["sequences"] == "blocks" else "whole sentences"
+    return (
+        f"{span(runs['updates'], whole)} updates on {cut}, with batches of "
+        f"{span(runs['batch_tokens'], whole)} tokens and {_rate(training, runs)}"
+    )
 
 
 def _has_muon(training: dict[str, Any]) -> bool:

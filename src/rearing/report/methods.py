@@ -11,7 +11,7 @@ from rearing.analysis.questions.evaluate import SHARE
 from rearing.analysis.questions.question import LOSSES, Question
 from rearing.analysis.tables import Tables, stack, table
 from rearing.report import matching
-from rearing.report.fitting import fitting
+from rearing.report.fitting import apart_from_teaching, fitting
 from rearing.report.results import set_aside
 from rearing.report.wording import MOST_IN_METHODS, count, listing, percent, span, text, whole
 
@@ -52,15 +52,22 @@ def _model(
         return
     yield f"'{name}' is {kind or 'a network'} ({span(runs['parameters'], whole)} parameters)."
     curves, trials = table(tables, "curves"), table(tables, "trials")
-    yield from fitting(
-        settings["training"],
-        runs,
-        curves[curves["model"].eq(name)],
-        trials[trials["model"].eq(name)],
-        "from" in settings,
-    )
+    phases, of_teaching = table(tables, "phases"), list[str]()
+    if teaching := settings.get("teaching"):
+        runs, of_teaching = apart_from_teaching(teaching, runs, phases[phases["model"].eq(name)])
+    if len(runs):
+        yield from fitting(
+            settings["training"],
+            runs,
+            curves[curves["model"].eq(name)],
+            trials[trials["model"].eq(name)],
+            "from" in settings,
+        )
     if runs["condition"].isin(design.phases).any():
         yield "Where a run had phases, its updates are their sum, and its batch and rate are the last one's."
+    if len(runs) and of_teaching:
+        yield "That leaves out the teaching of new words."
+    yield from of_teaching
     exposures = table(tables, "exposures")
     if len(met := exposures[exposures["model"].eq(name)]):
         yield f"A run read each of its new words {span(met['seen'], whole)} times."

@@ -75,6 +75,8 @@ RAW = {
             "corpus_tokens": "the size of that corpus",
             "tokens_trained": "the tokens trained on in this phase",
             "updates": "the updates in this phase",
+            "learning_rate": "its rate, at the peak",
+            "batch_tokens": "the size of its batches",
             "validation_loss": "the loss after it, on the phase's own validation text",
             "reset": "what was reset before the phase, between commas",
             "freeze": "what was frozen during it, between commas",

@@ -18,6 +18,7 @@ from rearing.study.steps.runs.score import perplexity_row
 SUMMARY = ["parameters", "learning_rate", "batch_tokens", "updates", "tokens_trained", "validation_loss"]
 SUMMARY += ["train_loss", "unigram_loss", "stopped", "still_improving", "seconds", "threads"]
 SUMMARY += ["device", "precision", "note"]
+_OF_A_PHASE = {"tokens_trained", "updates", "learning_rate", "batch_tokens", "validation_loss"}
 
 Rows = Iterator[tuple[str, pd.DataFrame]]
 
@@ -169,7 +170,7 @@ class RunReader:
             "phase": phase.number,
             "source": phase.corpus.source,
             "corpus_tokens": corpus_sizes(phase.corpus, self.folders)["tokens_final"],
-            **phase.record.summary.model_dump(include={"tokens_trained", "updates", "validation_loss"}),
+            **phase.record.summary.model_dump(include=_OF_A_PHASE),
             "reset": ", ".join(phase.corpus.reset) if phase.number > 1 else "",
             "freeze": ", ".join(phase.corpus.freeze),
         }

@@ -10,7 +10,8 @@ from rearing.study.file.load import Study
 from rearing.study.file.models import NgramModel, PretrainedModel, ScoresModel
 from rearing.study.file.networks import CheckedNetwork
 from rearing.study.file.recipes import Corpora
-from rearing.study.steps.continuing.teaching import describe
+from rearing.study.steps.continuing.forms import warn_of_other_forms
+from rearing.study.steps.continuing.teaching import describe, teaching_phases
 from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import plan_design
 from rearing.study.steps.questions.offer import Offer
@@ -37,6 +38,8 @@ def make_plan(study: Study) -> Plan:
         plan.settings["models"][name]["training"] = network.training.model_dump(mode="json")
         plan.settings["models"][name]["tuning"] = network.tuning and network.tuning.model_dump(mode="json")
         plan.settings["models"][name]["scored_as"] = network.scored_as
+        if teaching := teaching_phases(network, corpora):
+            plan.settings["models"][name]["teaching"] = teaching
         if any(network.training_in(phases[-1].settings).loss_after for phases in corpora.conditions.values()):
             plan.settings["models"][name]["learns_second_parts"] = True
     ngrams = {name: model for name, model in models.items() if isinstance(model, NgramModel)}
@@ -82,6 +85,7 @@ def make_plan(study: Study) -> Plan:
     check_no_perplexity(scope, plan, tests)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
     _warn_of_continued(scope, corpora, networks)
+    warn_of_other_forms(scope, corpora, networks, tests)
     _warn_of_unused_keys(study, plan)
     plan.checksums, plan.warnings = dict(scope.checksums), list(scope.warnings)
     return plan

@@ -1,13 +1,18 @@
 """What a run's new words met, and how a model that was taught or continued is worded."""
 
+from typing import Any
+
 import numpy as np
 
 from rearing.report.wording import MOST_IN_METHODS, listing
+from rearing.study.engine.keys import digest
 from rearing.study.file.networks import CheckedNetwork
+from rearing.study.file.recipes import Corpora
 from rearing.tokens import Tokens
 from rearing.training.batches import Batches
 
 _TOKENS_AT_ONCE = 1 << 20
+_WORDED = {"sequences", "block_length", "warmup", "decay", "cooldown"}
 
 
 def exposures(words: dict[str, int], batches: Batches, seed: int, updates: int) -> dict[str, list[int]]:
@@ -33,6 +38,21 @@ def new_words_clause(words: list[str]) -> str:
         f"words {quoted}, whose embeddings were" if len(words) > 1 else f"word {quoted}, whose embedding was"
     )
     return f"with the new {which} drawn from a normal distribution with the mean and covariance of the others"
+
+
+def teaching_phases(network: CheckedNetwork, corpora: Corpora) -> list[dict[str, Any]]:
+    """For the methods text: each `training` that phases have since only new words learn in them.
+
+    Each comes with its `phases`, by condition and number. Their sizes and rates are in the results.
+    """
+    found: dict[str, dict[str, Any]] = {}
+    for condition, phases in corpora.conditions.items():
+        for number, phase in enumerate(phases, 1):
+            if network.learns_in(phase.settings) != network.learns:
+                training = network.training_in(phase.settings).model_dump(mode="json", include=_WORDED)
+                alike = found.setdefault(digest(training), {"training": training, "phases": []})
+                alike["phases"].append([condition, number])
+    return list(found.values())
 
 
 def describe(network: CheckedNetwork) -> str:
