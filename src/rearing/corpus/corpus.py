@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from rearing.corpus.texts import Texts
-from rearing.corpus.tokenizer import load_tokenizer, tokenize, unknown_share
+from rearing.corpus.tokenizer import line_bytes, load_tokenizer, tokenize, unknown_share
 from rearing.files import read_json, write_json
 from rearing.inputs.yamlfile import Strict
 from rearing.tokens import Tokens, read_tokens, write_tokens
@@ -75,7 +75,7 @@ def write_validation(folder: Path, tokenizer: Tokenizer, lines: list[str], left_
     """Stores a validation text's tokens and facts."""
     write_tokens(folder / "validation", tokenize(tokenizer, lines))
     facts = ValidationFacts(
-        bytes=sum(len(line.encode()) + 1 for line in lines),
+        bytes=sum(map(line_bytes, lines)),
         unknown_share=unknown_share(tokenizer, read_tokens(folder / "validation")),
         left_out=left_out,
     )

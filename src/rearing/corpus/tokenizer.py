@@ -136,6 +136,12 @@ def unknown_share(tokenizer: Tokenizer, tokens: Tokens) -> float | None:
     return float(counts[tokenizer.token_to_id(UNKNOWN_TEXT)] / max(1, tokens.size))
 
 
+def line_bytes(line: str) -> int:
+    """A line's size with its end. A JOINER and the space before it only spell a token, and do not count."""
+    spaced = f" {line}"
+    return len(spaced.replace(f" {JOINER}", "").encode())
+
+
 def whole_words(words: Sequence[str]) -> Tokenizer:
     """Word i is token i + 1. There is no token for an unknown word, so encoding one is an error."""
     numbers = {BOUNDARY_TEXT: BOUNDARY} | {word: index + 1 for index, word in enumerate(words)}

@@ -55,3 +55,8 @@ FAULTS = [
 def test_bad_templates_are_refused(make, text, count, message):
     with pytest.raises(InputError, match=message):
         make(text, count)
+
+
+def test_an_article_before_an_empty_gap_is_chosen_for_the_next_word(tmp_path):
+    (path := tmp_path / "mine.yaml").write_text("templates: I ate a {size} apple.\nwords: {size: ['', big]}")
+    assert sorted(make_sentences(path, 2, 0)) == ["I ate a big apple.", "I ate an apple."]

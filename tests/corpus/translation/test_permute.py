@@ -6,7 +6,7 @@ from rearing.corpus.editing.checking import EditFacts
 from rearing.corpus.editing.readers import Readers
 from rearing.corpus.editing.rewording import HeldOut
 from rearing.corpus.edits.permute import Permute
-from rearing.corpus.tokenizer import tokenize, train_bpe, train_words
+from rearing.corpus.tokenizer import line_bytes, tokenize, train_bpe, train_words
 from rearing.corpus.translation.pieces import Pieces
 
 TEXT = ["The unbelievable dogs barked, and we'll believe it.", "Café dogs: 1,000 barks!", "他看书"] * 3
@@ -48,6 +48,7 @@ def test_tokens_are_reversed_one_by_one():
     assert len(Pieces(tokenizer).of_word("barking")) > 2
     (new,) = permuted([text], "reverse", tokenizer, unit="tokens")
     assert ids(tokenizer, new) == ids(tokenizer, text)[::-1]
+    assert line_bytes(new) == line_bytes(text) == len(text) + 1
 
 
 def test_the_joiner_changes_no_token_of_plain_text():

@@ -98,7 +98,7 @@ class GappedText:
             if gap.capital:
                 word = word[:1].upper() + word[1:]
             if self.articles and not text[-1:].isalpha():
-                text = agreeing(text, word)
+                text = agreeing(text, word or following)
             text += word + following
         return _SPACES.sub(" ", text).strip()
 

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from rearing.corpus.formats.listing import format_of
 from rearing.corpus.formats.utterances import Reading, passed_over, text_files
+from rearing.corpus.tokenizer import line_bytes
 from rearing.errors import InputError
 from rearing.inputs.keyed import Reference
 from rearing.inputs.references import Resolved, Scope
@@ -86,7 +87,7 @@ class PerplexitySet(Strict):
         losses = sentence_nats(model, lines)
         losses.insert(0, "test", name)
         losses.insert(1, "item", list(suite.items["item"]))
-        losses["bytes"] = [len(line.encode()) + 1 for line in lines]
+        losses["bytes"] = list(map(line_bytes, lines))
         return {"losses": losses}
 
     def found_in(self, suite: Suite, lines: Iterable[str]) -> Iterator[tuple[str, str, int]]:

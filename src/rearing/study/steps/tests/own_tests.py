@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from rearing.corpus.corpus import Corpus
 from rearing.corpus.sets import OwnTests, SetFacts
-from rearing.corpus.tokenizer import tokenize
+from rearing.corpus.tokenizer import line_bytes, tokenize
 from rearing.files import seal
 from rearing.inputs.yamlfile import Strict
 from rearing.scoring.items.reword import reword_suite
@@ -105,7 +105,7 @@ def _word_set(
     worded.write_set(facts.stem, list(tokenize(tokenizer, left)), known)
     changed = {
         "exact": facts.exact and left == lines,
-        "bytes": sum(len(line.encode()) + 1 for line in left),
+        "bytes": sum(map(line_bytes, left)),
         "subset": "" if len(left) == len(lines) else seal(list(kept))[:8],
     }
     return [facts.model_copy(update=changed)]
