@@ -1,6 +1,7 @@
 import pytest
 
 from rearing.corpus.editing.injected import read_sentences
+from rearing.corpus.templates.sentences import make_sentences
 from rearing.errors import InputError
 
 TEMPLATES = """\

@@ -1,7 +1,6 @@
 # A present verb within a whole sentence, for a masked model, which reads the words after it too. Model-written.
 #
 # Only the verb counts. `verb` is its plural form, and `number` the subject's.
-count: 1000
 cluster: verb
 factors: {form: [right, wrong]}
 regions: [subject, word, end]
