@@ -57,6 +57,22 @@ def test_corpus_steps_and_ngrams_are_counted_from_a_sample(study, done, no_page,
     assert cost.disk == pytest.approx(stored, rel=0.3)
 
 
+def test_a_corpus_is_not_reckoned_from_a_few_sentences(study, done, no_page):
+    """More small texts than are rehearsed come before the large one."""
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefghijkl", k=4)) for _ in range(300)]
+    conditions = {}
+    for number, size in enumerate([12] * rehearsal._MOST_OF_A_KIND + [4000]):
+        lines = [" ".join(rng.choices(words, k=8)) for _ in range(size)]
+        (study.parent / f"{number}.txt").write_text("\n".join(lines))
+        conditions[f"c{number}"] = {"text": str(study.parent / f"{number}.txt"), "validation_words": 10}
+    overrides = {**NGRAMS, "conditions": conditions, "contrasts": None, "corpus.match": "none"}
+    cost = cost_of(study, overrides)
+    rearing.run(study, "out", overrides=overrides)
+    stored = sum(path.stat().st_size for path in Path("out/steps").rglob("*.*") if path.name != "step.json")
+    assert cost.disk == pytest.approx(stored, rel=0.3)
+
+
 def test_a_step_that_no_sample_can_bear_is_named(study, monkeypatch):
     monkeypatch.setattr(rehearsal, "_SAMPLE_WORDS", [50, 100, 200])
     conditions = {"less": [{"remove_random": {"tokens": 1500}}]}

@@ -66,7 +66,7 @@ def rehearse(plan: Plan, names: list[str], sources: dict[str, SampledSource]) ->
     words = {name: sum(whole[text] for text in texts[name]) for name in plan.steps}
     words.update(_words_to_search(plan, whole))
     of_one_seed = _with_one_seed(plan, names)
-    part = of_one_seed.part(_representatives(of_one_seed, names))
+    part = of_one_seed.part(_representatives(of_one_seed, sorted(names, key=lambda name: -words[name])))
     logging.disable(logging.WARNING)  # What a sample lacks is nothing to warn of.
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -86,6 +86,9 @@ def rehearse(plan: Plan, names: list[str], sources: dict[str, SampledSource]) ->
         step = plan.steps[name]
         known = like.get((step.kind, step.fingerprint)) or like.get((step.kind, split_seed(name)[0]))
         known = known or like.get((step.kind, ""), [])
+        # A step on a few sentences is all fixed costs, and says nothing of one on a corpus.
+        enough = min(words[name], max((rounds[-1].words for rounds in known), default=0)) / _GROWTH
+        known = [rounds for rounds in known if rounds[-1].words >= enough]
         if scaled := [_scaled(rounds, words[name], step.kind) for rounds in known]:
             kept = whole[name] / words[name] if step.kind == "sample" else 1  # On trial it keeps all.
             costs[name] = StepCost(
@@ -204,7 +207,7 @@ def _words_to_search(plan: Plan, whole: dict[str, float]) -> dict[str, float]:
 
 
 def _representatives(plan: Plan, names: list[str]) -> list[str]:
-    """The first few steps of each kind that differ in their settings."""
+    """The first few of the named steps of each kind that differ in their settings."""
     chosen: dict[tuple[str, str], str] = {}
     taken: Counter[str] = Counter()
     for name in filter(plan.steps.__contains__, names):
