@@ -1,11 +1,14 @@
 """The studies in examples/, shrunk."""
 
 import lzma
+import re
 from pathlib import Path
 
 import pytest
 
 import rearing
+from rearing.study.file.load import load_study
+from rearing.study.steps.plan import make_plan
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 TINY = {"seeds": [1], "models.opt.width": 8, "models.opt.layers": 1, "training.warmup": 0}
@@ -35,3 +38,14 @@ def test_agreement(tmp_path):
     assert list(tables["runs"]["status"]) == ["done"] * 6
     assert set(tables["accuracy"]["test"]) == {"short", "nested"}
     assert (tables["perplexity"]["perplexity"] > tables["perplexity"]["floor"]).all()
+
+
+def test_the_recipes_are_whole_studies(english_pipeline, tmp_path):
+    page = (EXAMPLES.parent / "docs/recipes.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S):
+        (tmp_path / name).write_text(text)
+    (tmp_path / "english").mkdir()
+    (tmp_path / "english/a.txt").write_text("\n".join(f"We saw {number} cats." for number in range(50_000)))
+    polarity, passives = (make_plan(load_study(tmp_path / name)) for name in ("alone.yaml", "thinned.yaml"))
+    assert [one["name"] for one in polarity.design["questions"]] == ["curve-negation", "curve-conditional"]
+    assert [one["name"] for one in passives.design["questions"]] == ["dose"]

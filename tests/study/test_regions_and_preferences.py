@@ -41,7 +41,7 @@ models:
   trigram: {type: ngram, order: 3}
   outside: {type: scores, values: sum, base: e, files: [{test: datives, tables: scores.csv}]}
 tests:
-  datives: {items: datives.csv, variants: [do, po]}
+  datives: {items: datives.csv, variants: [do, po], groups: kind}
 """
 DATIVES = """\
 item,kind,prefix,do,po
@@ -117,6 +117,7 @@ def test_every_kind_of_model_takes_them_and_keeps_its_words(study, done, tmp_pat
         3,
     ]  # Its object is empty.
     assert (out / "figures/regions-table.pdf").is_file()
+    assert (out / "figures/preference-datives-kind.pdf").is_file()
     facts = Plan.load(out).tests["datives"]
     assert (facts["variants"], facts["columns"]) == (["do", "po"], ["kind", "prefix", "do", "po"])
 
@@ -147,5 +148,7 @@ def test_a_preference_follows_edits_and_may_be_scored_elsewhere(study, done, no_
     assert list(items["margin"][items["model"] == "outside"]) == [2, -1]
     assert (len(items), items["margin"].count(), items["correct"].count()) == (6, 6, 0)
     assert "accuracy" not in tables
+    outside = tables["preferences"].query("model == 'outside'").fillna({"value": ""})
+    assert outside.set_index("value")["preference"].to_dict() == {"": 0.5, "x": 2, "y": -1}
     words = [read_words(path.parent, ["1"]) for path in tmp_path.glob("out/steps/*/words.arrow")]
     assert {" ".join(one["word"][:4]) for one in words} == {"they fed dogs fish", "THEY FED DOGS FISH"}

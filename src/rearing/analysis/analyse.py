@@ -15,6 +15,7 @@ from rearing.analysis.estimates.pairing import (
 )
 from rearing.analysis.items import accuracy, scores, trends
 from rearing.analysis.items.groups import by_group
+from rearing.analysis.items.preferences import preferences
 from rearing.analysis.items.ratings import beside_ratings
 from rearing.analysis.phases import tokens_saved
 from rearing.analysis.questions.answers import answer
@@ -57,6 +58,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     derived["accuracy_sweeps"], reasons["sweep"] = trends.by_sweep(tables, derived["accuracy"], design)
     derived["least_doses"] = trends.least_doses(derived["accuracy_sweeps"], design)
     derived["accuracy_groups"], within_groups, reasons["accuracy by group"] = by_group(tables, tests, design)
+    derived["preferences"], reasons["preference by group"] = preferences(tables, every_test, items, design)
     derived["group_contrasts"] = _judge(_seeded_only(within_groups, design))
     derived["ratings"], derived["rating_correlations"], unrated = beside_ratings(tables, scored, design)
     if every_test:

@@ -20,6 +20,7 @@ from rearing.report.sections import (
     items,
     means,
     phases,
+    preferences,
     regions,
     scores,
     switches,
@@ -30,6 +31,7 @@ from rearing.report.wording import count
 
 EXPLORATORY = {
     "Accuracy": means.accuracy,
+    "Preferences": preferences.preferences,
     "Figures": scores.own_figures,
     "Regions": regions.regions,
     "Items": items.items,

@@ -83,6 +83,14 @@ def test_no_caution_fires_on_noise(two):
     assert not any(cautions_of(answered(*two(0.7, 0.7, items=60, seed=seed))) for seed in range(15))
 
 
+def test_words_that_one_condition_lacks_by_design_do_not_hide_anothers(two):
+    tables, design = two(0.7, 0.7)
+    unseen = [("a", "t", 400, 400, 4, "wug dax fep zav"), ("b", "t", 400, 100, 1, "zav")]
+    columns = ["condition", "test", "items", "affected", "words", "examples"]
+    said = cautions_of(answered({**tables, "unseen": pd.DataFrame(unseen, columns=columns)}, design))
+    assert "In b, 25.0% of the items have a word that training never had, such as “zav”." in said
+
+
 def test_ties_words_precisions_and_learning_get_cautions(two):
     tables, design = two(0.7, 0.7)
     tables["items"].loc[tables["items"]["item"] < "100", "tie"] = 1

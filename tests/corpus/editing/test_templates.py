@@ -61,3 +61,21 @@ def test_bad_templates_are_refused(make, text, count, message):
 def test_an_article_before_an_empty_gap_is_chosen_for_the_next_word(tmp_path):
     (path := tmp_path / "mine.yaml").write_text("templates: I ate a {size} apple.\nwords: {size: ['', big]}")
     assert sorted(make_sentences(path, 2, 0)) == ["I ate a big apple.", "I ate an apple."]
+
+
+def test_per_gives_each_word_the_same_dose_in_the_same_frames(tmp_path):
+    (path := tmp_path / "t.yaml").write_text(
+        "templates: ['The {noun} is {size}.', 'No {noun} was {size}.']\n"
+        "words: {noun: [wug, dax, fep], size: [old, big, shy, red]}"
+    )
+    five = read_sentences(path, None, 5, 3, per="noun")
+    frames = [{one.replace(noun, "_") for one in five if noun in one} for noun in ("wug", "dax", "fep")]
+    assert len(five) == 15 and len(frames[0]) == 5 and frames[0] == frames[1] == frames[2]
+    assert set(read_sentences(path, None, 2, 3, per="noun")) < set(five)
+    with pytest.raises(InputError, match="at most 8 sentences for each noun"):
+        read_sentences(path, None, 9, per="noun")
+    with pytest.raises(InputError, match="Did you mean 'noun'"):
+        read_sentences(path, None, 1, per="nouns")
+    path.write_text(TEMPLATES)
+    with pytest.raises(InputError, match="template 2 has no {who}"):
+        read_sentences(path, None, 1, per="who")

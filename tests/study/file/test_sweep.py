@@ -47,6 +47,16 @@ def test_several_names_are_crossed_and_models_can_be_swept(study, edit):
     ]
 
 
+def test_tests_are_swept_only_if_both_the_name_and_a_value_have_the_sweep(swept):
+    tests = {
+        "at-$dose": {"items": "items.csv", "where": {"dose": "$dose"}},
+        "plain": {"items": "items.csv", "where": {"dose": "$dose"}},
+    }
+    tests = load_study(swept, {"tests": tests}).settings.tests
+    kept = {name: test.where["dose"].among for name, test in tests.items()}
+    assert kept == {"at-0": ["0"], "at-2": ["2"], "at-10": ["10"], "plain": ["$dose"]}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -86,7 +86,16 @@ DERIVED = {
     "mean_scores": Declared(
         "condition, model and test",
         f"condition model {_MEAN}",
-        {"score": "the mean score of the good variants, in nats"},
+        {"score": "the mean score of the good variants, or of the first where none is right, in nats"},
+    ),
+    "preferences": Declared(
+        "condition, model, test with no right answer, and group of items",
+        f"condition model {_MEAN}",
+        {
+            "preference": "the mean of the first variant's score less the other's, in nats",
+            "group": "the column that makes the groups. It is empty for all items together",
+            "value": "its value",
+        },
     ),
     "ratings": Declared(
         "group of rated items, for the humans and for each condition and model",

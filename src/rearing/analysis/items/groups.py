@@ -56,7 +56,7 @@ def by_group(
     for test in tests:
         for name in design.groups.get(test.name, []):
             try:
-                for labels, part in _parts(tables, test, name):
+                for labels, part in parts_by(tables, test, name):
                     means.append(accuracy.by_condition([part], design).assign(**labels))
                     contrasts.append(
                         pd.DataFrame(accuracy.compare([part], between_conditions(design))).assign(**labels)
@@ -66,7 +66,8 @@ def by_group(
     return _names_first(stack(means)), _names_first(stack(contrasts)), reasons
 
 
-def _parts(tables: Tables, test: Scored, name: str) -> Iterator[tuple[dict[str, str], Scored]]:
+def parts_by(tables: Tables, test: Scored, name: str) -> Iterator[tuple[dict[str, str], Scored]]:
+    """The test within each group that a column makes, with that group's labels."""
     # A group that is one cluster is a claim about that cluster, so its items are what varies.
     clustered = name != cluster_column(tables, test)
     for value, wanted in split(tables, test, name).items():

@@ -37,10 +37,11 @@ class NewLines(Strict):
     column: str | None = None
     count: int | None = None
     seed: int = 0
+    per: str | None = None  # A word list of templates, for each of whose entries `count` holds.
 
     def read(self) -> list[str]:
         """The sentences, which are the same each time."""
-        return read_sentences(Path(self.file.path), self.column, self.count, self.seed)
+        return read_sentences(Path(self.file.path), self.column, self.count, self.seed, self.per)
 
     def under_any_seed(self, candidates: Iterable[str]) -> list[str]:
         """Sentences that `read` may give under some seed, with every one of the `candidates` that it may."""

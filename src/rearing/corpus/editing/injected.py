@@ -6,19 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from rearing.corpus.formats.utterances import read_utterances
-from rearing.corpus.templates.sentences import could_make, make_sentences
+from rearing.corpus.templates.sentences import could_make, make_for_each, make_sentences
 from rearing.errors import InputError
 from rearing.inputs.tables.table import file_kind, is_table, read_table
 
 MAX_COUNT = 1_000_000  # The most sentences, repeats or instances that an edit may ask for.
 
 
-def read_sentences(path: Path, column: str | None, count: int | None = None, seed: int = 0) -> list[str]:
-    """All of a file's sentences, or `count` distinct ones, which are the first of any larger count."""
+def read_sentences(
+    path: Path, column: str | None, count: int | None = None, seed: int = 0, per: str | None = None
+) -> list[str]:
+    """All of a file's sentences, or `count` distinct ones, which are among those of any larger count."""
     if file_kind(path) in (".yaml", ".yml"):
         if count is None:
             raise InputError("these are templates. Say how many sentences to make, as in `count: 100`.", path)
-        return make_sentences(path, count, seed)
+        return make_for_each(path, per, count, seed, MAX_COUNT) if per else make_sentences(path, count, seed)
+    if per:
+        raise InputError("`per` names a word list, and only templates have those. Use `times`.", path)
     sentences = _listed(path, column)
     if count is None:
         return sentences

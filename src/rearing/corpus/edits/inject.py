@@ -13,12 +13,13 @@ from rearing.inputs.yamlfile import Strict
 
 
 class Inject(Strict):
-    """Each sentence goes in `times` times, or `count` distinct ones go in once."""
+    """Each sentence goes in `times` times, or `count` distinct ones go in once: in all, or `per` word."""
 
     inject: Reference = Field(min_length=1)
     times: int = Field(1, ge=0, le=MAX_COUNT)
     column: str | None = None
     count: int | None = Field(None, ge=0, le=MAX_COUNT)
+    per: str | None = Field(None, min_length=1)
 
     @model_validator(mode="after")
     def _one_amount(self) -> Self:
@@ -33,7 +34,7 @@ class Inject(Strict):
             raise scope.error(f"{path} is a folder. Inject each of its files by name.", "inject")
         column = self.column or (None if is_table(path) else context.column)
         file = scope.record("inject", path, label=path.name)
-        new_lines = NewLines(file=file, column=column, count=self.count, seed=context.seed)
+        new_lines = NewLines(file=file, column=column, count=self.count, seed=context.seed, per=self.per)
         new_lines.read()
         return EditFacts(named=scope.resolved(), new_lines=new_lines)
 
@@ -48,4 +49,5 @@ class Inject(Strict):
         assert facts.new_lines
         which = "the sentences of" if self.count is None else f"{self.count:,} sentences from"
         often = "" if self.times == 1 else f" {self.times:,} times each"
+        often += f" for each {self.per}" if self.per else ""
         return f"{which} {facts.new_lines.file.label} were injected{often}"

@@ -83,7 +83,8 @@ class Remove(Strict):
         kinds, names = self._kinds(found)
         found, kinds = found[kinds >= 0], kinds[kinds >= 0]
         if not len(found):
-            raise InputError(f"no instance of '{name}' has any of these `fillers`. Try `rearing find`.")
+            fix = 'A filler is a form, such as "taken", and not a lemma. `rearing find` shows the forms.'
+            raise InputError(f"no instance of '{name}' has any of these `fillers`. {fix}")
         present = np.bincount(kinds, minlength=len(names))
         targets = self._targets(name, present, names)
         rows, spared = found["row"].to_numpy(), np.isin(found["utterance"], draft.having(sparing))

@@ -16,7 +16,7 @@ from rearing.corpus.templates.gaps import (
     checked_lists,
     draw_distinct,
 )
-from rearing.errors import InputError
+from rearing.errors import InputError, choices
 from rearing.inputs.yamlfile import OneOrMore, Strict, read_yaml
 
 _Options = list[tuple[set[str], set[int]]]
@@ -47,12 +47,34 @@ def _read_templates(path: Path) -> tuple[list[GappedText], WordLists]:
 
 def make_sentences(path: Path, count: int, seed: int) -> list[str]:
     """Distinct sentences. With the same seed, those of a smaller count are the first of a larger one."""
+    return _drawn(path, *_read_templates(path), count, seed)
+
+
+def make_for_each(path: Path, per: str, count: int, seed: int, most: int) -> list[str]:
+    """So many sentences for each entry of a list. All get the same draw, so that only the entry differs."""
     texts, lists = _read_templates(path)
+    if per not in lists:
+        raise InputError(f"`per` is '{per}', but `words` has no such list. {choices(per, lists)}", path)
+    for number, text in enumerate(texts, 1):
+        if all(gap.list != per for gap in text.gaps):
+            raise InputError(f"`per` is '{per}', but template {number} has no {{{per}}}. Add one.", path)
+    if count * len(lists[per]) > most:
+        fault = f"{count:,} sentences for each of {len(lists[per]):,} entries are over the limit of {most:,}."
+        raise InputError(f"{fault} Lower `count`.", path)
+    sentences = []
+    for entry in lists[per]:
+        sentences += _drawn(path, texts, {**lists, per: [entry]}, count, seed, f" for each {per}")
+    return sentences
+
+
+def _drawn(
+    path: Path, texts: list[GappedText], lists: WordLists, count: int, seed: int, each: str = ""
+) -> list[str]:
     templates = [Choices([text], lists) for text in texts]
     fix = "Add words or templates, or lower `count`."
     if count > (most := sum(template.size for template in templates)):
         raise InputError(
-            f"`count` is {count:,}, but the templates give at most {most:,} sentences. {fix}", path
+            f"`count` is {count:,}, but the templates give at most {most:,} sentences{each}. {fix}", path
         )
 
     def sentence(index: int, choice: Choice) -> tuple[str, str]:

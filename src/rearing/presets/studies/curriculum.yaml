@@ -42,7 +42,7 @@ tests:
   determiners: {items: "data:blimp/determiner_noun_agreement_1.jsonl"}
   reflexives: {items: "data:blimp/anaphor_number_agreement.jsonl"}
   passives: {items: ["data:blimp/passive_1.jsonl", "data:blimp/passive_2.jsonl"]}
-  verbs: {items: verb-agreement, count: 1600, where: {distance: {among: adjacent}}}
+  verbs: {items: verb-agreement, count: 1600, where: {distance: adjacent}}
 
 questions:
   first-or-mixed:

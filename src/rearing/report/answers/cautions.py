@@ -14,6 +14,7 @@ NEAR_CHANCE = 0.1
 NEAR_AN_END = 0.05  # of the scale of accuracy
 MOST_TIED = 0.1  # of a cell's items
 MOST_UNSEEN = 0.05  # of a test's items
+MOST_APART = 3  # cautions on words that training never had
 MOST_UNKNOWN = 0.01  # of a test's tokens
 LEAST_FLOOR_GAP = 0.001  # nats a token
 
@@ -129,10 +130,14 @@ def _unseen_words(question: Question, tables: Tables) -> Iterator[str]:
         unseen = _rows_of(tables["unseen"], question, "condition", "test")
         shares = unseen["affected"] / unseen["items"]
         if len(often := unseen[shares >= MOST_UNSEEN]):
-            yield (
-                f"In {listing(often['condition'].unique(), 3)}, {span(shares[often.index], percent)} of the "
-                f"items have a word that training never had, such as {_examples(often)}."
-            )
+            # A dose of zero lacks its words by design, and must not hide that another condition lacks one.
+            lacking = often.groupby("condition", sort=False)["examples"].transform(" ".join)
+            alike = [rows for _, rows in often.groupby(lacking, sort=False)]
+            for rows in alike if len(alike) <= MOST_APART else [often]:
+                yield (
+                    f"In {listing(rows['condition'].unique(), 3)}, {span(shares[rows.index], percent)} of "
+                    f"the items have a word that training never had, such as {_examples(rows)}."
+                )
             return
     unknown = _rows_of(table(tables, "unknown"), question, "condition", "model", "test")
     shares = (unknown["unknown"] / unknown["tokens"]).astype(float)

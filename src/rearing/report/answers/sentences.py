@@ -228,6 +228,8 @@ def _limits(question: Question, answer: Any, amounts: Amounts, design: Design) -
             else f"an effect of {amounts.size(least)}"
         )
         said.append(f"a study of this size would find {least} four times in five")
+    if question.slope and (outside := [one for one in design.conditions if one not in question.conditions]):
+        said.append(f"the slope leaves out {listing(outside, 3)}")
     if answer.note:
         said.append(f"{'why no verdict' if answer.verdict == 'no verdict' else 'note'}: {answer.note}")
     if (

@@ -102,7 +102,8 @@ def _instances(instances: pd.DataFrame) -> Iterator[Block]:
     if len(ranges) > 26 and instances["construction"].nunique() > 1:
         cells = ranges["in the corpus"] + "\nseen " + ranges["seen in training"]
         ranges = spread(ranges.assign(cell=cells), ["condition", "model"], "construction")
-    yield grid(caption, ranges)
+    footnote = "An instance that the edge of a block of training cuts in two is not counted as seen."
+    yield grid(caption, ranges, footnote=footnote)
     each = {"construction": ("construction", text), **RUN, **shown}
     yield grid("Instances that each run saw", columns(instances, each), folded=True)
 

@@ -85,6 +85,8 @@ def steps(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Block]:
     drawn, few = first_few(drawn, "panel", MOST_PANELS, "panels")
     band = bars(drawn).replace("A bar", "A band")
     caption = f"Accuracy of {models} after each number of updates.{band}{CHANCE}{some}{few}"
+    if means["update"].eq(0).any():
+        caption += " A tie counts as wrong, and an untrained network may tie often, and start below chance."
     caption += "" if whole.all() else " Updates that only some seeds reached are left to the table."
     yield gallery.add("accuracy-steps", caption, plots.trend, drawn, "updates", AXIS, None, True)
     extra = {"update": ("update", wording.whole), "tokens": ("tokens", wording.whole)}

@@ -73,8 +73,8 @@ def mean_scores(tables: Tables, design: Design, gallery: Gallery) -> Iterator[Bl
     metrics = listing(reared["metric"] + " on " + reared["test"])
     yield Text(
         f"The mean score of the good variants, in nats{f': {metrics}' if metrics else ''}. It can move when"
-        " accuracy does not. Scores of different models are on different scales."
-        + ("" if design.one_tokenizer else TOKENIZERS)
+        " accuracy does not. Where no variant is right, it is the first one's. Scores of different models are"
+        " on different scales." + ("" if design.one_tokenizer else TOKENIZERS)
     )
     yield score_table("Mean scores", means, folded=len(means) > 12)
     for (judged,), part in contrasts.groupby(["judged"], sort=False) if len(contrasts) else []:

@@ -1,9 +1,9 @@
 """What a test is: where its items are, and how they are scored."""
 
 from itertools import chain
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rearing.analysis.regions import WHOLE, is_region_name
 from rearing.errors import choices
@@ -44,6 +44,14 @@ class Where(Strict):
     among: OneOrMore[str] | None = None
 
 
+def _among(typed: Any) -> Any:
+    """A value, or a list of them, is short for `{among: ...}`."""
+    return typed if isinstance(typed, dict | Where) else {"among": typed}
+
+
+Kept = Annotated[Where, BeforeValidator(_among)]
+
+
 class Corruption(Strict):
     """How a bad variant differs from the test's `order`."""
 
@@ -76,7 +84,7 @@ class Items(Strict):
     sentence: Column | None = None
     phrase: Column | None = None
     join: dict[str, Join] = {}
-    where: dict[Column, Where] = {}
+    where: dict[Column, Kept] = {}
     exclude: OneOrMore[str] = []
     cluster: Column | None = None
     groups: OneOrMore[Column] = []

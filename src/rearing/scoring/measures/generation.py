@@ -21,7 +21,7 @@ from rearing.inputs.text import file_kind
 from rearing.inputs.yamlfile import OneOrMore, Strict
 from rearing.scoring.items.read import read_files
 from rearing.scoring.items.reword import Wording
-from rearing.scoring.items.settings import Column, Items, Where
+from rearing.scoring.items.settings import Column, Items, Kept
 from rearing.scoring.items.sheet import Warn
 from rearing.scoring.items.suite import Suite, outcomes, whole_texts
 from rearing.scoring.measures.decoding import Output, begins_with, decode, first_word, text_after
@@ -47,7 +47,7 @@ class Generation(Strict):
     prompt: Column = "prompt"
     target: Column = "target"
     rivals: Annotated[OneOrMore[Column], Field(max_length=MAX_RIVALS)] = []
-    where: dict[Column, Where] = {}
+    where: dict[Column, Kept] = {}
     cluster: Column | None = None
     groups: OneOrMore[Column] = []
     end: bool = True  # Whether an output must end where the answer does.

@@ -14,7 +14,7 @@ from pydantic import (
 from rearing.analysis.switches.terms import MOST_SWITCHES
 from rearing.errors import choices
 from rearing.inputs.yamlfile import OneOrMore, Strict
-from rearing.scoring.items.settings import Column, Where
+from rearing.scoring.items.settings import Column, Kept
 
 MAX_QUESTIONS = 1000
 _STEPS = ["end", "area", "untrained"]
@@ -38,11 +38,6 @@ def _value(typed: str) -> str:
     raise ValueError(f"give a number, such as 0.5, or a word. {choices(typed, _VALUES)}")
 
 
-def _among(typed: Any) -> Any:
-    """A value, or a list of them, is short for `{among: ...}`."""
-    return typed if isinstance(typed, dict) else {"among": typed}
-
-
 def _named(typed: Any) -> Any:
     """A name is short for `{name: ...}`."""
     return {"name": typed} if isinstance(typed, str) else typed
@@ -61,7 +56,7 @@ class Place(Strict):
     condition: OneOrMore[str] = []
     model: OneOrMore[str] = []
     test: OneOrMore[str] = []
-    where: dict[Column, Annotated[Where, BeforeValidator(_among)]] = {}
+    where: dict[Column, Kept] = {}
     step: Annotated[str, AfterValidator(_step)] | None = None
     phase: PositiveInt | None = None
     rival: Column | None = None

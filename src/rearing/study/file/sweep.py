@@ -1,4 +1,4 @@
-"""A sweep: one condition, model, contrast or question written with `$name`, for each of the name's values."""
+"""A sweep: one condition, model, test, contrast or question with `$name`, for each of the name's values."""
 
 import re
 from itertools import product
@@ -55,8 +55,9 @@ def expand_sweep(document: Document) -> dict[str, Made]:
     if isinstance(data.get("contrasts"), list):
         expander.contrasts()
     unused = expander.sweep.keys() - expander.used
-    if isinstance(data.get("questions"), dict):
-        expander.entries("questions")
+    for key in ("tests", "questions"):
+        if isinstance(data.get(key), dict):
+            expander.entries(key)
     for name in unused:
         fix = f"Put ${name} in the name of one, as in dose-${name}, and wherever its value belongs."
         raise document.error(("sweep", name), f"no condition or model is named after this sweep. {fix}")
@@ -73,6 +74,8 @@ class _Expander:
         entries, made, sources, written = {}, {}, {}, self.document.data[key]
         for name, entry in written.items():
             own, inner = self._mentioned(name), self._mentioned(entry)
+            if key == "tests" and not (own and inner):  # Then a $ is plain text, as in release 1.
+                own, inner = [], []
             for missing in set(inner) - set(own):
                 raise self.document.error((key, name), f"this uses ${missing}, so its name must have it too.")
             for unused in set(own) - set(inner):

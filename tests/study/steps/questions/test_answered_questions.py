@@ -169,6 +169,7 @@ def test_every_kind_of_question(asking, done, no_page):
         "two-of-six": "where adjective is wet than where it is red",
         "two-gaps": "(animal: pet less farm)",
         "two-slopes": "in dose-1 and dose-4 than in dose-4 and dose-16",
+        "slope": "The slope leaves out none",
         "rivals": "over the best bad variant",
     }.items():
         assert words in answers.loc[name, "answer"]

@@ -150,7 +150,8 @@ def _by_dose(scope: Scope, asked: Asked, cell: Cell, offer: Offer) -> list[Cell]
         raise scope.error(f"no sweep or covariate with numbers is named '{name}'. {advice}", key)
     doses = numeric[name].reindex(cell.conditions).astype(float)
     if cell.conditions != offer.design.conditions and doses.isna().any():
-        raise scope.error(f"'{doses.index[doses.isna()][0]}' has no '{name}'. Leave it out.", key)
+        fix = "Leave it out, or give every condition's in a table under `analysis.covariates`."
+        raise scope.error(f"'{doses.index[doses.isna()][0]}' has no '{name}'. {fix}", key)
     doses = doses.dropna()
     if doses.nunique() < 2:
         raise scope.error(f"'{name}' must differ between the conditions. List several that have it.", key)
