@@ -46,6 +46,10 @@ def test_it_answers_all_its_questions(study, tmp_path, monkeypatch):
     monkeypatch.setattr(Gallery, "add", lambda self, name, caption, *data: Picture(name, caption, "", 0))
     tables = rearing.run(study, tmp_path, overrides={**QUICK, **SHRUNK[study]}, jobs=1)
     assert tables["runs"]["status"].eq("done").all() and tables["answers"]["estimate"].notna().all()
+    if study == "crossing":  # Every dose has the same pairs, so more doses give no more templates.
+        assert tables["moved_items"]["text"].str.split().str.len().ge(11).all()
+        clusters = tables["answers"].set_index("question")["clusters"]
+        assert clusters["stacks"] == clusters["none"]
     page = (tmp_path / "report.html").read_text()
     assert all(question.ask in page for question in load_study(study).settings.questions.values())
 

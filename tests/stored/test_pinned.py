@@ -52,6 +52,8 @@ def test_a_folder_opens_whole_and_a_run_trains_nothing(study, cli):
     redone = {"baseline", "outside", "validation"}
     redone |= {"words", "unseen"}  # Format 1 did not look for the tests' words in the training text.
     redone |= {"references"}  # Nor did it set a unigram and a trigram beside each perplexity.
+    if study == "grammar":  # Nor did a contrast between languages count their sentences.
+        redone |= {"probe", "reread"}
     if version("spacy") != "3.8.21":  # Another spaCy may tag otherwise, so it searches the text again.
         redone |= {"search", "edit", "verify", "tally", "exposure"}
         stored.pop("edits.csv", None)  # Edits that are made again have this release's notes.

@@ -18,7 +18,7 @@ from rearing.analysis.items.groups import by_group
 from rearing.analysis.items.preferences import preferences
 from rearing.analysis.items.ratings import beside_ratings
 from rearing.analysis.phases import tokens_saved
-from rearing.analysis.questions.answers import answer
+from rearing.analysis.questions.answers import answer, counting_sentences
 from rearing.analysis.regression import regress
 from rearing.analysis.switches.effects import switch_tables
 from rearing.analysis.tables import Tables, complete_conditions, covariates, finished, table
@@ -38,6 +38,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         rows = accuracy.compare(tests, comparisons) + perplexity.compare(sets, comparisons, finished(tables))
         return pd.DataFrame(rows)
 
+    contrasts = counting_sentences(compare(of_conditions), tables, design, sets)
     derived = {
         "accuracy_runs": accuracy_runs,
         "accuracy": accuracy.by_condition(tests, design),
@@ -45,7 +46,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
         "mean_scores": scores.by_condition(scored, design),
         "perplexity_summary": perplexity.by_condition(sets, design),
         "loss_by_length": perplexity.by_length(tables, complete),
-        "contrasts": _judge(_seeded_only(compare(of_conditions), design)),
+        "contrasts": _judge(_seeded_only(contrasts, design)),
         "model_contrasts": _judge(compare(of_models)),
         "score_contrasts": _judge(_seeded_only(scores.compare(scored, design), design)),
     }

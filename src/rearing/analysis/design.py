@@ -24,6 +24,8 @@ class Design:
     regression: str | None = None  # a formula
     effects: list[str] = field(default_factory=list)  # the sets whose losses are analysed by switch
     parallel: list[str] = field(default_factory=list)  # the conditions whose own sets are the same trees
+    # [a, b, set] for each contrast whose sides have sentences of their own, and whose interval counts them
+    by_sentence: list[list[str]] = field(default_factory=list)
     cluster: str = "condition"  # the column by which the regression's errors are clustered
     baselines: list[str] = field(default_factory=list)  # models trained on no condition; not in `models`
     sweeps: list[str] = field(default_factory=list)  # numeric covariates that a sweep made

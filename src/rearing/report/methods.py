@@ -35,7 +35,7 @@ def methods(manifest: dict[str, Any], tables: Tables, design: Design) -> str:
     sentences += _unknown_words(tables)
     if len(done) < len(runs):
         sentences.append(f"Of the {len(runs):,} runs, {len(runs) - len(done):,} did not finish.")
-    sentences += _statistics(tables)
+    sentences += _statistics(tables, design)
     sentences += _switches(tables)
     sentences += _questions(tables, design)
     sentences += _corpus_luck(tables, design)
@@ -158,7 +158,7 @@ def _unknown_words(tables: Tables) -> Iterator[str]:
         yield f"Of the tokens of '{test}', {shares} were unknown to {models}."
 
 
-def _statistics(tables: Tables) -> Iterator[str]:
+def _statistics(tables: Tables, design: Design) -> Iterator[str]:
     """Each method is named only if it gave some figure."""
     if len(table(tables, "accuracy")):
         yield "A tie counted as wrong."
@@ -171,6 +171,8 @@ def _statistics(tables: Tables) -> Iterator[str]:
             yield f"For {listing(seedless)}, with no seeds, 95% intervals are over items alone."
     if table(tables, "perplexity_summary")["low"].notna().any():
         yield "For perplexity, 95% intervals are t intervals of its logarithm over seeds."
+        if design.by_sentence:
+            yield "Those of contrasts between generated languages count each one's sample of sentences too."
     if any(table(tables, name)["family_size"].gt(1).any() for name in _CORRECTED):
         yield "The p-values of contrasts were corrected for multiple comparisons by Holm's method."
 

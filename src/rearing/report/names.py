@@ -64,6 +64,7 @@ def with_names(tables: Tables, design: Design) -> tuple[Tables, Design]:
         questions=questions,
         figures=figures,
         parallel=each(design.parallel),
+        by_sentence=[[one(a), one(b), name] for a, b, name in design.by_sentence],
         lines={one(condition): lines for condition, lines in design.lines.items()},
         phases={one(condition): phases for condition, phases in design.phases.items()},
     )

@@ -107,6 +107,11 @@ def test_a_grammars_language_can_be_edited(run, stored):
     assert short["perplexity"]["backwards"] == pytest.approx(short["perplexity"]["plain"], rel=0.3)
 
 
+def test_a_language_that_is_cut_to_a_number_of_tokens_keeps_its_pairs_in_templates(run):
+    tables = run("{train_tokens: 900}", conditions={"toy": "TOY"}, tests="{}")
+    assert list(tables["accuracy"]["items"]) == [10] and tables["accuracy"]["clusters"].lt(10).all()
+
+
 BAD_GENERATORS = {
     "def f(rng):\n    return 'one'": "Make it `yield` each sentence",
     "def f():\n    yield 'a'": "must take a random generator",

@@ -188,7 +188,7 @@ RAW = {
         },
     ),
     "losses": Declared(
-        "run and line of a perplexity set, or of any other text that a question takes by sentence",
+        "run and line of a perplexity set, or of any other text that is taken by sentence",
         f"{_RUN} test item",
         _LOSS,
         _FLOOR,

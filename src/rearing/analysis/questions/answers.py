@@ -13,7 +13,7 @@ from rearing.analysis.estimates.intervals import Estimate, holm, verdict
 from rearing.analysis.estimates.power import Forecast
 from rearing.analysis.perplexity import Measured
 from rearing.analysis.questions.evaluate import Evaluated, Evaluator
-from rearing.analysis.questions.from_contrasts import contrast_questions
+from rearing.analysis.questions.from_contrasts import contrast_questions, of_conditions
 from rearing.analysis.questions.question import END, Question
 from rearing.analysis.tables import Tables, stack
 
@@ -30,13 +30,30 @@ def questions_of(tables: Tables, design: Design) -> list[Question]:
 
 def tests_read_closely(design: Design) -> dict[str, set[str]]:
     """By the name of a table of variants or of sentences, the tests whose rows in it the questions need."""
-    needed: dict[str, set[str]] = {"losses": set(design.effects)} if design.effects else {}
+    sets = {*design.effects, *(name for _, _, name in design.by_sentence)}
+    needed: dict[str, set[str]] = {"losses": sets} if sets else {}
     for question in map(Question.from_plain, design.questions):
         for term, _ in question.terms:
             if question.by_sentence or question.formula or term.rival:
                 name = "losses" if question.by_sentence else "scores"
                 needed.setdefault(name if term.step == END else f"step_{name}", set()).add(term.test)
     return needed
+
+
+def counting_sentences(
+    contrasts: pd.DataFrame, tables: Tables, design: Design, sets: Sequence[Measured]
+) -> pd.DataFrame:
+    """The contrasts between conditions, with intervals over sentences too where each side has its own."""
+    if contrasts.empty or not design.by_sentence:
+        return contrasts
+    evaluator, contrasts = Evaluator(tables, design, sets), contrasts.astype({"df": float})
+    for row in contrasts.itertuples():
+        question = of_conditions(row, design)
+        if question.by_sentence and pd.notna(row.se):
+            figure = evaluator.evaluate(question, over_floors=False).total.figure
+            for name in ("low", "high", "se", "df", "p", "note"):
+                contrasts.loc[row.Index, name] = getattr(figure, name)
+    return contrasts
 
 
 def answer(tables: Tables, design: Design, sets: Sequence[Measured]) -> dict[str, pd.DataFrame]:

@@ -1,5 +1,6 @@
 """A study with no `questions` has its contrasts put as questions. They keep their figures and families."""
 
+from dataclasses import replace
 from typing import Any
 
 from rearing.analysis.design import Design
@@ -14,8 +15,7 @@ def contrast_questions(tables: Tables, design: Design) -> list[tuple[Question, A
     """
     asked = []
     for row in table(tables, "contrasts").itertuples():
-        cells = [Cell(1, [row.a], [row.model], [row.test]), Cell(-1, [row.b], [row.model], [row.test])]
-        asked.append((_question(row, cells, f" with {row.model}" if len(design.models) > 1 else ""), row))
+        asked.append((of_conditions(row, design), row))
     of_models = table(tables, "model_contrasts")
     pooled = {(row.a, row.b) for row in of_models.itertuples() if row.pooled}
     complete = complete_conditions(tables, design) if pooled else []
@@ -30,6 +30,14 @@ def contrast_questions(tables: Tables, design: Design) -> list[tuple[Question, A
         place = f" in {row.condition}" if row.condition and len(design.conditions) > 1 else ""
         asked.append((_question(row, cells, place), row))
     return asked
+
+
+def of_conditions(row: Any, design: Design) -> Question:
+    """A row of `contrasts` as a question."""
+    cells = [Cell(1, [row.a], [row.model], [row.test]), Cell(-1, [row.b], [row.model], [row.test])]
+    question = _question(row, cells, f" with {row.model}" if len(design.models) > 1 else "")
+    by_sentence = question.outcome == "loss" and [row.a, row.b, row.test] in design.by_sentence
+    return replace(question, by_sentence=by_sentence)
 
 
 def _question(row: Any, cells: list[Cell], place: str) -> Question:

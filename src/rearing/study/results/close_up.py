@@ -9,6 +9,7 @@ from rearing.analysis.design import Design
 from rearing.analysis.items.by_region import SCORES_READ, region_surprisals
 from rearing.analysis.questions.moved import Moved, moved_items
 from rearing.analysis.tables import Tables, stack
+from rearing.corpus.sets import OwnTests
 from rearing.scoring.items.suite import read_suite, whole_texts
 from rearing.scoring.measures.word_surprisals import read_words
 from rearing.study.engine.plan import Plan
@@ -41,10 +42,13 @@ def close_up_tables(
 
 
 def _first_sentences(plan: Plan, folders: dict[str, Path], test: str) -> pd.Series:
-    """By item. A grammar's own pairs have no step of items, and so none."""
+    """By item. A grammar's own pairs have no step of items, and are read from its source."""
     step = plan.test_steps.get(test, {}).get("items")
     if step is None:
-        return pd.Series(dtype=str)
+        source = next(iter(plan.conditions.values()))[-1].templates
+        assert source, "its items are paired only if every condition has that source"
+        pairs = OwnTests(folders[source[0]] / "testing").pairs()[test].drop_duplicates("item")
+        return pd.Series(whole_texts(pairs), list(pairs["item"]))
     suite = read_suite(folders[step] / "scored")
     rows = suite.items.drop_duplicates("item")
     return pd.Series(list(rows["sentence"]) if suite.has_regions else whole_texts(rows), list(rows["item"]))

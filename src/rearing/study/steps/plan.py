@@ -15,7 +15,7 @@ from rearing.study.steps.continuing.teaching import describe, teaching_phases
 from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import plan_design
 from rearing.study.steps.questions.offer import Offer
-from rearing.study.steps.questions.plan import plan_effects, plan_questions
+from rearing.study.steps.questions.plan import plan_contrasts, plan_effects, plan_questions
 from rearing.study.steps.runs import masked
 from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
@@ -51,7 +51,7 @@ def make_plan(study: Study) -> Plan:
             raise scope.error("this model needs a `corpus` to learn from. Add one.", "models", name)
         plan.conditions = {name: [] for name in _named_conditions(models)}
     own_pairs, own_sets = _own_tests(corpora)
-    list_own_pairs(plan, own_pairs)
+    list_own_pairs(plan, own_pairs, _share_their_pairs(corpora))
     plan_dropped_pairs(plan, own_pairs, conditions)
     tests = plan_tests(plan, scope, file.tests, planned, scoring_limits(networks, conditions), own_sets)
     if ngrams or not networks or not all(network.earlier for network in networks.values()):
@@ -81,6 +81,7 @@ def make_plan(study: Study) -> Plan:
     offer = Offer(plan, corpora, networks, tests)
     plan_questions(scope, file.questions, offer)
     plan_effects(scope, file.analysis.effects, offer)
+    plan_contrasts(offer)
     masked.check_masked(scope, plan, tests)
     check_no_perplexity(scope, plan, tests)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)
@@ -124,6 +125,19 @@ def _own_tests(corpora: Corpora) -> tuple[dict[str, int], set[str]]:
             pairs.update(lexicon.pairs)
             sets.update(lexicon.sets)
     return pairs, sets
+
+
+def _share_their_pairs(corpora: Corpora) -> bool:
+    """Whether there are several conditions, and all are one generated language with other doses or edits."""
+    drawn = set()
+    for phases in corpora.conditions.values():
+        for phase in phases:
+            if phase is phases[-1] or phase.settings.test:
+                source = phase.recipe.unedited.single
+                if source is None or source.lexicon is None:
+                    return False
+                drawn.add((source.lexicon.sample_id, source.condition, *source.lexicon.pairs.items()))
+    return len(drawn) == 1 < len(corpora.conditions)
 
 
 def _warn_of_weak_controls(

@@ -86,8 +86,41 @@ def test_the_answers_and_the_tables_agree_with_the_perplexities(orders, done, no
     assert "random slopes by seed and by sentence" in Path("out/methods.txt").read_text()
 
 
+def test_the_luck_of_each_languages_test_sentences_is_no_effect(orders, done, no_page):
+    """A unigram is blind to order, so two orders of one grammar are equally hard for it."""
+    asked = {"model": "one", "test": "short"}
+    overrides = {
+        "corpus.languages": ["00000", "11111"],
+        "corpus.words.N": 50,
+        "corpus.words.VI": 50,
+        "corpus.sentences.train": 6000,
+        "corpus.sentences.short": 30,
+        "models.one": {"type": "ngram", "order": 1},
+        "models.two": None,
+        "models.three": None,
+        "questions.order": {**asked, "compare": ["00000", "11111"]},
+        "contrasts": [["00000", "11111"]],
+    }
+    tables = rearing.run(orders, "out", overrides=overrides, jobs=1)
+    answers, contrast = tables["answers"], tables["contrasts"].set_index("test").loc["short"]
+    assert list(answers["verdict"]) == ["unclear"] and list(answers["items"]) == [60]
+    by_seed = np.log(tables["perplexity"].pivot(index="seed", columns="condition", values="perplexity"))
+    gaps = by_seed["00000"] - by_seed["11111"]
+    assert abs(gaps.mean()) > 10 * gaps.sem()  # The seeds alone would call it clear.
+    assert contrast["estimate"] == pytest.approx(gaps.mean()) and contrast["verdict"] == "unclear"
+    # Each sentence's part in its run's loss for each token, averaged over seeds.
+    losses = tables["losses"].groupby(["condition", "item"], observed=True)[["nats", "tokens"]].mean()
+    pulls = []
+    for own in (losses.loc["00000"], losses.loc["11111"]):
+        expected = own["tokens"] * own["nats"].sum() / own["tokens"].sum()
+        pulls.append((own["nats"] - expected) / own["tokens"].mean())
+    assert contrast["se"] == pytest.approx((pulls[0] - pulls[1]).sem(), rel=0.02)
+    sloped = make_plan(load_study(orders, {"questions.one": {**ON_SHORT, "slope": "frequency"}}))
+    assert sloped.design["questions"][0]["by_sentence"]
+
+
 def test_parallel_languages_are_analysed_unasked_and_compared_by_sentence(orders, monkeypatch):
-    asked = {"questions.one": {**ON_SHORT, "compare": ["00000", "11100"]}}
+    asked = {"questions.one": {"test": "short", "compare": ["three", "two"]}}
     design = make_plan(load_study(orders, asked)).design
     assert design["effects"] == [] and not design["questions"][0]["by_sentence"]
     study = load_study(orders, asked)

@@ -106,7 +106,8 @@ def _facts(corpora: Corpora, recipe: Recipe, steps: EditedCorpus) -> CorpusFacts
         verify=steps.verify,
         validation_id=recipe.unedited.validation_id,
         sets_id=_sets_id(corpora, recipe),
-        templates=steps.unedited.source if recipe.unedited.language else None,
+        # A text that is cut to a number of tokens has a folder of its own, which lists no pairs.
+        templates=[own_tests[0], "text"] if (own_tests := steps.unedited.own_tests) else None,
         unreached=[facts.rewords_as for facts in rewordings if facts.reach is None],
         translations=[facts.rewords_as for facts in rewordings if facts.translates],
     )

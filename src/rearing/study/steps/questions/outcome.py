@@ -45,7 +45,7 @@ def with_outcome(scope: Scope, asked: Asked, name: str, cells: list[Cell], offer
 
 
 def _of_loss(scope: Scope, question: Question, offer: Offer) -> Question:
-    """A loss is taken by sentence, unless it is a curve's or the conditions share no sentences."""
+    """A loss is taken by sentence wherever the luck of the sample of sentences could pass for an effect."""
     given_texts = [test for test in question.tests if test == VALIDATION or test in offer.users_sets]
     if question.outcome == "excess" and given_texts:
         raise scope.error(
@@ -53,9 +53,11 @@ def _of_loss(scope: Scope, question: Question, offer: Offer) -> Question:
         )
     steps = {cell.step for cell in question.cells}
     are_parallel = set(question.conditions) <= set(offer.design.parallel) and not given_texts
-    # Each language's own sample of sentences would otherwise pass for an effect of its switches.
-    by_switch = question.switches or question.spread
-    if question.regress or by_switch or are_parallel or set(question.tests) & set(offer.users_sets):
+    # Each language has its own sentences. An alignment's test flips whole languages, and so allows for that.
+    sides = {frozenset(cell.conditions) for cell in question.cells}
+    sets_languages_apart = len(sides) > 1 and not given_texts and not question.alignment
+    by_language = question.switches or question.spread or sets_languages_apart
+    if question.regress or by_language or are_parallel or set(question.tests) & set(offer.users_sets):
         return replace(question, by_sentence=True)
     if question.tests == [VALIDATION] and AREA in steps and steps <= {AREA, END}:
         return question

@@ -42,7 +42,24 @@ def plan_questions(scope: Scope, asked: Mapping[str, Asked], offer: Offer) -> No
 def plan_effects(scope: Scope, asked: Sequence[str] | None, offer: Offer) -> None:
     """Stores the sets that are analysed by switch, and has each run keep its loss on each sentence."""
     sets = offer.plan.design["effects"] = sets_by_switch(scope.within("analysis", "effects"), asked, offer)
-    for condition, model, name in product(offer.design.conditions, offer.design.models, sets):
+    _keep_losses(offer.design.conditions, sets, offer)
+
+
+def plan_contrasts(offer: Offer) -> None:
+    """Stores the contrasts whose sides each have sentences of their own, and keeps the loss on each."""
+    by_sentence = offer.plan.design["by_sentence"] = []
+    for pair in offer.design.contrasts if offer.corpora.conditions else ():
+        if not set(pair) <= set(offer.corpora.conditions) or set(pair) <= set(offer.design.parallel):
+            continue
+        first, second = (offer.plan.conditions[name][-1] for name in pair)
+        if first.sets_id and first.sets_id == second.sets_id and first.validation_id != second.validation_id:
+            sets = [name for name in offer.own_sets(pair[0]) if name != VALIDATION]
+            by_sentence += [[*pair, name] for name in sets]
+            _keep_losses(pair, sets, offer)
+
+
+def _keep_losses(conditions: Sequence[str], sets: Sequence[str], offer: Offer) -> None:
+    for condition, model, name in product(conditions, offer.design.models, sets):
         settings = offer.plan.settings["models"][model]
         has_losses = settings.get("scored_as") != "masked" and not settings.get("learns_second_parts")
         if (condition, model) in offer.runs and has_losses:

@@ -31,11 +31,11 @@ class PlannedTest:
         return self.worded.get(corpus.recoded_from or corpus, self.unedited)
 
 
-def list_own_pairs(plan: Plan, pairs: Mapping[str, int]) -> None:
+def list_own_pairs(plan: Plan, pairs: Mapping[str, int], are_shared: bool) -> None:
     """Lists the minimal pairs that sources make, with their numbers of items, among the plan's tests."""
     for name, items in pairs.items():
         facts = TestFacts(
-            "logprob", items, 2, chance=0.5, judged=True, paired_items=False, variants=("good", "bad")
+            "logprob", items, 2, chance=0.5, judged=True, paired_items=are_shared, variants=("good", "bad")
         )
         plan.tests[name] = _plain(facts)
 
