@@ -58,6 +58,7 @@ def test_nltks_text_is_read_as_nltk_reads_it(sampler):
         (COLUMNS + "-1\tV\twalk\n", 6, "is negative"),
         (COLUMNS + "0,5\tV\twalk\n", 6, "decimals with a point"),
         (COLUMNS + "nan\tV\twalk\n", 6, "has no weight"),
+        (COLUMNS + "#DIV/0!\tV\twalk\n", 6, "a spreadsheet's error, #DIV/0!"),
         (COLUMNS + "1e999\tV\twalk\n", 6, "is not between"),
         (COLUMNS + "1\tV\n", 6, "no right side"),
         (COLUMNS + "1\tV\tV\tN\n", 6, "the fourth column is 'N'"),

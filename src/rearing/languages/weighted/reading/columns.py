@@ -10,12 +10,17 @@ from rearing.languages.weighted.rules import Rule, Word
 START = "ROOT"
 _LAYOUT = "A line has a weight, a left side, a right side and perhaps a switch's number, with tabs between."
 _ARROWS = ("->", "-->", "→", "::=")
+_FAILED_FORMULA = re.compile(r"(#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!))\t")
 
 
 def read_columns(lines: list[str], file: str) -> list[Rule]:
     """The rules. Whatever is never a left side is a word."""
     rows = {}
     for number, line in enumerate(lines, 1):
+        if failed := _FAILED_FORMULA.match(line):  # As a comment, it would drop its rule unseen.
+            raise InputError(
+                f"the weight is a spreadsheet's error, {failed[1]}. Give a number.", file, number
+            )
         if text := line.partition("#")[0].strip():
             rows[number] = _cells(text, file, number)
     symbols = {left for _, left, _, _ in rows.values()}
