@@ -31,7 +31,8 @@ seeds: [1, 2, 3]
 contrasts:
   - [rnn+sup, rnn]
 
-# The claim holds if all three are answered with yes. 0.05 nats a token is 5% of perplexity.
+# The claim needs a yes to all three. They average over sets, and `contrasts` gives each set by itself.
+# 0.05 nats a token is 5% of perplexity.
 questions:
   short:
     ask: Does a superposition stack help the RNN on sentences as short as those it trained on?

@@ -12,7 +12,8 @@ def test_from_its_file_to_its_report(run_preset, shared_data, monkeypatch):
 
     overrides = {"corpus.balanced": 8, "corpus.sentences": {"train": 40, "validation": 10, "test": 20}}
     overrides |= {f"models.{name}.width": 8 for name in ("lstm", "transformer")}
-    tables, page = run_preset("word-order", overrides | {"tuning.learning_rate": [0.01]})
+    overrides |= {"tuning.learning_rate": [0.01], "tuning.condition": "000000"}
+    tables, page = run_preset("word-order", overrides)
     answers = tables["answers"].set_index("question")["estimate"]
     assert len(answers) == 6 and answers.filter(like="typology").notna().all()
     assert tables["perplexity"]["floor_exact"].all() and len(tables["perplexity"]) == 8 * 3

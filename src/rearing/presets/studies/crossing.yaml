@@ -31,7 +31,7 @@ models:
 
 # Validation has no crossing clause, so it must not decide when training ends. Every fit has the same epochs.
 training: {batch_tokens: 768, epochs: 25, decay: linear, keep: last, stop_after: , halve_after: }
-tuning: {search: grid, learning_rate: [2e-3, 4e-3, 8e-3, 16e-3, 32e-3, 64e-3], condition: dose-0}
+tuning: {search: grid, learning_rate: [1e-3, 2e-3, 4e-3, 8e-3, 16e-3, 32e-3, 64e-3], condition: dose-0}
 seeds: [1, 2, 3, 4, 5]
 
 questions:

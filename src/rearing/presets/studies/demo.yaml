@@ -1,7 +1,7 @@
 # Two generated languages, with and without a stack: under two minutes, and no download.
 description: >-
   Does a stack help a small recurrent network, and does word order matter? 00000 is head-final, like
-  Japanese, and 11111 is its mirror image. Training sentences have 3 to 8 words; all test sets but `short`
+  Japanese, and 11111 is head-initial. Training sentences have 3 to 8 words; all test sets but `short`
   are longer.
 
 corpus:
@@ -33,7 +33,7 @@ questions:
     test: medium
     expect: lower                  # the sign that means yes
   order:
-    ask: Are crossing dependencies with a relative clause harder in the head-final order than in its mirror?
+    ask: Are crossing dependencies with a relative harder in the head-final order than in the head-initial?
     compare: ["00000", "11111"]
     model: [rnn, rnn+stack]
     test: rel

@@ -26,7 +26,7 @@ models:
 
 # The loss is on the copy or the question alone. Nothing stops early, so all models get the same training.
 training: {loss_after: [decl, quest], optimizer: muon, epochs: 4, warmup: 50, decay: linear, halve_after: , stop_after: }
-tuning: {search: grid, learning_rate: [3e-3, 1e-2], epochs: 2}
+tuning: {search: grid, learning_rate: [1e-3, 3e-3, 1e-2, 3e-2], epochs: 2}
 
 seeds: [1, 2, 3, 4, 5]
 
@@ -50,8 +50,14 @@ questions:
   transformer+nd: {<<: *main-or-first, model: transformer+nd, ask: "Does the Transformer with a nondeterministic one?"}
   stacks:
     ask: Does a stack make a model likelier to begin with the main auxiliary?
-    compare:
+    compare: &with-and-without
       - {model: [rnn+sup, rnn+nd, lstm+sup, lstm+nd, transformer+sup, transformer+nd]}
       - {model: [rnn, lstm, transformer]}
     test: fronting:first
     expect: higher
+  # Guessing gives the main auxiliary more often than the linear rule does, so failing could pass for a bias.
+  stacks-control:
+    ask: Does a stack change how often a model begins rightly where training decides the rule?
+    compare: *with-and-without
+    test: control:first
+    negligible: 0.05

@@ -2,7 +2,7 @@
 description: >-
   After "Typological Alignment of Stack-Based Language Models on Mildly Context-Sensitive Artificial
   Languages", with fewer words, sentences, layers and parameters. A model is aligned if its loss falls as an
-  order gets commoner. The last two questions compare such slopes, where the paper compares correlations.
+  order gets commoner. Two questions compare such slopes, where the paper compares correlations.
 corpus:
   grammar: cross-serial-one-rel
   languages: all
@@ -22,7 +22,8 @@ models:
   transformer+nd: {type: transformer, layers: 4, heads: 2, parameters: 20000, stack: nondeterministic}
 # Trials and fits alike go on until the validation loss has not improved for three epochs.
 training: {batch_tokens: 768}
-tuning: {search: grid, learning_rate: [1e-3, 2e-3, 4e-3, 8e-3, 16e-3, 32e-3, 64e-3], condition: "00000"}
+# An order of middling frequency. Tuning in a common one could itself make the common orders look easier.
+tuning: {search: grid, learning_rate: [1e-3, 2e-3, 4e-3, 8e-3, 16e-3, 32e-3, 64e-3], condition: "11101"}
 seeds: [1, 2, 3]
 contrasts: [[$base+sup, $base], [$base+nd, $base],
             [transformer+sup, transformer], [transformer+nd, transformer]]
@@ -40,6 +41,13 @@ questions:  # 0.05 nats a token is 5% of perplexity. On short sentences, all mod
     test: *crossing
     expect: lower
     negligible: 0.05
+  aligned:  # The next two can get a yes even if no model is aligned at all.
+    ask: On the cross-serial sets, are recurrent models with a superposition stack aligned with typology?
+    model: [rnn+sup, lstm+sup]
+    test: *crossing
+    slope: frequency
+    scale: log
+    expect: lower
   unfamiliar:
     ask: Are the models more aligned with typology on the cross-serial sets than on short sentences?
     compare: [{test: *crossing}, {test: short}]

@@ -27,7 +27,8 @@ training:
   halve_after:
   stop_after:
 
-tuning: {search: grid, learning_rate: [2.5e-3, 5e-3, 1e-2, 2e-2, 4e-2], condition: "000000"}
+# An order of middling frequency. Tuning in a common one could itself make the common orders look easier.
+tuning: {search: grid, learning_rate: [2.5e-3, 5e-3, 1e-2, 2e-2, 4e-2], condition: "110011"}
 
 seeds: [1, 2, 3]
 
