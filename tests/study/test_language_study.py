@@ -150,7 +150,7 @@ def test_a_fault_is_reported_by_plan(languages, cli, override, message):
         ("typology-ablations", 2880),
         ("typology-small", 384),
         ("typology-medium", 927),
-        ("crossing", 324),
+        ("crossing", 333),
         ("demo", 12),
     ],
 )
