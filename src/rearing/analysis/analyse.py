@@ -1,5 +1,7 @@
 """From a study's raw tables to its derived ones. `columns/` declares both kinds."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from rearing.analysis import perplexity
@@ -30,6 +32,7 @@ def analyse(tables: Tables, design: Design) -> dict[str, pd.DataFrame]:
     """The derived tables that have rows. One of them, `absent`, says why anything asked for has none."""
     complete, items = complete_conditions(tables, design), table(tables, "items")
     accuracy_runs, every_test = accuracy.read_items(tables, items)
+    every_test = [replace(test, items_of=design.items_of) for test in every_test]
     tests, scored = [test for test in every_test if test.judged], scores.read_scores(every_test, items)
     sets = perplexity.read_perplexity(tables, design)
     of_conditions, of_models = list(between_conditions(design)), list(between_models(design, complete))

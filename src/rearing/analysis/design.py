@@ -24,6 +24,7 @@ class Design:
     regression: str | None = None  # a formula
     effects: list[str] = field(default_factory=list)  # the sets whose losses are analysed by switch
     parallel: list[str] = field(default_factory=list)  # the conditions whose own sets are the same trees
+    items_of: dict[str, str] = field(default_factory=dict)  # the condition whose own pairs another one shares
     # [a, b, set] for each contrast whose sides have sentences of their own, and whose interval counts them
     by_sentence: list[list[str]] = field(default_factory=list)
     cluster: str = "condition"  # the column by which the regression's errors are clustered

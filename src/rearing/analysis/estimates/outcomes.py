@@ -1,7 +1,7 @@
 """A table of items as a grid of seeds by items for each cell, and weighted sums of those grids."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,7 @@ class Scored:
     ids: pd.Index  # the item that each code stands for
     values: np.ndarray  # one for each row of the table
     bounded: bool = True  # whether they are wins and losses
+    items_of: dict[str, str] = field(default_factory=dict)  # as in the design
 
     @property
     def conditions(self) -> set[str]:
@@ -146,7 +147,8 @@ def weighted(test: Scored, weights: Weights) -> tuple[Estimate, dict[str, int]]:
 
     sharing: dict[str, list[tuple[Outcomes, float]]] = {}
     for cell, weight in weights:
-        sharing.setdefault("" if test.paired else cell[0], []).append((test.cells[cell], weight))
+        owner = "" if test.paired else test.items_of.get(cell[0], cell[0])
+        sharing.setdefault(owner, []).append((test.cells[cell], weight))
     samples = []
     for terms in sharing.values():
         if any(weight for _, weight in terms):

@@ -59,7 +59,7 @@ class Evaluator:
     def __init__(self, tables: Tables, design: Design, sets: Sequence[Measured]):
         self._tables, self._design, self._sets = tables, design, sets
         self._rows = Rows(tables)
-        self._items = ItemOutcomes(tables, self._rows)
+        self._items = ItemOutcomes(tables, self._rows, design)
 
     def evaluate(self, question: Question, over_floors: bool = True) -> Evaluated:
         """With `over_floors`, a loss is taken as the excess if the floors are known and differ."""

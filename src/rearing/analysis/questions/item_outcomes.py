@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rearing.analysis.design import Design
 from rearing.analysis.metrics import TIE, metric_values
 from rearing.analysis.questions.columns import in_group, texts_of
 from rearing.analysis.questions.grids import Grid, grid_of
@@ -18,7 +19,8 @@ from rearing.analysis.tables import Tables, flags, numbers, table
 class ItemOutcomes:
     """Reads the grids of terms that are on tests with items."""
 
-    def __init__(self, tables: Tables, rows: Rows):
+    def __init__(self, tables: Tables, rows: Rows, design: Design):
+        self._items_of = design.items_of
         self._rows, self._stimuli = rows, table(tables, "stimuli")
         self._tests = table(tables, "tests").set_index("test")
 
@@ -67,8 +69,9 @@ class ItemOutcomes:
         if pd.isna(paired) or paired:
             return replace(grid, sample=(term.test, json.dumps(term.where, sort_keys=True)))
         # Each generated language has items of its own, though their ids are the same.
-        clusters = np.char.add(f"{term.condition}\n{term.test}\n", grid.clusters)
-        return replace(grid, sample=(term.test, term.condition), clusters=clusters)
+        owner = self._items_of.get(term.condition, term.condition)
+        clusters = np.char.add(f"{owner}\n{term.test}\n", grid.clusters)
+        return replace(grid, sample=(term.test, owner), clusters=clusters)
 
 
 def _from_items(rows: pd.DataFrame, outcome: str) -> Grid:

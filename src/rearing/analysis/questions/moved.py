@@ -41,7 +41,7 @@ class Moved:
 def moved_items(tables: Tables, design: Design) -> list[Moved]:
     """For the first comparisons that have results: those of the questions, and then the contrasts."""
     tests = table(tables, "tests").set_index("test")
-    outcomes, tried = ItemOutcomes(tables, Rows(tables)), set()
+    outcomes, tried = ItemOutcomes(tables, Rows(tables), design), set()
     found: list[Moved] = []
     unpaired = set(tests.index[tests["paired_items"].eq(False)])  # Each language has items of its own.
     for pair in _pairs(design, list(tests.index)):

@@ -29,7 +29,8 @@ def long_batches(items: Iterable[pd.DataFrame], tables: Tables, design: Design) 
             long = _with(long, tables["stimuli"][["test", "item", *of_items]], ["test", "item"])
         if len(tables["covariates"].columns) > 1:
             long = _with(long, tables["covariates"], ["condition"])
-        owner = long["test"].mask(long["test"].isin(unpaired), long["test"] + ":" + long["condition"]) + ":"
+        language = long["condition"].replace(design.items_of)
+        owner = long["test"].mask(long["test"].isin(unpaired), long["test"] + ":" + language) + ":"
         yield long.assign(
             run=_run_column(long, run_ids), item=owner + long["item"], cluster=owner + long["cluster"]
         )

@@ -57,6 +57,7 @@ def plan_design(
         regression=formula,
         references=True,
         parallel=_parallel(corpora),
+        items_of=items_of(corpora),
         cluster=(asked.regression or Regression()).cluster,
         sweeps=[name for name in covariates.select_dtypes("number") if name in swept_names],
         lines={condition: made.lines for condition, made in swept.items() if made.lines},
@@ -78,6 +79,25 @@ def plan_design(
         test_wording={name: test["wording"] for name, test in plan.tests.items() if test["wording"]},
     )
     plan.design = asdict(design)
+
+
+def items_of(corpora: Corpora) -> dict[str, str]:
+    """For each dose or edit of a generated language, the earlier condition that has the same pairs."""
+    first: dict[tuple[object, ...], str] = {}
+    shared = {}
+    for name, phases in corpora.conditions.items():
+        drawn: list[object] = []
+        for phase in phases:
+            if phase is phases[-1] or phase.settings.test:
+                source = phase.recipe.unedited.single
+                if source and source.lexicon:
+                    drawn.append((source.lexicon.sample_id, source.condition, *source.lexicon.pairs.items()))
+                else:
+                    drawn.append(name)
+        earlier = first.setdefault(tuple(dict.fromkeys(drawn)), name)
+        if earlier != name:
+            shared[name] = earlier
+    return shared
 
 
 def _parallel(corpora: Corpora) -> list[str]:

@@ -13,7 +13,7 @@ from rearing.study.file.recipes import Corpora
 from rearing.study.steps.continuing.forms import warn_of_other_forms
 from rearing.study.steps.continuing.teaching import describe, teaching_phases
 from rearing.study.steps.corpora.plan import plan_corpora
-from rearing.study.steps.design import plan_design
+from rearing.study.steps.design import items_of, plan_design
 from rearing.study.steps.questions.offer import Offer
 from rearing.study.steps.questions.plan import plan_contrasts, plan_effects, plan_questions
 from rearing.study.steps.runs import masked
@@ -51,7 +51,8 @@ def make_plan(study: Study) -> Plan:
             raise scope.error("this model needs a `corpus` to learn from. Add one.", "models", name)
         plan.conditions = {name: [] for name in _named_conditions(models)}
     own_pairs, own_sets = _own_tests(corpora)
-    list_own_pairs(plan, own_pairs, _share_their_pairs(corpora))
+    are_one_language = 0 < len(items_of(corpora)) == len(corpora.conditions) - 1
+    list_own_pairs(plan, own_pairs, are_one_language)
     plan_dropped_pairs(plan, own_pairs, conditions)
     tests = plan_tests(plan, scope, file.tests, planned, scoring_limits(networks, conditions), own_sets)
     if ngrams or not networks or not all(network.earlier for network in networks.values()):
@@ -125,19 +126,6 @@ def _own_tests(corpora: Corpora) -> tuple[dict[str, int], set[str]]:
             pairs.update(lexicon.pairs)
             sets.update(lexicon.sets)
     return pairs, sets
-
-
-def _share_their_pairs(corpora: Corpora) -> bool:
-    """Whether there are several conditions, and all are one generated language with other doses or edits."""
-    drawn = set()
-    for phases in corpora.conditions.values():
-        for phase in phases:
-            if phase is phases[-1] or phase.settings.test:
-                source = phase.recipe.unedited.single
-                if source is None or source.lexicon is None:
-                    return False
-                drawn.add((source.lexicon.sample_id, source.condition, *source.lexicon.pairs.items()))
-    return len(drawn) == 1 < len(corpora.conditions)
 
 
 def _warn_of_weak_controls(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 import rearing
 from rearing.analysis.design import Design
@@ -117,6 +118,28 @@ def test_the_luck_of_each_languages_test_sentences_is_no_effect(orders, done, no
     assert contrast["se"] == pytest.approx((pulls[0] - pulls[1]).sem(), rel=0.02)
     sloped = make_plan(load_study(orders, {"questions.one": {**ON_SHORT, "slope": "frequency"}}))
     assert sloped.design["questions"][0]["by_sentence"]
+
+
+def test_edits_of_one_language_share_its_pairs_beside_other_languages(orders, done, no_page):
+    source = yaml.load(STUDY, yaml.BaseLoader)["corpus"]
+    del source["redraw"]
+    source["sentences"]["case"] = 30
+    conditions = {}
+    for code in ("00000", "11111"):
+        conditions[f"all-{code}"] = {**source, "languages": code}
+        conditions[f"less-{code}"] = {
+            **source,
+            "languages": code,
+            "edits": [{"remove_random": {"tokens": 9}}],
+        }
+    whole = {"compare": ["three", "two"], "test": "case", "outcome": "margin"}
+    questions = {"four": whole, "two": {**whole, "condition": ["all-00000", "all-11111"]}}
+    overrides = {"corpus": {"match": "none"}, "conditions": conditions, "questions": questions}
+    tables = rearing.run(orders, "out", overrides={**overrides, "contrasts": [["three", "two"]]}, jobs=1)
+    four, two = tables["answers"].itertuples()
+    assert (four.items, four.clusters) == (60, two.clusters)
+    assert four.se == pytest.approx(two.se, rel=0.1)  # And not smaller by the square root of two.
+    assert list(tables["model_contrasts"].query("pooled and test == 'case'")["items"]) == [60]
 
 
 def test_parallel_languages_are_analysed_unasked_and_compared_by_sentence(orders, monkeypatch):
