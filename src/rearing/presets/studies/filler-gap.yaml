@@ -11,7 +11,7 @@ description: >-
 corpus:
   text: data:babylm/babylm_10M
   split_sentences: true            # BabyLM's lines are not sentences
-  train_words: 4000000
+  train_words: 3000000
   validation_words: 30000
   tokenizer: {vocabulary: 4096, lowercase: true}
   match: downsample                # so much is removed that a refill would repeat much of the text

@@ -9,7 +9,7 @@ description: >-
 corpus:
   text: data:babylm/babylm_10M
   split_sentences: true            # BabyLM's lines are not sentences
-  train_words: 3500000
+  train_words: 3000000
   validation_words: 30000
   tokenizer: {vocabulary: 4096, lowercase: true}
   match: downsample                # all are cut to the smallest, with no copies
