@@ -128,7 +128,7 @@ def test_presets_pass_their_examples(name, english_pipeline, annotators):
 def test_the_manuals_examples_pass(detector, english_pipeline, tmp_path):
     page = (Path(__file__).parents[3] / "docs" / "constructions.md").read_text(encoding="utf-8")
     files = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
-    assert len(files) == 4
+    assert len(files) == 5
     for text in files:
         detector(text, english_pipeline if text.isascii() else "blank:zh").check_examples()
     (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])

@@ -198,7 +198,7 @@ def test_a_study_anywhere_names_a_preset_unless_it_has_a_file_of_that_name(tmp_p
 
     models = "models: {m: {type: ngram}}\n"
     (tmp_path / "study.yaml").write_text(f"{models}tests: {{t: {{items: {name}, count: 9}}}}")
-    assert (checked().items, checked().cluster) == (9, "verb")
+    assert (checked().items, checked().cluster) == (9, "theme" if name == "new-verb" else "verb")
     (tmp_path / name).mkdir()
     (tmp_path / name / "plan.json").touch()  # What a study of that name wrote.
     assert checked().items == 9

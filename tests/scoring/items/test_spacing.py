@@ -63,7 +63,7 @@ def test_derived_variants_and_the_search_need_no_spaces(suite):
     assert whole_texts(test.items) == ["她养了两只猫", "她养了两猫"]
     lines = ["她养了两只狗。", "听说她养了两只猫呢。"]
     assert list(Test(items="x").found_in(test, lines)) == [("1", "她养了两只猫", 1)]
-    (same,), _ = Test(items="x").reword(test, [list])
+    (same,), _ = Test(items="x").reword(test, [lambda texts, leaders: texts])
     pd.testing.assert_frame_equal(same.items, test.items)
 
 

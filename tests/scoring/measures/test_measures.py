@@ -91,15 +91,18 @@ def test_what_gives_an_item_away(checked):
 def test_a_prefix_is_kept_only_if_every_wording_keeps_it(checked):
     measure, suite, _ = checked(items="items.csv")
 
-    def capitals(texts):
+    def unchanged(texts, leaders):
+        return texts
+
+    def capitals(texts, leaders):
         return [None if text == "on go" else text.upper() for text in texts]
 
-    def cats_backwards(texts):
+    def cats_backwards(texts, leaders):
         return [" ".join(text.split()[::-1]) if "cat" in text else text for text in texts]
 
-    (same,), dropped = measure.reword(suite, [list])
+    (same,), dropped = measure.reword(suite, [unchanged])
     pd.testing.assert_frame_equal(same.items, suite.items)
-    suites, dropped = measure.reword(suite, [list, capitals, cats_backwards])
+    suites, dropped = measure.reword(suite, [unchanged, capitals, cats_backwards])
     assert (dropped, list(suites[0].stimuli["item"])) == (["3"], ["1", "2"])
     assert [one.items[one.items["good"]][["prefix", "target"]].to_numpy().tolist() for one in suites] == [
         [["", "the cat runs far"], ["a dog", "sits"]],
