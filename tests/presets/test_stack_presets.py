@@ -1,6 +1,5 @@
 """The studies of the stack paper, shrunk, from their files to their reports."""
 
-from concurrent.futures import Future
 from itertools import combinations
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import pytest
 import rearing
 from rearing.report.blocks import Picture
 from rearing.report.figures.canvas import Gallery
-from rearing.study.engine import runner
 from rearing.study.file.load import load_study
 
 EIGHT = Path(__file__).parents[2] / "benchmarks" / "studies" / "stack-claim-eight.yaml"
@@ -25,24 +23,8 @@ SHRUNK = {
 }
 
 
-class Inline:
-    """A worker that saves the start of a process."""
-
-    def __init__(self, threads):
-        pass
-
-    def submit(self, function, job):
-        future = Future()
-        future.set_result(function(job))
-        return future
-
-    def stop(self):
-        pass
-
-
 @pytest.mark.parametrize("study", SHRUNK, ids=lambda study: Path(study).stem)
-def test_it_answers_all_its_questions(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "Worker", Inline)
+def test_it_answers_all_its_questions(study, in_this_process, tmp_path, monkeypatch):
     monkeypatch.setattr(Gallery, "add", lambda self, name, caption, *data: Picture(name, caption, "", 0))
     tables = rearing.run(study, tmp_path, overrides={**QUICK, **SHRUNK[study]}, jobs=1)
     assert tables["runs"]["status"].eq("done").all() and tables["answers"]["estimate"].notna().all()

@@ -1,34 +1,13 @@
-import os
-from concurrent.futures import Future
-
 import pytest
 
 import rearing
 from rearing.report.blocks import Picture
 from rearing.report.figures.canvas import Gallery
-from rearing.study.engine import runner
-
-
-class Inline:
-    """Runs a step in this process, which saves the start of a worker."""
-
-    def __init__(self, threads):
-        pass
-
-    def submit(self, function, job):
-        future = Future()
-        future.set_result(function(job))
-        return future
-
-    def stop(self):
-        pass
 
 
 @pytest.fixture
-def run_preset(tmp_path, monkeypatch):
+def run_preset(in_this_process, tmp_path, monkeypatch):
     """Runs a preset in tmp_path/out, with one seed and no figures. Gives its tables and its report."""
-    monkeypatch.setattr(runner, "Worker", Inline)
-    monkeypatch.setattr(runner, "share_cores", lambda jobs, fits: (1, int(os.environ["OMP_NUM_THREADS"])))
     monkeypatch.setattr(Gallery, "add", lambda gallery, name, caption, *rest: Picture(name, caption, "", 0))
     monkeypatch.chdir(tmp_path)
 

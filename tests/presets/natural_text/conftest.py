@@ -1,6 +1,4 @@
 import lzma
-import os
-from concurrent.futures import Future
 from functools import cache
 from itertools import islice
 
@@ -9,7 +7,6 @@ import pytest
 import rearing
 from rearing.report.blocks import Picture
 from rearing.report.figures.canvas import Gallery
-from rearing.study.engine import runner
 
 TINY = {
     "seeds": [1],
@@ -18,21 +15,6 @@ TINY = {
     "corpus.tokenizer.vocabulary": 500,
     "corpus.validation_words": 300,
 }
-
-
-class Inline:
-    """Runs a step in this process, which saves the start of a worker."""
-
-    def __init__(self, threads):
-        pass
-
-    def submit(self, function, job):
-        future = Future()
-        future.set_result(function(job))
-        return future
-
-    def stop(self):
-        pass
 
 
 @pytest.fixture
@@ -57,11 +39,9 @@ def one_pipeline(english_pipeline, monkeypatch):
 
 
 @pytest.fixture
-def shrunk(shared_data, tmp_path, monkeypatch):
+def shrunk(in_this_process, shared_data, tmp_path, monkeypatch):
     """Runs a preset with a tiny model in tmp_path/out, and gives its tables."""
     monkeypatch.setenv("REARING_DATA", str(shared_data))
-    monkeypatch.setattr(runner, "Worker", Inline)
-    monkeypatch.setattr(runner, "share_cores", lambda jobs, fits: (1, int(os.environ["OMP_NUM_THREADS"])))
     monkeypatch.chdir(tmp_path)
 
     def run(preset, overrides, figure):
