@@ -412,6 +412,7 @@ def test_a_refill_of_a_fifth_of_the_tokens_gets_the_caution_and_its_remedy(text_
 
 def test_every_derived_table_is_as_declared(full_study, language_study, phased_study):
     studies = [full_study(count=12), language_study(2), phased_study(), ({}, phased_study()[1])]
+    studies[0][0]["items"]["margin"] = studies[0][0]["items"]["score"]  # The unjudged test's preference.
     names = set()
     for tables, design in studies:
         derived = analyse(tables, design)
