@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+from concurrent.futures import Future
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -67,6 +68,42 @@ def distilgpt2():
 @pytest.fixture(scope="session")
 def distilbert():
     return _downloaded("distilbert/distilbert-base-uncased")
+
+
+@pytest.fixture
+def inline_worker():
+    """Stands in for `Worker`. It works in this process, which saves each test the start of another."""
+
+    class Inline:
+        def __init__(self, threads):
+            pass
+
+        def submit(self, function, *arguments):
+            future = Future()
+            future.set_result(function(*arguments))
+            return future
+
+        def stop(self):
+            pass
+
+    return Inline
+
+
+@pytest.fixture
+def done(inline_worker, monkeypatch):
+    """Runs steps in this process, and lists their names."""
+    from rearing.study.engine import runner
+
+    names = []
+
+    class Listing(inline_worker):
+        def submit(self, function, job):
+            names.append(job.step.name)
+            return super().submit(function, job)
+
+    monkeypatch.setattr(runner, "Worker", Listing)
+    monkeypatch.setattr(runner, "share_cores", lambda jobs, fits: (2, int(os.environ["OMP_NUM_THREADS"])))
+    return names
 
 
 @pytest.fixture

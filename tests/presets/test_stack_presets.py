@@ -24,7 +24,7 @@ SHRUNK = {
 
 
 @pytest.mark.parametrize("study", SHRUNK, ids=lambda study: Path(study).stem)
-def test_it_answers_all_its_questions(study, in_this_process, tmp_path, monkeypatch):
+def test_it_answers_all_its_questions(study, done, tmp_path, monkeypatch):
     monkeypatch.setattr(Gallery, "add", lambda self, name, caption, *data: Picture(name, caption, "", 0))
     tables = rearing.run(study, tmp_path, overrides={**QUICK, **SHRUNK[study]}, jobs=1)
     assert tables["runs"]["status"].eq("done").all() and tables["answers"]["estimate"].notna().all()

@@ -1,10 +1,6 @@
-import os
 import random
-from concurrent.futures import Future
 
 import pytest
-
-from rearing.study.engine import runner
 
 STUDY = """\
 corpus:
@@ -69,29 +65,6 @@ def edit():
         path.write_text(path.read_text().replace(old, new))
 
     return replace
-
-
-@pytest.fixture
-def done(monkeypatch):
-    """Runs steps in this process, which saves each test the start of a worker, and lists their names."""
-    names = []
-
-    class Inline:
-        def __init__(self, threads):
-            pass
-
-        def submit(self, function, job):
-            names.append(job.step.name)
-            future = Future()
-            future.set_result(function(job))
-            return future
-
-        def stop(self):
-            pass
-
-    monkeypatch.setattr(runner, "Worker", Inline)
-    monkeypatch.setattr(runner, "share_cores", lambda jobs, fits: (2, int(os.environ["OMP_NUM_THREADS"])))
-    return names
 
 
 @pytest.fixture

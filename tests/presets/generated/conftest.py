@@ -6,7 +6,7 @@ from rearing.report.figures.canvas import Gallery
 
 
 @pytest.fixture
-def run_preset(in_this_process, tmp_path, monkeypatch):
+def run_preset(done, tmp_path, monkeypatch):
     """Runs a preset in tmp_path/out, with one seed and no figures. Gives its tables and its report."""
     monkeypatch.setattr(Gallery, "add", lambda gallery, name, caption, *rest: Picture(name, caption, "", 0))
     monkeypatch.chdir(tmp_path)

@@ -39,7 +39,7 @@ def one_pipeline(english_pipeline, monkeypatch):
 
 
 @pytest.fixture
-def shrunk(in_this_process, shared_data, tmp_path, monkeypatch):
+def shrunk(done, shared_data, tmp_path, monkeypatch):
     """Runs a preset with a tiny model in tmp_path/out, and gives its tables."""
     monkeypatch.setenv("REARING_DATA", str(shared_data))
     monkeypatch.chdir(tmp_path)

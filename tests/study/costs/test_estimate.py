@@ -1,7 +1,6 @@
 """What `plan` counts. Times are only checked to be there, since they depend on the machine."""
 
 import random
-from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -17,20 +16,8 @@ NGRAMS = {"models": {"tri": {"type": "ngram", "order": 3}}}
 
 
 @pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    class Inline:
-        def __init__(self, threads):
-            pass
-
-        def submit(self, function, *arguments):
-            future = Future()
-            future.set_result(function(*arguments))
-            return future
-
-        def stop(self):
-            pass
-
-    monkeypatch.setattr(estimate, "Worker", Inline)
+def in_this_process(inline_worker, monkeypatch):
+    monkeypatch.setattr(estimate, "Worker", inline_worker)
     monkeypatch.setattr("rearing.study.costs.timing._SECONDS", 0.01)
 
 
