@@ -1,6 +1,6 @@
 # Do nested or crossing brackets before English save tokens, against random tokens? Needs data.
 #
-# After Papadimitriou and Jurafsky (2023) and Hu et al. (2025); docs/formal-languages.md says where it differs.
+# After Papadimitriou and Jurafsky (2023) and Hu et al. (2025); docs/gallery.md says where it differs.
 # First: rearing data get babylm. Or give any English text with --set corpus.text=PATH.
 description: >-
   A model first reads brackets that nest, brackets that cross, or random tokens. It then gets new embeddings and

@@ -1,7 +1,7 @@
 # With the deciding cases withheld, which of the nine models fronts the main auxiliary?
 #
 # After McCoy, Frank and Linzen (2020) and DuSell and Cotterell (2025), with a model-written grammar of our own.
-# docs/weighted-rules.md says where it differs.
+# docs/gallery.md says where it differs.
 description: >-
   Models read sentences, each followed by its copy or its question. No question's subject has a relative clause, so
   training fits both moving the main auxiliary and moving the first. The test `fronting` tells the two apart by the

@@ -1,6 +1,6 @@
 # Do LSTMs and Transformers prefer some word orders, and are those the common ones? Needs data.
 #
-# After White and Cotterell (2021) and Kuribayashi et al. (2024); docs/weighted-rules.md says where it differs.
+# After White and Cotterell (2021) and Kuribayashi et al. (2024); docs/gallery.md says where it differs.
 # First: rearing data get pcfg.
 description: >-
   One sample of trees is put into 16 of 64 word orders, chosen so that the six switches are balanced. Every order
