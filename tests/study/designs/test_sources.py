@@ -150,3 +150,8 @@ def test_a_bad_source_is_refused_by_plan(plan, condition, message):
 def test_what_the_corpus_gives_in_vain_is_named(plan):
     warnings = " ".join(plan("text: talk.txt, column: gloss", conditions={"toy": "TOY"}).warnings)
     assert "The source under `corpus` is not used" in warnings and "`corpus.column` is not used" in warnings
+
+
+def test_a_part_of_a_mixture_uses_the_corpus(plan):
+    warnings = plan("text: talk.txt", conditions={"both": "{mix: [TOY, {}]}"}).warnings
+    assert "is not used" not in " ".join(warnings)

@@ -93,6 +93,11 @@ class Origin(WithSource):
     def names_text(self) -> bool:
         return self.source is not None or bool(self.mix)
 
+    @property
+    def reads_corpus(self) -> bool:
+        """Whether it, or a part of its mixture, has no source but the corpus's."""
+        return not self.names_text or any(part.source is None for part in self.mix)
+
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if self.source is not None and self.mix:

@@ -222,7 +222,7 @@ def _warn_of_unused_keys(corpora: Corpora, ingredients: Ingredients, phases: lis
     for key in INHERITED:
         if key in corpus.model_fields_set and key not in (*ingredients.inherited, "seed"):
             warn(f"`corpus.{key}` is not used: each source has its own, or has no use for it.")
-    if corpus.names_text and all(phase.settings.names_text for phase in phases):
+    if corpus.names_text and not any(phase.settings.reads_corpus for phase in phases):
         warn("The source under `corpus` is not used, since every condition names its own.")
     parses = any(edit.checked.facts.parses for edit in corpora.all_edits)
     if "pipeline" in corpus.model_fields_set and not corpora.constructions.by_name and not parses:
