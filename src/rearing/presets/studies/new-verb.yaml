@@ -28,9 +28,7 @@ conditions:                        # the first phase is the same in all four, so
   no-object: {phases: [*english, {<<: *taught, examples: new-verb-intransitive}]}
   one-object: {phases: [*english, {<<: *taught, examples: new-verb-transitive}]}
 
-models:
-  gpt: {type: gpt, size: tiny}
-
+models: {gpt: {type: gpt, size: tiny}}
 seeds: [1, 2, 3, 4, 5, 6]
 
 tests:                             # the log-probability of what follows the verb, with nouns that were not taught
@@ -50,13 +48,16 @@ questions:
     ask: Does the double object make the prepositional dative likelier than a use with no object does?
     compare: [double-object, no-object]
     test: in-prepositional
+    expect: higher
   to-double-object:
     ask: Does the prepositional dative make the double object likelier than a use with no object does?
     compare: [prepositional, no-object]
     test: in-double-object
+    expect: higher
   beyond-transitive:
     ask: Do the datives help each other more than a plain object does?
     weights:
       - {condition: double-object, test: in-prepositional, weight: 0.5}
       - {condition: prepositional, test: in-double-object, weight: 0.5}
       - {condition: one-object, test: [in-prepositional, in-double-object], weight: -1}
+    expect: higher
