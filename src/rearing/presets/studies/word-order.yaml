@@ -28,7 +28,7 @@ training:
   stop_after:
 
 # An order of middling frequency. Tuning in a common one could itself make the common orders look easier.
-tuning: {search: grid, learning_rate: [2.5e-3, 5e-3, 1e-2, 2e-2, 4e-2], condition: "110011"}
+tuning: {search: grid, learning_rate: [2.5e-3, 5e-3, 1e-2, 2e-2, 4e-2, 8e-2, 1.25e-3], condition: "110011"}
 
 seeds: [1, 2, 3]
 
