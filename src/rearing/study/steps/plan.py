@@ -15,7 +15,12 @@ from rearing.study.steps.continuing.teaching import describe, teaching_phases
 from rearing.study.steps.corpora.plan import plan_corpora
 from rearing.study.steps.design import items_of, plan_design
 from rearing.study.steps.questions.offer import Offer
-from rearing.study.steps.questions.plan import plan_contrasts, plan_effects, plan_questions
+from rearing.study.steps.questions.plan import (
+    move_probes_to_their_runs,
+    plan_contrasts,
+    plan_effects,
+    plan_questions,
+)
 from rearing.study.steps.runs import masked
 from rearing.study.steps.runs.networks import plan_networks, scoring_limits
 from rearing.study.steps.runs.ngram import plan_ngrams
@@ -83,6 +88,7 @@ def make_plan(study: Study) -> Plan:
     plan_questions(scope, file.questions, offer)
     plan_effects(scope, file.analysis.effects, offer)
     plan_contrasts(offer)
+    move_probes_to_their_runs(plan)
     masked.check_masked(scope, plan, tests)
     check_no_perplexity(scope, plan, tests)
     _warn_of_weak_controls(scope, corpora, networks, file.seeds)

@@ -9,6 +9,7 @@ from rearing.analysis.design import ALPHA
 from rearing.analysis.estimates.pairing import NOTHING_DRAWN
 from rearing.analysis.questions.question import END, LOSSES, UNTRAINED, Question, Term
 from rearing.inputs.references import Scope
+from rearing.study.engine.plan import Plan
 from rearing.study.file.questions import Asked
 from rearing.study.steps.questions.cells import read_cells
 from rearing.study.steps.questions.checks import check_question
@@ -56,6 +57,17 @@ def plan_contrasts(offer: Offer) -> None:
             sets = [name for name in offer.own_sets(pair[0]) if name != VALIDATION]
             by_sentence += [[*pair, name] for name in sets]
             _keep_losses(pair, sets, offer)
+
+
+def move_probes_to_their_runs(plan: Plan) -> None:
+    """A run needs its probes. If they came last, a half-done study would have no finished run to report."""
+    places: dict[str, float] = {name: place for place, name in enumerate(plan.steps)}
+    for run in plan.runs:
+        probes = [name for role, name in run.steps.items() if role.startswith("probe:")]
+        end = max(places[name] for name in run.steps.values() if name not in probes)
+        for name in probes:
+            places[name] = end + 0.5
+    plan.steps = {name: plan.steps[name] for name in sorted(places, key=places.__getitem__)}
 
 
 def _keep_losses(conditions: Sequence[str], sets: Sequence[str], offer: Offer) -> None:
