@@ -4,6 +4,7 @@ import errno
 import resource
 from contextlib import contextmanager
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -36,6 +37,19 @@ def test_a_stop_at_any_moment_even_within_a_validation_changes_nothing(fit, same
         assert same(resumed, unbroken)
         assert resumed.progress.log == unbroken.progress.log
     assert owing == moments - unbroken.progress.updates
+
+
+def test_the_time_up_to_a_stop_counts_in_the_runs_seconds(fit, tmp_path, monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("rearing.training.loop.time", clock)
+
+    def wait_and_stop():
+        clock.now += 100
+        return True
+
+    with pytest.raises(Interrupted):
+        fit(RNN, SETTINGS, checkpoint=tmp_path / "checkpoint", should_stop=wait_and_stop)
+    assert fit(RNN, SETTINGS, checkpoint=tmp_path / "checkpoint").progress.seconds == 100
 
 
 def test_no_changed_byte_and_no_cut_goes_unnoticed(tmp_path):

@@ -127,6 +127,7 @@ def train(
         except Underflow as error:
             raise Diverged(f"after update {progress.updates:,}, {error}") from None
         except Interrupted:
+            progress.seconds = time.monotonic() - started
             if checkpoint:
                 save_checkpoint(checkpoint, run.state())
             raise Interrupted(f"stopped after update {progress.updates:,} of {total:,}") from None
