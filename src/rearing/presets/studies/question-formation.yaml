@@ -26,7 +26,7 @@ models:
 
 # The loss is on the copy or the question alone. Nothing stops early, so all models get the same training.
 training: {loss_after: [decl, quest], optimizer: muon, epochs: 4, warmup: 50, decay: linear, halve_after: , stop_after: }
-tuning: {search: grid, learning_rate: [1e-3, 3e-3, 1e-2, 3e-2], epochs: 2}
+tuning: {search: grid, learning_rate: [1e-3, 3e-3, 1e-2, 3e-2, 1e-1], epochs: 2}
 
 seeds: [1, 2, 3, 4, 5]
 
