@@ -5,7 +5,8 @@
     python benchmarks/training_speed.py
 
 A step is forward, backward, clipping and Adam, with dropout. All contestants take turns, round after round,
-so that a busy machine slows them alike. Times are medians of CPU time. Tokens count the end of each sentence.
+and a ratio is the median of the rounds' own ratios, so that a drift in the machine's speed cancels.
+Times are CPU time. Tokens count the end of each sentence.
 """
 
 import argparse
@@ -88,9 +89,13 @@ def start(*command):
 
 
 def measure(worker, arguments, steps):
-    """Seconds for each step, after one more that warms the cache."""
+    """The median seconds of some steps, after one more that warms the cache."""
     print(json.dumps({"arguments": arguments, "steps": steps + 1}), file=worker.stdin, flush=True)
-    return json.loads(worker.stdout.readline())[1:]
+    return statistics.median(json.loads(worker.stdout.readline())[1:])
+
+
+def median_ratio(above, below):
+    return statistics.median(first / second for first, second in zip(above, below, strict=True))
 
 
 def flops(kind, stack, sentences):
@@ -127,13 +132,13 @@ def main(peer, rounds, fastest):
     times = defaultdict(list)
     for _ in range(rounds):
         for batch, (kind, stack) in product(BATCHES, MODELS):
-            times["matrix"] += measure(workers["fast"], [], 1)
-            times["fast", kind, stack, batch] += measure(workers["fast"], [kind, stack, batch], 4)
+            times["matrix"].append(measure(workers["fast"], [], 1))
+            times["fast", kind, stack, batch].append(measure(workers["fast"], [kind, stack, batch], 3))
             arguments, steps = [kind, stack, batch], 1
             if baselines[stack] == "rau":
                 width = settings_of(kind, stack).width_for(VOCABULARY)
-                arguments, steps = [kind, width, VOCABULARY, batch, WORDS], 4
-            times["baseline", kind, stack, batch] += measure(workers[baselines[stack]], arguments, steps)
+                arguments, steps = [kind, width, VOCABULARY, batch, WORDS], 3
+            times["baseline", kind, stack, batch].append(measure(workers[baselines[stack]], arguments, steps))
     last_words = {name: worker.communicate()[0] for name, worker in workers.items()}
 
     median = {key: statistics.median(values) for key, values in times.items()}
@@ -143,10 +148,13 @@ def main(peer, rounds, fastest):
     for batch, (kind, stack) in product(BATCHES, MODELS):
         ours, theirs = median["fast", kind, stack, batch], median["baseline", kind, stack, batch]
         tokens = batch * (WORDS + 1)
-        twin = "" if stack == "none" else f"{ours / median['fast', kind, 'none', batch]:.2f}×"
+        rounds_of_ours = times["fast", kind, stack, batch]
+        speed_up = median_ratio(times["baseline", kind, stack, batch], rounds_of_ours)
+        stack_cost = median_ratio(rounds_of_ours, times["fast", kind, "none", batch])
+        twin = "" if stack == "none" else f"{stack_cost:.2f}×"
         print(
             f"| {kind} | {stack} | {batch} | {tokens / ours:,.0f} | {baselines[stack]} "
-            f"| {tokens / theirs:,.0f} | {theirs / ours:.1f}× | {twin} "
+            f"| {tokens / theirs:,.0f} | {speed_up:.1f}× | {twin} "
             f"| {flops(kind, stack, batch) / ours / rate:.0%} |"
         )
     print(f"\nMatrix rate: {rate / 1e9:.0f} GFLOP/s (float32 `torch.mm`, {MATRIX} square).")
@@ -156,7 +164,7 @@ def main(peer, rounds, fastest):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer", type=Path, default=HERE.parent / ".venv-peer/bin/python")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--serve", choices=["fast", "plain"], help=argparse.SUPPRESS)
     parser.add_argument(
         "--fastest", choices=["auto", "float32"], help="`products: fastest`, in this precision"

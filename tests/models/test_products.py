@@ -17,11 +17,21 @@ def processor(monkeypatch):
 
 
 @pytest.mark.parametrize(("route", "least", "most"), [("onednn", 0, 1e-5), ("bfloat16", 1e-4, 0.05)])
-@pytest.mark.parametrize("kind", ["gpt", "opt", "transformer", "lstm"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {"type": "gpt"},
+        {"type": "opt"},
+        {"type": "transformer"},
+        {"type": "lstm"},
+        {"type": "rnn", "stack": "superposition"},
+    ],
+    ids=lambda kind: kind["type"],
+)
 def test_each_route_comes_near_the_standard_one(kind, route, least, most, network_settings):
     if route == "onednn" and not torch.backends.mkldnn.is_available():
         pytest.skip("this PyTorch has no oneDNN")
-    network = network_settings(type=kind, layers=2, width=16, dropout=0).build(23)
+    network = network_settings(**kind, layers=2, width=16, dropout=0).build(23)
     for parameter in network.parameters():
         parameter.data.normal_(0, 0.2)
     inputs, targets = torch.randint(23, (2, 5, 7))

@@ -14,6 +14,7 @@ from torch.autograd.function import once_differentiable
 
 from rearing.models.architectures.recurrent import RecurrentSettings
 from rearing.models.networks.recurrent import kernels
+from rearing.models.products import current_route, operand, product, taking
 from rearing.stacks.nondeterministic_tape import NondeterministicTape
 from rearing.stacks.superposition_tape import SuperpositionTape
 
@@ -22,23 +23,30 @@ class _Linear:
     """`inputs` [steps, batch, :] ends in a column of ones, so that the bias is one more row of the matrix."""
 
     def __init__(self, weight: np.ndarray, bias: np.ndarray, inputs: np.ndarray) -> None:
-        self._matrix = np.concatenate([weight, bias[:, None]], 1)
-        self._inputs = inputs
+        self._weight, self._inputs = weight, inputs
+        # Small products are up to a third faster if neither operand is transposed.
+        self._matrix = np.empty((inputs.shape[2], len(bias)), bias.dtype)
+        self._matrix[:-1], self._matrix[-1] = weight.T, bias
         self.outputs = np.empty((*inputs.shape[:2], len(bias)), bias.dtype)
 
     def forward(self, t: int) -> np.ndarray:
-        return np.matmul(self._inputs[t], self._matrix.T, out=self.outputs[t])
+        return np.matmul(self._inputs[t], self._matrix, out=self.outputs[t])
 
     def start_backward(self) -> None:
         self.d_outputs = np.empty_like(self.outputs)
-        self.d_inputs = np.zeros((self.outputs.shape[1], self._matrix.shape[1] - 1), self.outputs.dtype)
+        self.d_inputs = np.zeros((self.outputs.shape[1], self._weight.shape[1]), self.outputs.dtype)
 
     def backward(self, t: int) -> None:
-        np.matmul(self.d_outputs[t], self._matrix[:, :-1], out=self.d_inputs)
+        np.matmul(self.d_outputs[t], self._weight, out=self.d_inputs)
 
     def gradients(self) -> list[np.ndarray]:
-        outputs, inputs = self._matrix.shape
-        d_matrix = self.d_outputs.reshape(-1, outputs).T @ self._inputs.reshape(-1, inputs)
+        inputs = self._inputs.reshape(-1, len(self._matrix))
+        d_outputs = self.d_outputs.reshape(-1, len(self._weight))
+        if current_route() == "bfloat16":  # Only this product's rounding is not carried through time.
+            left, right = operand(torch.from_numpy(inputs)), operand(torch.from_numpy(d_outputs))
+            d_matrix = product(left.T, right).numpy().T
+        else:
+            d_matrix = d_outputs.T @ inputs
         return [np.ascontiguousarray(d_matrix[:, :-1]), d_matrix[:, -1].copy()]
 
 
@@ -225,7 +233,7 @@ class Unrolled(torch.autograd.Function):
     def forward(ctx: Any, settings: RecurrentSettings, *tensors: Tensor | None) -> Tensor:
         """Runs all the steps, and keeps their history."""
         arrays: list[Any] = [None if tensor is None else tensor.detach().numpy() for tensor in tensors]
-        ctx.history = _History(settings, *arrays)
+        ctx.history, ctx.route = _History(settings, *arrays), current_route()
         with np.errstate(all="ignore"):  # As in torch, a diverging run shows in its loss, without warnings.
             ctx.history.forward()
         return torch.from_numpy(ctx.history.outputs)
@@ -234,6 +242,6 @@ class Unrolled(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:
         """The gradient of each argument of `forward`."""
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), taking(ctx.route):
             gradients = ctx.history.backward(d_outputs.numpy().copy())
         return None, *(None if each is None else torch.from_numpy(each) for each in gradients)
