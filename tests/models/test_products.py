@@ -28,7 +28,8 @@ def processor(monkeypatch):
     ],
     ids=lambda kind: kind["type"],
 )
-def test_each_route_comes_near_the_standard_one(kind, route, least, most, network_settings):
+def test_each_route_comes_near_the_standard_one(kind, route, least, most, network_settings, monkeypatch):
+    monkeypatch.setattr(products, "LEAST_FOR_ONEDNN", 0)
     if route == "onednn" and not torch.backends.mkldnn.is_available():
         pytest.skip("this PyTorch has no oneDNN")
     network = network_settings(**kind, layers=2, width=16, dropout=0).build(23)
@@ -43,6 +44,15 @@ def test_each_route_comes_near_the_standard_one(kind, route, least, most, networ
 
     exact = gradient("standard")
     assert least <= (gradient(route) - exact).norm() / exact.norm() < most
+
+
+def test_only_large_products_go_to_onednn(monkeypatch):
+    taken = []
+    monkeypatch.setattr(products, "_onednn_product", lambda x, y: taken.append(len(x)) or x @ y)
+    with products.taking("onednn"):
+        for rows in (511, 512):
+            products.matmul(torch.ones(rows, 256), torch.ones(256, 256))
+    assert taken == [512]
 
 
 def test_the_route_and_the_precision_follow_the_processor(processor, monkeypatch):

@@ -83,8 +83,8 @@ def _chunk_loss(chunk: Tensor, weight: Tensor, targets: Tensor, space: Tensor) -
 
 
 def _product(left: Tensor, right: Tensor, out: Tensor) -> Tensor:
-    """NumPy's OpenBLAS beats torch's MKL on AMD cores. With several threads their two pools would fight."""
-    if current_route() != "standard":
+    """NumPy's OpenBLAS beats torch's products on AMD cores. With several threads their pools would fight."""
+    if current_route() == "bfloat16":
         return product(left, right, out)
     if torch.get_num_threads() > 1:
         return torch.mm(left, right, out=out)

@@ -16,6 +16,8 @@ from torch import Tensor
 # `standard` is PyTorch's own float32. In `bfloat16` the products' operands and results are rounded.
 Route = Literal["standard", "onednn", "bfloat16"]
 _ROUTE: ContextVar[Route] = ContextVar("route", default="standard")
+# In multiplications. On a smaller product, oneDNN's cost for each call outweighs its speed.
+LEAST_FOR_ONEDNN = 2**25
 
 
 def fastest_route(precision: str) -> Route:
@@ -45,14 +47,14 @@ def matmul(left: Tensor, right: Tensor) -> Tensor:
 
     The result has the precision of `right`, so what is in bfloat16 is not widened only to be rounded again.
     """
-    if current_route() == "standard":
+    if _route_for(left, right) == "standard":
         return left @ right
     return _Product.apply(left, right)
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """As `torch.nn.functional.linear`, for x [rows, inputs], by the current route."""
-    if current_route() == "standard":
+    if _route_for(x, weight.T) == "standard":
         return torch.nn.functional.linear(x, weight, bias)
     return _Product.apply(x, weight.T).add_(bias)
 
@@ -70,7 +72,7 @@ def product(left: Tensor, right: Tensor, out: Tensor | None = None) -> Tensor:
 
 def rounded_product(left: Tensor, right: Tensor) -> Tensor:
     """As `product`, but left in the precision of its operands."""
-    return _onednn_product(left, right) if current_route() == "onednn" else torch.mm(left, right)
+    return _onednn_product(left, right) if _route_for(left, right) == "onednn" else torch.mm(left, right)
 
 
 def batched_product(left: Tensor, right: Tensor) -> Tensor:
@@ -103,6 +105,12 @@ def onednn_works() -> bool:
         return all(torch.equal(_onednn_product(left, right), left @ right) for left, right in pairs)
     except (AttributeError, RuntimeError, TypeError):
         return False
+
+
+def _route_for(left: Tensor, right: Tensor) -> Route:
+    if current_route() == "onednn" and left.numel() * right.shape[1] < LEAST_FOR_ONEDNN:
+        return "standard"
+    return current_route()
 
 
 def _onednn_product(left: Tensor, right: Tensor) -> Tensor:
