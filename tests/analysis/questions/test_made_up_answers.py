@@ -56,6 +56,20 @@ def test_the_short_answer_follows_the_verdict(two, shares, asked, start):
     assert answered(*two(*shares, **asked))["answers"]["answer"].item().startswith(start)
 
 
+@pytest.mark.parametrize("paired", [True, False])
+def test_two_outcomes_of_one_test_are_one_sample_of_items(scored, paired):
+    right = np.arange(200) < 120
+    tables = scored({("a", "m"): dict.fromkeys([1, 2, 3], right)}, paired=paired)
+    items, tests = tables["items"], tables["tests"].assign(part_of="whole")
+    tables["items"] = pd.concat([items, items.assign(test="rival", correct=1 - items["correct"])])
+    tables["tests"] = pd.concat([tests, tests.assign(test="rival")])
+    cells = [Cell(1, ["a"], ["m"], ["t"]), Cell(-1, ["a"], ["m"], ["rival"])]
+    question = asdict(Question("q", "Is it?", "accuracy", cells))
+    answer = analyse(tables, Design(["a"], ["m"], [1, 2, 3], questions=[question]))["answers"].iloc[0]
+    assert answer["items"] == 200
+    assert answer["se"] == pytest.approx(np.where(right, 1, -1).std(ddof=1) / 200**0.5, rel=0.02)
+
+
 def test_a_fall_is_given_by_its_size_with_its_interval_turned(two):
     answer = answered(*two(0.6, 0.8))["answers"].iloc[0]
     size, low, high = (f"{-100 * answer[name]:.1f}" for name in ("estimate", "high", "low"))

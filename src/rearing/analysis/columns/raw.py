@@ -290,6 +290,7 @@ RAW = {
         {
             "has_regions": "whether its sentences are in regions",
             "first_variant": "the good variant's name, or the one that a preference is for",
+            "part_of": "the study's test, if this is one of several outcomes of its items",
         },
     ),
     "models": Declared("model", "model", {"architecture": "its `type`", "stack": "its `stack`, or `none`"}),

@@ -33,6 +33,7 @@ class Grid:
     values: np.ndarray  # (seeds, items); one row where there are no seeds
     sample: Hashable = ""  # Grids with the same sample have the same items, and are added item by item.
     most_df: float = inf
+    origin: Hashable = ""  # If given, grids that share it mean one item by one id, whatever their samples.
 
     def only(self, wanted: np.ndarray) -> "Grid":
         """The same on fewer items, which `wanted` gives as flags or as places."""
@@ -96,7 +97,7 @@ def add_up(terms: Sequence[tuple[Grid, float]], bounded: bool, less: float = 0.0
         noise = Noise(len(by_seed), float(by_seed.var(ddof=1))) if len(by_seed) > 1 else None
         return Total(over_seeds(by_seed, seeds is not None), noise, seeds, by_seed)
 
-    items = sum(sample.values.shape[1] for sample in samples)
+    items = _distinct_items([[grid for grid, _ in alike] for alike in by_sample.values()])
     clusters = len(np.unique(np.concatenate([sample.clusters for sample in samples])))
     if clusters < sum(len(sample.grouped[1]) for sample in samples):
         samples = [_cluster_by_cluster(samples, by_seed)]
@@ -113,6 +114,14 @@ def shared_items(grids: Sequence[Grid]) -> pd.Index:
         if not items.equals(grid.items):
             items = items.intersection(grid.items, sort=False)
     return items
+
+
+def _distinct_items(samples: Sequence[Sequence[Grid]]) -> int:
+    """An item that is judged in two ways, or is in two groups, counts once."""
+    ids: dict[Hashable, set[str]] = {}
+    for grids in samples:
+        ids.setdefault(grids[0].origin or grids[0].sample, set()).update(shared_items(grids))
+    return sum(len(each) for each in ids.values())
 
 
 def _item_by_item(terms: Sequence[tuple[Grid, float]], seeds: Seeds) -> Sample:

@@ -65,13 +65,15 @@ class ItemOutcomes:
         return grid
 
     def _as_sample(self, grid: Grid, term: Term) -> Grid:
-        paired = self._tests["paired_items"].get(term.test)
+        paired, whole = self._tests["paired_items"].get(term.test), self._tests["part_of"].get(term.test)
+        whole = term.test if pd.isna(whole) else whole
+        group = json.dumps(term.where, sort_keys=True)
         if pd.isna(paired) or paired:
-            return replace(grid, sample=(term.test, json.dumps(term.where, sort_keys=True)))
+            return replace(grid, sample=(term.test, group), origin=whole)
         # Each generated language has items of its own, though their ids are the same.
         owner = self._items_of.get(term.condition, term.condition)
-        clusters = np.char.add(f"{owner}\n{term.test}\n", grid.clusters)
-        return replace(grid, sample=(term.test, owner), clusters=clusters)
+        clusters = np.char.add(f"{owner}\n{whole}\n", grid.clusters)
+        return replace(grid, sample=(term.test, group, owner), origin=(whole, owner), clusters=clusters)
 
 
 def _from_items(rows: pd.DataFrame, outcome: str) -> Grid:

@@ -22,7 +22,7 @@ from rearing.study.results.spool import Spool
 from rearing.training.settings import Training
 
 _TESTS = ["test", "metric", "items", "alternatives", "chance", "judged", "cluster", "paired_items"]
-_TESTS += ["has_regions", "first_variant"]
+_TESTS += ["has_regions", "first_variant", "part_of"]
 _FIRST = ["condition", "model", "seed", "test", "set", "item"]
 _WHOLE = ["seed", "parameters", "batch_tokens", "updates", "tokens_trained", "threads", "phase"]
 # These have a row for each run and item, or for each changed line.
@@ -103,7 +103,8 @@ def for_analysis(
 def _test(name: str, facts: dict[str, Any]) -> dict[str, Any]:
     """A plan of format 1 does not name the variants."""
     variants = [] if facts.get("has_regions") else facts.get("variants", [])
-    return {"test": name, **facts, "first_variant": variants[0] if variants else ""}
+    whole = facts.get("of") if facts.get("of") != name else None
+    return {"test": name, **facts, "first_variant": variants[0] if variants else "", "part_of": whole}
 
 
 def _add_tests(parts: Parts, plan: Plan, folders: dict[str, Path]) -> None:
