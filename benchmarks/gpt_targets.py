@@ -6,7 +6,7 @@ pilot    `tiny` and the OPT of the preset aann-small, each for one pass over 2M 
 step     an update of `small`, against the same network in plain PyTorch with AdamW. A minute.
 muon     our Muon against torch.optim.Muon. Seconds with bfloat16, and a minute without.
 trainer  how soon a gpt reaches the loss of a 2 × 128 OPT after 12M tokens in the Hugging Face Trainer, at the
-         best of three rates. About an hour.
+         best of three rates. About two hours.
 
 Each gpt is measured in float32, and also in bfloat16 if the processor has it.
 """
