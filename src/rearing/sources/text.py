@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt
 from rearing.corpus.annotation.treebank import HELD_OUT, write_treebank
 from rearing.corpus.formats.listing import format_of
 from rearing.corpus.formats.utterances import Reading, is_treebank, passed_over, text_files
-from rearing.corpus.split import write_split
+from rearing.corpus.split import MAX_HELD_OUT_SHARE, write_split
 from rearing.files import seal
 from rearing.inputs.keyed import Reference, keyed_settings
 from rearing.inputs.names import Seed
@@ -59,11 +59,13 @@ class TextSource(Strict):
             scope.warn(note)
         self._warn_of_long_words(scope, files)
         name = ", ".join(PurePath(path).name or path for path in self.text)
+        with scope.at("text"):
+            sample_words = self._sample_words(scope, files, name)
         checked = CheckedSource(
             source=self,
             named=named,
             name=name,
-            wording=self._wording(name),
+            wording=self._wording(name, sample_words),
             sizes=partial(self._sizes, files),
             lines=partial(self._lines, files + held_out),
             validation_id=self._validation_id(named),
@@ -71,8 +73,8 @@ class TextSource(Strict):
             treebank=treebank,
             column=self.column,
             seed=self.seed,
-            sample_words=self.train_words,
-            unsampled=self.model_copy(update={"train_words": None}) if self.train_words else None,
+            sample_words=sample_words,
+            unsampled=self.model_copy(update={"train_words": None}) if sample_words else None,
         )
         return [checked]
 
@@ -117,13 +119,34 @@ class TextSource(Strict):
                 "count a whole line as one word. `train_tokens` sets the size of the training text in tokens."
             )
 
+    def _sample_words(self, scope: Scope, files: list[Path], name: str) -> int | None:
+        """`train_words`, unless that takes all the text, in which case no seed has a sample of its own."""
+        if not self.train_words:
+            return None
+        whole_lines = self.reading.model_copy(update={"split_sentences": False})
+        # Cutting into sentences gives a line without spaces more words than one.
+        count = count_words if self.split_sentences else lambda line: len(line.split())
+        held_out, total = 0 if self.validation else self.validation_words, 0
+        for utterance in whole_lines.utterances(files):
+            total += count(utterance.text)
+            if total > self.train_words + held_out:
+                return self.train_words
+        available = total - min(held_out, int(total * MAX_HELD_OUT_SHARE))
+        if available > self.train_words:
+            return self.train_words
+        scope.warn(
+            f"`train_words` is {self.train_words:,}, but {name} has only about {available:,} words to train "
+            "on. All of them are taken, so no sample is drawn."
+        )
+        return None
+
     def _validation_id(self, named: Resolved) -> str:
         """The held-out sample is drawn first, so it does not depend on how much is trained on."""
         files = named.files.get("validation") or named.files["text"]
         settings = self.model_copy(update={"train_words": None, "text": []})
         return seal([keyed_settings(settings), [keyed_settings(file) for file in files]])
 
-    def _wording(self, name: str) -> str:
+    def _wording(self, name: str, sample_words: int | None) -> str:
         wording = f"the text of {name}"
         if self.speakers:
             wording += f", from the speakers {', '.join(self.speakers)}"
@@ -131,8 +154,8 @@ class TextSource(Strict):
             wording += f", without the speakers {', '.join(self.except_speakers)}"
         for column, values in self.where.items():
             wording += f", where {column} is {' or '.join(values)}"
-        if self.train_words:
-            wording = f"a random sample of up to {self.train_words:,} words from {wording}"
+        if sample_words:
+            wording = f"a random sample of up to {sample_words:,} words from {wording}"
         if self.validation:
             names = ", ".join(PurePath(path).name or path for path in self.validation)
             return f"{wording}, with validation text from {names}"

@@ -209,6 +209,23 @@ def test_seeds_that_are_copies_of_one_ngram_give_no_verdict(run):
     assert refilled["answers"]["p"].notna().all() and refilled["score_contrasts"]["p"].notna().all()
 
 
+def test_a_sample_that_is_the_whole_text_is_not_taken_for_a_draw(run, plan):
+    keys = {
+        "conditions": {"talk": "{text: talk.txt}", "books": "{text: books.txt}"},
+        "questions": "{q: {compare: [talk, books], outcome: score}}",
+    }
+    answers = run("train_words: 50000, redraw: true, match: none", **keys)["answers"]
+    assert answers["verdict"].item() == "no verdict" and "nothing to draw" in answers["note"].item()
+    assert sum("`train_words` is 50,000, but" in warning for warning in Stored().plan.warnings) == 2
+    assert "random sample" not in Path("out/methods.txt").read_text(encoding="utf-8")
+
+    words = len(Path("talk.txt").read_text().split())
+    for more, available in (("", words - 300), (", validation: books.txt", words)):
+        assert not plan(f"text: talk.txt, train_words: {available - 1}{more}").warnings
+        (warning,) = plan(f"text: talk.txt, train_words: {available}{more}").warnings
+        assert f"has only about {available:,} words" in warning
+
+
 def test_cuts_mixtures_and_sizes_in_tokens_are_drawn_afresh(run):
     conditions = {
         "books": "{text: books.txt}",

@@ -13,7 +13,10 @@ Seeds = tuple[int, ...] | None  # None for a model without seeds
 
 NOT_FINISHED = "runs have not finished"
 NO_SHARED_SEED = "no seed has finished on both sides"
-NOTHING_DRAWN = "`redraw` has nothing to draw here, so every seed has the same n-gram. Set `train_words`"
+NOTHING_DRAWN = (
+    "`redraw` has nothing to draw here, so every seed has the same n-gram. "
+    "Set `train_words` below the text's size"
+)
 NEEDS_REDRAW = "a verdict on a model without seeds takes `redraw: true` under `corpus`"
 NONE_COMPLETE = "no condition has all its runs finished"
 

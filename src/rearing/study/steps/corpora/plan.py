@@ -93,7 +93,7 @@ def _warn_of_undrawn(corpora: Corpora, planned: PlannedCorpora) -> None:
         corpora.scope.warn(
             f"`redraw` has nothing to draw in {listing(names)}, so all seeds share a corpus there, and an "
             "n-gram is the same for each. A result that rests on nothing else holds only for that very text. "
-            "To give each seed a sample, set `train_words`."
+            "To give each seed a sample, set `train_words` below the text's size."
         )
 
 
