@@ -1,9 +1,11 @@
-"""The manual's links lead somewhere."""
+"""The manual's links lead somewhere, and its YAML can be read."""
 
 import re
 from pathlib import Path
 
 import pytest
+
+from rearing.inputs.yamlfile import parse_yaml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -31,3 +33,10 @@ def test_every_link_has_its_file_and_its_heading(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_every_block_of_yaml_is_valid(page):
+    for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M):
+        if re.search(r"^[^#\n]", block, re.M):
+            parse_yaml(block, page.name)

@@ -184,6 +184,8 @@ def parse_yaml(text: str, source: str) -> Document:
         fix = "Use spaces, not tabs." if tab else "Check the indentation, the brackets and the quotes."
         if re.search("expected ':'|mapping values", str(error.problem)):
             fix += " A key's colon needs a space after it."
+        if str(error.problem).endswith("but got '?'"):
+            fix = "Within { } or [ ], put quotes around a text that has a question mark."
         line, fix = _pasting_fault(text, line or 1) or (line, fix)
         raise InputError(f"this is not valid YAML ({error.problem}). {fix}", source, line) from None
     except yaml.reader.ReaderError as error:

@@ -95,6 +95,7 @@ def test_a_sequence_too_long_for_the_stack_is_refused_with_the_limit(study, cli,
         ("corpus.text.x=2", "is a single value"),
         ("seeds", "is not KEY=VALUE"),
         ("seeds=[1,", "not valid YAML"),
+        ("questions.q={ask: Does it help?}", "put quotes around a text that has a question mark"),
     ],
 )
 def test_a_bad_override(study, cli, override, message):
