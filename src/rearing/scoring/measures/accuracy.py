@@ -46,7 +46,10 @@ def _require(scores: pd.DataFrame, metric: Metric) -> None:
     plain = WITHOUT_UNIGRAM.get(metric, metric)
     if metric_values(scores, plain).isna().any():
         held = "sums" if plain == "mean" else "means"
-        raise InputError(f"these scores are {held} with no token counts, so they cannot give `{metric}`.")
+        fix = f"Give the test `metric: {'logprob' if plain == 'mean' else 'mean'}`."
+        raise InputError(
+            f"these scores are {held} with no token counts, so they cannot give `{metric}`. {fix}"
+        )
     if metric_values(scores, metric).isna().any():
         raise InputError(f"`{metric}` needs a unigram model, and this model has none. Use `{plain}`.")
 
