@@ -8,9 +8,11 @@ from rearing.analysis.columns.close_up import CLOSE_UP
 from rearing.analysis.columns.declaration import SHARED, Declared
 from rearing.analysis.columns.derived import DERIVED
 from rearing.analysis.columns.raw import RAW
+from rearing.analysis.columns.switches import SWITCHES
 
 PAGE = Path(__file__).parent.parent / "docs" / "results.md"
 PARTS = {"The answers": ANSWERS, "What the runs gave": RAW, "What the analysis derives": DERIVED}
+PARTS["Switches of word order"] = SWITCHES
 PARTS["Regions, items and words"] = CLOSE_UP
 START = "<!-- scripts/list_columns.py writes the rest of this page. -->"
 

@@ -13,6 +13,7 @@ def test_the_manual_lists_every_table_as_it_is_declared():
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/list_columns.py"))
     listed = script["PAGE"].read_text(encoding="utf-8").partition(script["START"])[2]
     assert listed == script["listing"](), "Run scripts/list_columns.py."
+    assert [name for name in TABLES if f"### {name}\n" not in listed] == []
 
 
 @pytest.mark.parametrize("name", TABLES)
