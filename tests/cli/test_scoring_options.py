@@ -111,7 +111,7 @@ def test_the_device_can_be_chosen(use, monkeypatch, line):
 def test_score_reports_by_group_and_against_ratings_and_names_what_it_leaves(use):
     _, out, err = use("score items.csv --set groups=kind --set ratings=rating --set cluster=kind")
     first, first_bad, second, _ = table(out)["logprob"].astype(float)
-    assert f"Where kind is x: {first > first_bad:.1%} of 1 items." in err
+    assert f"Where kind is x: {first > first_bad:.1%} of 1 item." in err
     assert f"with rating: {np.sign(second - first):.3f}." in err
     assert "Columns that are not scored: other, whole." in err
     assert "`cluster` has no effect outside a study" in err

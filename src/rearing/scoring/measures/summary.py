@@ -55,4 +55,4 @@ def _result(test: TestFacts, rows: pd.DataFrame) -> str:
 
 
 def _share(correct: pd.Series) -> str:
-    return f"{correct.mean():.1%} of {len(correct):,} items"
+    return f"{correct.mean():.1%} of {len(correct):,} item{'' if len(correct) == 1 else 's'}"
