@@ -123,6 +123,14 @@ def test_only_words_that_are_tested_are_warned_of(languages):
     assert f": {word}. They are in mine," in warning
 
 
+def test_after_three_warnings_the_tests_of_other_languages_are_not_drawn(languages):
+    codes = ["00000", "00001", "00010", "00011", "00100"]
+    small = {"corpus.languages": codes, "corpus.words.N": 400, "corpus.sentences.train": 100}
+    *first, last = warnings_of(languages, **small)
+    assert [warning.split("'")[1] for warning in first] == codes[:3]
+    assert last.startswith("Words are also missing from the training text of 00011, 00100.")
+
+
 def test_plan_gives_the_warning(languages, cli, monkeypatch):
     monkeypatch.setattr("rearing.study.costs.estimate.estimate", lambda *arguments: None)
     status, _, errors = cli("plan", languages)

@@ -23,7 +23,7 @@ Words = Iterator[tuple[str, set[str]]]  # "train" with its words, and then each 
 
 
 def untrained_words(corpora: Corpora, scope: Scope, tests: Mapping[str, Measure]) -> list[str]:
-    """A warning for each set of words that some conditions lack, and that a test has.
+    """A warning for each of the first few sets of words that some conditions lack, and that a test has.
 
     It goes by the sentences that each source draws. What edits or `redraw` make of them is known only in the
     run, whose table `unseen` has it.
@@ -32,6 +32,7 @@ def untrained_words(corpora: Corpora, scope: Scope, tests: Mapping[str, Measure]
     used: dict[tuple[str, frozenset[str]], dict[str, set[str]]] = {}
     of_the_file: dict[str, set[str]] | None = None
     written: dict[str, list[tuple[str, set[str]]]] = {}
+    unchecked: list[str] = []
     for condition, phases in corpora.conditions.items():
         source = phases[-1].recipe.unedited.single
         if source is None or source.lexicon is None or not _reads_only_languages(phases):
@@ -42,14 +43,24 @@ def untrained_words(corpora: Corpora, scope: Scope, tests: Mapping[str, Measure]
             trained |= next(_words(earlier, written))[1]
         alike = (source.lexicon.sample_id, frozenset(trained))
         if alike not in used:  # Languages that train on the same words are warned of together.
+            has_all = len(trained) >= source.lexicon.size - 1
+            # Each of many small samples may lack words of its own, and drawing all their tests takes minutes.
+            if not has_all and len(lacking) >= _MOST_WARNINGS:
+                unchecked.append(condition)
+                continue
             if of_the_file is None:
                 of_the_file = _words_of_tests(scope, tests)
-            has_all = len(trained) >= source.lexicon.size - 1
             tested = {**({} if has_all else dict(drawn)), **of_the_file}
             used[alike] = {name: words - trained for name, words in tested.items() if words - trained}
         if used[alike]:
             lacking.setdefault(alike, []).append(condition)
-    return _warnings({tuple(names): used[alike] for alike, names in lacking.items()}, corpora.settings.redraw)
+    warnings = [_warning(names, used[alike], corpora.settings.redraw) for alike, names in lacking.items()]
+    if unchecked:
+        warnings.append(
+            f"Words are also missing from the training text of {listing(unchecked)}. "
+            "The report will say whether the tests have them."
+        )
+    return warnings
 
 
 def _reads_only_languages(phases: list[CheckedPhase]) -> bool:
@@ -102,19 +113,14 @@ def _words_of_tests(scope: Scope, tests: Mapping[str, Measure]) -> dict[str, set
     return words
 
 
-def _warnings(lacking: dict[tuple[str, ...], dict[str, set[str]]], redraw: bool) -> list[str]:
-    """The first few, since each of many small samples may lack words of its own."""
-    warnings = []
-    for (first, *others), by_test in list(lacking.items())[:_MOST_WARNINGS]:
-        words = sorted(set().union(*by_test.values()))
-        alike = f", and so does that of {count(len(others), 'more condition')}" if others else ""
-        warnings.append(
-            f"The training text of '{first}' lacks {count(len(words), 'word')} that it is tested on{alike}: "
-            f"{listing(words, 5)}. They are in {listing(by_test)}, where a score then measures unseen words "
-            "and not only syntax. Train on more or longer sentences, or give those classes fewer words."
-            + " Under `redraw`, each seed's sample may lack others."
-            * redraw
-        )
-    if rest := [name for names in list(lacking)[_MOST_WARNINGS:] for name in names]:
-        warnings.append(f"Words of the tests are also missing from the training text of {listing(rest)}.")
-    return warnings
+def _warning(conditions: list[str], by_test: dict[str, set[str]], redraw: bool) -> str:
+    first, *others = conditions
+    words = sorted(set().union(*by_test.values()))
+    alike = f", and so does that of {count(len(others), 'more condition')}" if others else ""
+    return (
+        f"The training text of '{first}' lacks {count(len(words), 'word')} that it is tested on{alike}: "
+        f"{listing(words, 5)}. They are in {listing(by_test)}, where a score then measures unseen words "
+        "and not only syntax. Train on more or longer sentences, or give those classes fewer words."
+        + " Under `redraw`, each seed's sample may lack others."
+        * redraw
+    )
