@@ -65,9 +65,10 @@ class Permute(Strict):
                 "the language's own, and does not show that it is harder to learn."
             )
         window = f" in windows of {self.window}" if self.window else ""
+        change = "marker among" if self.permute == "none" else f"{self.permute} of"
         return EditFacts(
             reach=self.reach or list(PARTS),
-            rewords_as=f"{self.permute} of {self.unit}{window}",
+            rewords_as=f"{change} {self.unit}{window}",
             counts_tokens=self.unit == "tokens",
             markers=[self.marker] if self.marker else [],
             translates=True,

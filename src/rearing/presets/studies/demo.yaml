@@ -7,7 +7,7 @@ description: >-
 corpus:
   grammar: cross-serial-one-rel    # a preset; or the path of a grammar file of your own
   languages: ["00000", "11111"]    # each is a condition; `all` gives the 32
-  # A lexicon of 200 words in place of 1,368, and fewer sentences. 0 leaves a set out.
+  # A lexicon of 200 words in place of 1,366, and fewer sentences. 0 leaves a set out.
   words: {N: 70, VI: 60, VT: 24, VC: 8, ADJ: 12, P: 3, CAUS_ga: 5, CAUS_o: 5, CAUS_ni: 5}
   sentences: {train: 14000, validation: 2000, short: 3000, medium: 2000, rel: 2000,
               long: 0, conj1: 0, conj2: 0, nested: 0,
