@@ -7,7 +7,7 @@ corpus:
   grammar: cross-serial-one-rel
   languages: all
   words: {N: 70, VI: 60, VT: 24, VC: 8, ADJ: 12, P: 3, CAUS_ga: 4, CAUS_o: 4, CAUS_ni: 4}
-  sentences: {train: 12000, validation: 1000, short: 1500, medium: 1000, long: 500, rel: 500, conj1: 500,
+  sentences: {train: 8000, validation: 1000, short: 1500, medium: 1000, long: 500, rel: 500, conj1: 500,
               conj2: 500, nested: 500, case: 120, crossing-plain: 120, crossing-rel: 120,
               crossing-conj1: 0, crossing-conj2: 0, crossing-nested: 0}
   redraw: true

@@ -1,4 +1,4 @@
-# All 32 languages, with a small lexicon and small models: about 15 minutes on two cores.
+# All 32 languages, with a small lexicon and small models: under 15 minutes on two cores.
 description: >-
   The design of the typological-alignment paper, scaled down: fewer words, fewer sentences, and four small
   models with no tuning.
