@@ -58,6 +58,12 @@ def test_many_unanimous_items_in_three_clusters_prove_nothing():
     assert over_seeds_and_items([Sample(np.ones((3, 300)), np.arange(300) % 3)]).p > 0.05
 
 
+@pytest.mark.parametrize("clusters", [2, 5, 6, 24])
+def test_a_perfect_accuracy_has_the_exact_interval_of_its_clusters(clusters):
+    found = over_seeds_and_items([Sample(np.ones((3, 240)), np.arange(240) % clusters)], difference=False)
+    assert found.low == pytest.approx(stats.binomtest(clusters, clusters).proportion_ci().low)
+
+
 def test_one_dissenting_answer_does_not_make_a_few_items_convincing():
     values = np.ones((5, 4))
     values[0, 0] = 0

@@ -89,3 +89,12 @@ def test_a_trend_has_an_axis_that_fits_its_values(values, scale, ticks):
     ax = trend(found, "dose", "accuracy").axes[0]
     assert ax.get_xscale() == scale
     assert ticks is None or list(ax.get_xticks()) == ticks
+
+
+def test_the_labels_of_six_doses_do_not_touch():
+    doses = pd.DataFrame({"x": [0, 30, 100, 300, 1000, 3000]})
+    found = pd.concat(doses.assign(panel=panel) for panel in "abc")
+    figure = trend(found.assign(series="m", value=50, low=40, high=60, reference=20), "dose", "accuracy")
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert len(boxes) == 6 and all(boxes[at].x1 + 1 < boxes[at + 1].x0 for at in range(5))

@@ -90,10 +90,13 @@ def over_seeds(values: np.ndarray, seeded: bool = True) -> Estimate:
     return t_interval(mean, se, len(values) - 1)
 
 
-def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded: bool = True) -> Estimate:
+def over_seeds_and_items(
+    samples: Sequence[Sample], seeded: bool = True, bounded: bool = True, difference: bool = True
+) -> Estimate:
     """The weighted sum of the samples' means. The samples share their seeds, row by row, but no items.
 
     `bounded` says that the outcomes are wins and losses, or their differences, and so between -1 and 1.
+    If they are no `difference`, their range is half of that.
     """
     by_seed = np.sum([sample.weight * sample.values.mean(axis=1) for sample in samples], axis=0)
     mean, seeds = float(by_seed.mean()), len(by_seed)
@@ -111,10 +114,11 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded
 
     if se < TINY and not bounded:
         return Estimate(mean, note="nothing varies")
+    items = [sample.values.shape[1] for sample in samples]
     if se < TINY:
-        return t_interval(
-            mean, _floor(samples, clusters), min(clusters) - 1, note or "no variation, so a bound"
-        )
+        is_clustered_share = not difference and clusters != items
+        se = _binomial_floor(samples, clusters) if is_clustered_share else _floor(samples, clusters)
+        return t_interval(mean, se, min(clusters) - 1, note or "no variation, so a bound")
 
     spread = sum(spread for _, spread, _ in parts)
     fewest = min(df for _, _, df in parts)
@@ -125,7 +129,6 @@ def over_seeds_and_items(samples: Sequence[Sample], seeded: bool = True, bounded
     plain = t_interval(mean, se, max((seed_part + item_part) ** 2 / spread, fewest), note)
     if not bounded:
         return plain
-    items = [sample.values.shape[1] for sample in samples]
     least = t_interval(mean, _floor(samples, items), sum(items) - len(items), note)
     return replace(max(plain, least, key=lambda one: one.high), p=max(plain.p, least.p))
 
@@ -164,6 +167,15 @@ def _floor(samples: Sequence[Sample], counts: Sequence[int]) -> float:
     2/n gives about what the sign test gives when all n agree, and the rule of three when none differs.
     """
     return 2 * hypot(*(sample.weight / n for sample, n in zip(samples, counts, strict=True)))
+
+
+def _binomial_floor(samples: Sequence[Sample], clusters: Sequence[int]) -> float:
+    """The standard error whose t interval is Clopper and Pearson's for clusters that are all won.
+
+    With a few clusters 2/n is far wider, and would leave a perfect score below chance.
+    """
+    halves = [s.weight * (1 - (ALPHA / 2) ** (1 / n)) for s, n in zip(samples, clusters, strict=True)]
+    return hypot(*halves) / float(special.stdtrit(min(clusters) - 1, 1 - ALPHA / 2))
 
 
 def _item_part(sample: Sample) -> tuple[float, float, float]:

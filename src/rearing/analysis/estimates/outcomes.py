@@ -158,7 +158,8 @@ def weighted(test: Scored, weights: Weights) -> tuple[Estimate, dict[str, int]]:
     if not all(np.isfinite(sample.values).all() for sample in samples):
         return Estimate(note="an item's score is missing or not finite"), nothing
 
-    total = over_seeds_and_items(samples, seeded=seeds is not None, bounded=test.bounded)
+    difference = any(weight < 0 for _, weight in weights)
+    total = over_seeds_and_items(samples, seeds is not None, test.bounded, difference)
     if abs(total.estimate) < 1e-12:
         total = replace(total, estimate=0.0)  # weights such as 1/3 do not cancel exactly
     return total, {

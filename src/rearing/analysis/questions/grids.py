@@ -99,9 +99,10 @@ def add_up(terms: Sequence[tuple[Grid, float]], bounded: bool, less: float = 0.0
 
     items = _distinct_items([[grid for grid, _ in alike] for alike in by_sample.values()])
     clusters = len(np.unique(np.concatenate([sample.clusters for sample in samples])))
+    difference = any(weight < 0 for _, weight in terms)
     if clusters < sum(len(sample.grouped[1]) for sample in samples):
-        samples = [_cluster_by_cluster(samples, by_seed)]
-    figure = over_seeds_and_items(samples, seeds is not None, bounded)
+        samples = [_cluster_by_cluster(samples, by_seed, difference)]
+    figure = over_seeds_and_items(samples, seeds is not None, bounded, difference)
     if abs(figure.estimate) < 1e-12:
         figure = replace(figure, estimate=0.0)  # weights such as 1/3 do not cancel exactly
     return Total(figure, noise_of(samples, seeds is not None, bounded), seeds, by_seed, items, clusters)
@@ -133,13 +134,14 @@ def _item_by_item(terms: Sequence[tuple[Grid, float]], seeds: Seeds) -> Sample:
     return Sample(values, terms[0][0].on(items).clusters, scale, min(grid.most_df for grid, _ in terms))
 
 
-def _cluster_by_cluster(samples: Sequence[Sample], by_seed: np.ndarray) -> Sample:
+def _cluster_by_cluster(samples: Sequence[Sample], by_seed: np.ndarray, difference: bool) -> Sample:
     """One sample from several that share clusters, as two groups of items or two forms of a test may.
 
     If the labels agree only by accident, nothing is lost: unrelated clusters still add their variances.
     """
     count = sum(sample.values.shape[1] for sample in samples)
-    scale = max(sample.weight for sample in samples)
+    weights = [sample.weight for sample in samples]
+    scale = max(weights) if difference else sum(weights)
     pulls, shares = [], []
     for sample in samples:
         share = sample.weight / sample.values.shape[1]

@@ -85,7 +85,8 @@ def _fitting_axis(ax: Axes, values: np.ndarray) -> None:
                 kept.append(index)
         ax.xaxis.set_major_locator(FixedLocator(values[kept].tolist()))
         ax.xaxis.set_minor_locator(NullLocator())
-    ax.xaxis.set_major_formatter(EngFormatter(sep="") if values[-1] >= 10_000 else "{x:g}")
+    is_long = values[-1] >= (1000 if logarithmic and len(values) > 5 else 10_000)  # the labels would touch
+    ax.xaxis.set_major_formatter(EngFormatter(sep="") if is_long else "{x:g}")
 
 
 def scatter(points: pd.DataFrame, across: str, up: str) -> Figure:
