@@ -56,6 +56,14 @@ def test_the_short_answer_follows_the_verdict(two, shares, asked, start):
     assert answered(*two(*shares, **asked))["answers"]["answer"].item().startswith(start)
 
 
+def test_an_interval_that_passes_the_negligible_size_is_explained(two):
+    first = answered(*two(0.7, 0.7))["answers"].iloc[0]
+    end = max(-first["low"], first["high"])
+    for share, is_explained in ((0.97, True), (1.03, False)):
+        answer = answered(*two(0.7, 0.7, negligible=float(share * end)))["answers"]["answer"].item()
+        assert answer.startswith("No effect that matters") and ("one-sided" in answer) == is_explained
+
+
 @pytest.mark.parametrize("paired", [True, False])
 def test_two_outcomes_of_one_test_are_one_sample_of_items(scored, paired):
     right = np.arange(200) < 120

@@ -215,6 +215,8 @@ def _limits(question: Question, answer: Any, amounts: Amounts, design: Design) -
         said.append(
             f"the effect is clearly under {amounts.size(answer.negligible)}, the least that would matter"
         )
+        if max(abs(answer.low), abs(answer.high)) > answer.negligible:
+            said.append("that test is one-sided, so the interval can reach a little further")
     if answer.verdict == "unclear after correction":
         family = count(answer.family_size, "question" if answer.listed else "contrast")
         said.append(f"asked alone it would be clear (p {p_value(answer.p)}), but not as one of {family}")
