@@ -1,4 +1,4 @@
-# How many crossing clauses does each of nine models need before it prefers them? About 40 minutes on two cores.
+# How many crossing clauses does each of nine models need before it prefers them? About 75 minutes on two cores.
 description: >-
   A study of our own. Training sentences have up to eight words, and none of those tells crossing dependencies
   from nested ones. Each condition replaces some by clauses with four noun phrases and three verbs, which do.
