@@ -131,6 +131,20 @@ def test_after_three_warnings_the_tests_of_other_languages_are_not_drawn(languag
     assert last.startswith("Words are also missing from the training text of 00011, 00100.")
 
 
+def test_samples_that_each_have_the_whole_lexicon_share_one_warning(languages):
+    Path("items.csv").write_text("item,good,bad\n1,ga zork,zork ga\n")
+    Path("one.yaml").write_text(
+        "atoms: [S, N]\nclasses: {A: {words: 5, category: N}, V: {words: 5, category: S\\N}}\n"
+        "sets: {train: {sentences: 22, lengths: 2}, validation: {sentences: 2, lengths: 2}}\n"
+    )
+    Path("samples.yaml").write_text(
+        "sweep: {n: [1, 2, 3, 4, 5]}\nconditions: {draw$n: {grammar: one.yaml, seed: $n}}\n"
+        "models: {one: {type: ngram}}\ntests: {mine: {items: items.csv}}\n"
+    )
+    (warning,) = warnings_of(Path("samples.yaml"))
+    assert "so does that of 4 more conditions" in warning and "zork" in warning
+
+
 def test_plan_gives_the_warning(languages, cli, monkeypatch):
     monkeypatch.setattr("rearing.study.costs.estimate.estimate", lambda *arguments: None)
     status, _, errors = cli("plan", languages)

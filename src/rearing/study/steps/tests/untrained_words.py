@@ -41,9 +41,10 @@ def untrained_words(corpora: Corpora, scope: Scope, tests: Mapping[str, Measure]
         trained = set(next(drawn)[1])
         for earlier in _earlier_sources(phases):
             trained |= next(_words(earlier, written))[1]
-        alike = (source.lexicon.sample_id, frozenset(trained))
+        has_all = len(trained) >= source.lexicon.size - 1
+        # With the whole lexicon, only the study file's own items can have another word, whatever the sample.
+        alike = ("" if has_all else source.lexicon.sample_id, frozenset(trained))
         if alike not in used:  # Languages that train on the same words are warned of together.
-            has_all = len(trained) >= source.lexicon.size - 1
             # Each of many small samples may lack words of its own, and drawing all their tests takes minutes.
             if not has_all and len(lacking) >= _MOST_WARNINGS:
                 unchecked.append(condition)
