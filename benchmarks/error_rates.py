@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 from statsmodels.regression.linear_model import OLS
 
 from rearing.analysis.alignment import align
@@ -89,7 +89,26 @@ def regression():
     row("a model", np.mean(np.array(covered)[..., 6:] > 0.05, axis=2))
 
 
+def few_clusters():
+    """An accuracy over three seeds and 120 items, in a few clusters that differ a lot in difficulty."""
+    header("clusters, true accuracy", "covers the accuracy", "covers a difference of zero")
+    by_seed, by_cluster = 0.5, 2.0  # in log odds
+    spread = stats.norm(0, np.hypot(by_seed, by_cluster))
+    for count, skill in product((6, 24), (0, 2, 4)):
+        clusters = np.arange(count).repeat(120 // count)
+        truth = special.expit(skill + spread.ppf(np.linspace(0, 1, 10001)[1:-1])).mean()
+        covered = []
+        for _ in range(STUDIES):
+            odds = skill + rng.normal(0, by_seed, (2, 3, 1)) + rng.normal(0, by_cluster, count)[clusters]
+            a, b = (rng.random(odds.shape) < special.expit(odds)).astype(float)
+            accuracy = over_seeds_and_items([Sample(a, clusters)], difference=False)
+            difference = over_seeds_and_items([Sample(a - b, clusters)])
+            covered.append([accuracy.low <= truth <= accuracy.high, difference.p > 0.05])
+        row(f"{count}, {truth:.0%}", covered)
+
+
 if __name__ == "__main__":
     contrasts()
     alignment()
     regression()
+    few_clusters()
