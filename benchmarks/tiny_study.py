@@ -114,7 +114,9 @@ def write_pretrained(folder: Path) -> None:
 
     bpe = ByteLevelBPETokenizer()
     bpe.train([str(folder / "text.txt")], vocab_size=280, special_tokens=["<s>"], show_progress=False)
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_str(bpe.to_str()), bos_token="<s>")
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_object=Tokenizer.from_str(bpe.to_str()), bos_token="<s>", eos_token="<s>"
+    )
     tokenizer.save_pretrained(folder / "pretrained")
     torch.manual_seed(0)
     sizes = GPT2Config(

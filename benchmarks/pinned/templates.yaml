@@ -1,0 +1,2 @@
+templates: ['nobody {verb} {what}']
+words: {verb: [ate, hid], what: [figs, nuts]}
