@@ -23,7 +23,7 @@ models:
 # Trials and fits alike go on until the validation loss has not improved for three epochs.
 training: {batch_tokens: 768}
 # An order of middling frequency. Tuning in a common one could itself make the common orders look easier.
-tuning: {search: grid, learning_rate: [1e-3, 2e-3, 4e-3, 8e-3, 16e-3, 32e-3, 64e-3], condition: "11101"}
+tuning: {search: grid, learning_rate: [1e-3, 2e-3, 4e-3, 8e-3, 0.016, 0.032, 0.064, 0.128], condition: "11101"}
 seeds: [1, 2, 3]
 contrasts: [[$base+sup, $base], [$base+nd, $base],
             [transformer+sup, transformer], [transformer+nd, transformer]]
