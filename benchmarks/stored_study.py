@@ -40,7 +40,15 @@ def command(study, out, settings=()):
 
 
 def has_trained(out):
-    return any(load_checkpoint(path).progress.updates for path in out.glob("work/*/checkpoint.safetensors"))
+    for path in out.glob("work/*/checkpoint.safetensors"):
+        # The run may replace the file while it is read, which would pass for damage.
+        copy = out.with_suffix(".safetensors")
+        copy.write_bytes(path.read_bytes())
+        updates = load_checkpoint(copy).progress.updates
+        copy.unlink()
+        if updates:
+            return True
+    return False
 
 
 def anonymous(member):
