@@ -9,7 +9,7 @@ description: >-
 corpus:
   text: data:babylm/babylm_10M     # --set corpus.text=PATH
   split_sentences: true            # BabyLM's lines are not sentences
-  train_words: 5000000             # at 2M words a tiny GPT only equals a trigram
+  train_words: 3000000
   validation_words: 30000
   tokenizer: {vocabulary: 4096, lowercase: true}
   redraw: true                     # each seed draws its own strings and its own sample of English
@@ -33,7 +33,9 @@ conditions:
 models:
   gpt: {type: gpt, size: tiny}
 
-training: {validate_every: 4000}   # blocks; the tokens saved are read off this curve
+training:
+  epochs: 2                        # of English; after one pass a tiny GPT only equals a trigram
+  validate_every: 6000             # blocks; the tokens saved are read off this curve
 
 seeds: [1, 2, 3]
 
