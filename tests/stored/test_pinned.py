@@ -34,7 +34,7 @@ def steps(folder):
 
 def assert_same_tables(folder, stored):
     now = tables(folder)
-    assert len(stored) >= 10
+    assert len(stored) >= (10 if folder == "translations" else 11)
     for name, table in stored.items():
         table = table.drop(columns="note", errors="ignore")  # Its wording may be improved.
         pd.testing.assert_frame_equal(now[name][table.columns], table, obj=name, atol=1e-4)
@@ -53,7 +53,7 @@ def redone_since_format_1(study):
 @pytest.mark.parametrize("number, study", [(number, name) for number in STUDIES for name in STUDIES[number]])
 def test_a_folder_opens_whole_and_a_run_trains_nothing(number, study, cli, monkeypatch):
     # Drawing takes longer than all the rest, and test_stored.py draws reports of each format too.
-    if (number, study) not in [(1, "edits"), (1, "grammar"), (2, "objectives")]:
+    if number == 2 and study != "objectives":
         monkeypatch.setattr("rearing.study.results.publish.write_report", lambda *arguments: None)
     stored, before = tables(study), steps(study)
     assert cli("report", study)[0] == 0

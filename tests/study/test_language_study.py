@@ -149,7 +149,7 @@ def test_a_fault_is_reported_by_plan(languages, cli, override, message):
         ("typology", 4320),
         ("typology-ablations", 2880),
         ("typology-small", 384),
-        ("typology-medium", 927),
+        ("typology-medium", 864 + 9 * 8),
         ("crossing", 333),
         ("demo", 12),
     ],
