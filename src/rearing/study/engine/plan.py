@@ -161,7 +161,7 @@ class Plan:
     @classmethod
     def load(cls, folder: Path) -> "Plan":
         """The plan that a study's folder holds, in whichever format."""
-        from rearing.study.format1 import upgrade_plan
+        from rearing.study.format1_plan import upgrade_plan
 
         try:
             saved = upgrade_plan(read_sealed(folder / "plan.json"))
