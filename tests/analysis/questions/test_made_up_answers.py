@@ -101,6 +101,26 @@ def test_a_caution_says_where_the_models_are(two, shares, words):
     assert words in cautions_of(answered(*two(*shares)))
 
 
+@pytest.mark.parametrize(
+    ("clusters", "share", "sides", "is_cautioned"),
+    [
+        (6, 0.85, 1, True),
+        (6, 0.15, 1, True),
+        (6, 0.6, 1, False),
+        (6, 1.0, 1, False),
+        (6, 0.85, 2, False),
+        (24, 0.85, 1, False),
+    ],
+)
+def test_a_lopsided_accuracy_on_few_clusters_gets_a_caution(scored, clusters, share, sides, is_cautioned):
+    rng = np.random.default_rng(0)
+    runs = {(name, "m"): {seed: rng.random(120) < share for seed in (1, 2, 3)} for name in "ab"}
+    question = Question("q", "Is it?", "accuracy", A_AND_B[:sides], against="chance")
+    design = Design(["a", "b"], ["m"], [1, 2, 3], questions=[asdict(question)])
+    said = cautions_of(answered(scored(runs, clusters=np.arange(120) % clusters), design))
+    assert (f"only {clusters} clusters" in said) == is_cautioned
+
+
 def test_no_caution_fires_on_noise(two):
     assert not any(cautions_of(answered(*two(0.7, 0.7, items=60, seed=seed))) for seed in range(15))
 

@@ -17,6 +17,8 @@ MOST_UNSEEN = 0.05  # of a test's items
 MOST_APART = 3  # cautions on words that training never had
 MOST_UNKNOWN = 0.01  # of a test's tokens
 LEAST_FLOOR_GAP = 0.001  # nats a token
+FEW_CLUSTERS = 20
+FAR_FROM_HALF = 0.2  # of the scale of accuracy
 
 
 def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables: Tables) -> list[str]:
@@ -33,6 +35,7 @@ def answer_cautions(question: Question, answer: Any, cells: pd.DataFrame, tables
         *_behind_the_trigram(question, runs, tables),
         *filter(None, [question.confounded]),
         *_level(question, answer, trained),
+        *_few_clusters(question, answer, cells),
         *_unequal_chance(question, cells),
         *_ties(answer, cells),
         *_unseen_words(question, tables),
@@ -102,6 +105,19 @@ def _level(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str
         yield (
             f"Accuracy is not clearly above chance ({shown}, against {guessing}), so the models may not have "
             "learned what the test asks. Give them more text, or take a larger size."
+        )
+
+
+def _few_clusters(question: Question, answer: Any, cells: pd.DataFrame) -> Iterator[str]:
+    """The case in which benchmarks/error_rates.py finds the interval too narrow."""
+    if answer.outcome != "accuracy" or len(cells) > 1 or question.regress or pd.isna(answer.low):
+        return
+    accuracy = float(cells["accuracy"].iloc[0])
+    is_lopsided = FAR_FROM_HALF < abs(accuracy - 0.5) < 0.5  # All or none gets an exact interval.
+    if is_lopsided and answer.clusters < min(FEW_CLUSTERS, answer.items):
+        yield (
+            f"The items fall into only {answer.clusters:.0f} clusters, so the interval may be too narrow: "
+            "a rare cluster that goes the other way is easily missed. Aim for two dozen."
         )
 
 
