@@ -1,5 +1,5 @@
 # Does a superposition stack help the RNN on every test set, at the paper's size and by its recipe?
-# See docs/typology.md. stack-claim.yaml is a shorter study, on the grammar with three relativizers.
+# See docs/typology.md.
 corpus:
   grammar: cross-serial-one-rel
   # Each switch is 1 in half of them, and each pair of switches takes its four settings twice.
